@@ -1,0 +1,1 @@
+"""Rewrite MLIR linalg.generic ops."""

@@ -1,0 +1,111 @@
+"""The scalar computation in an op's region, as a graph of expressions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from .constant import Constant
+from .reason import Reason
+from .types import Type
+
+# Leaves. INPUT and INIT are block arguments, by position; CAPTURE is a value from outside the op.
+INPUT = "input"
+INIT = "init"
+CAPTURE = "capture"
+CONSTANT = "constant"
+LOOP_INDEX = "linalg.index"
+
+
+class Value(NamedTuple):
+    """An SSA value. `constant` is set where its definition is certain."""
+
+    name: str
+    type: Type
+    constant: Constant | None = None
+
+
+class Expr:
+    """One node. Nodes compare by identity, so a shared subexpression is never walked twice."""
+
+    __slots__ = ("args", "detail", "flags", "label", "literal", "op", "position", "type", "value")
+
+    def __init__(
+        self,
+        op: str,
+        type: str,
+        args: Sequence[Expr] = (),
+        *,
+        position: int = 0,
+        value: Value | None = None,
+        literal: Constant | None = None,
+        detail: str = "",
+        flags: str = "",
+        label: str = "",
+    ) -> None:
+        self.op = op
+        self.type = type
+        self.args = tuple(args)
+        self.position = position
+        self.value = value
+        self.literal = literal
+        self.detail = detail  # a comparison's predicate or a rounding mode
+        self.flags = flags  # such as "fastmath<nnan>"
+        self.label = label  # the user's name for the result
+
+    def with_args(self, args: Sequence[Expr]) -> Expr:
+        if tuple(args) == self.args:
+            return self
+        return Expr(self.op, self.type, args, detail=self.detail, flags=self.flags, label=self.label)
+
+    def is_init(self, position: int = 0) -> bool:
+        return self.op == INIT and self.position == position
+
+    def __str__(self) -> str:
+        """The node as a message names it."""
+        if self.op in (INPUT, INIT, CAPTURE):
+            return self.label or (self.value.name if self.value else f"{self.op} {self.position}")
+        what = f"{self.op} {self.literal.text if self.literal else self.detail}".strip()
+        return f"{self.label} = {what}" if self.label else what
+
+
+def captured(value: Value) -> Expr:
+    return Expr(CAPTURE, value.type.element, value=value)
+
+
+class Payload(NamedTuple):
+    """Only what the yields reach is kept, so dead ops are gone from the start."""
+
+    arguments: tuple[str, ...]
+    yields: tuple[Expr, ...]
+    unreadable: Reason | None = None  # when set, `yields` is empty
+    flags: tuple[str, ...] = ()
+
+
+def walk(roots: Iterable[Expr]) -> list[Expr]:
+    """Every node once, operands first. Payloads can be deeper than Python's stack, so nothing recurses."""
+    order: list[Expr] = []
+    seen: set[Expr] = set()
+    stack = [(root, False) for root in roots][::-1]
+    while stack:
+        node, ready = stack.pop()
+        if ready:
+            order.append(node)
+        elif node not in seen:
+            seen.add(node)
+            stack.append((node, True))
+            stack.extend([(arg, False) for arg in reversed(node.args)])
+    return order
+
+
+def transform(roots: Sequence[Expr], change: Callable[[Expr], Expr]) -> tuple[Expr, ...]:
+    """Rebuilds the graph from the leaves up; `change` sees each node with its operands already changed."""
+    done: dict[Expr, Expr] = {}
+    for node in walk(roots):
+        done[node] = change(node.with_args([done[arg] for arg in node.args]))
+    return tuple(done[root] for root in roots)
+
+
+def operations(roots: Iterable[Expr]) -> list[Expr]:
+    """The nodes that compute something from other nodes."""
+    return [node for node in walk(roots) if node.args]
