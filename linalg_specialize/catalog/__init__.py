@@ -1,0 +1,1 @@
+"""Every named and category op as data, and what each LLVM release accepts."""

@@ -1,0 +1,115 @@
+"""What the catalog knows of an op, and one use of such an op."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from ..ir.affine import AffineMap
+from ..ir.payload import Payload, Value
+from .formula import Formula, parse_formula
+from .releases import NEVER, RELEASES
+
+# Where an op's maps come from: its formula, the operands' common rank, or the attribute of that name.
+Indexing = Literal["formula", "identity", "indexing_maps", "permutation", "added_dimensions", "reduced_dimensions"]
+Form = Literal["generic", "named", "category"]
+
+MEMOIZED_MAPS = "linalg.memoized_indexing_maps"
+SEGMENT_SIZES = ("operandSegmentSizes", "operand_segment_sizes")
+
+
+class MapChoices(NamedTuple):
+    """The releases in which `indexing_maps` replaces a formula's maps, and each operand's choices of loops."""
+
+    releases: range
+    lhs: str
+    rhs: str
+    output: str
+    read_only_output: str = ""  # verifies and means what it says, but back ends do not expect it
+
+
+class OpDef:
+    """One catalog entry. `formula.py` explains the notation."""
+
+    def __init__(
+        self,
+        name: str,
+        loops: str,
+        text: str,
+        *,
+        releases: range = RELEASES,
+        indexing: Indexing = "formula",
+        form: Form = "named",
+        unsigned_cast: range = NEVER,
+        map_choices: MapChoices | None = None,
+        uncast: tuple[str, range] = ("", NEVER),
+        kind_attribute: str = "",
+        default_kind: str = "",
+        has_body: bool = False,
+        emitted: bool = True,
+    ) -> None:
+        self.name = name
+        self.loops = loops.split()
+        self.text = text
+        self.releases = releases
+        self.indexing = indexing
+        self.form = form
+        self.unsigned_cast = unsigned_cast  # where the `cast` attribute is obeyed
+        self.map_choices = map_choices
+        self.uncast = uncast  # an input that some releases do not cast
+        self.kind_attribute = kind_attribute  # names the formula's `kind` function
+        self.default_kind = default_kind
+        self.has_body = has_body  # the user writes the region
+        self.emitted = emitted
+
+    @cached_property
+    def formula(self) -> Formula:
+        return parse_formula(self.text, self.loops)
+
+    @property
+    def list_attribute(self) -> str:
+        """The name of the attribute that lists axes, if the op has one."""
+        return {"permutation": "permutation", "added_dimensions": "dimensions", "reduced_dimensions": "dimensions"}.get(
+            self.indexing, ""
+        )
+
+    @property
+    def has_segments(self) -> bool:
+        """Whether the generic form counts the operands, and the custom form ends in a result arrow."""
+        return self.name == "generic" or not (self.list_attribute or self.has_body)
+
+    def takes_maps(self, release: int) -> bool:
+        return self.indexing == "indexing_maps" or bool(self.map_choices and release in self.map_choices.releases)
+
+    @cached_property
+    def reserved_attributes(self) -> frozenset[str]:
+        """Names that the op reads, or seems to read, in some release. They are never carried onto it."""
+        names = {*SEGMENT_SIZES, MEMOIZED_MAPS, "indexing_maps", "iterator_types"}
+        names |= {self.list_attribute, self.kind_attribute}
+        if "cast(" in self.text:
+            names.add("cast")
+        if self.formula.has_window:
+            names |= {"strides", "dilations"}
+        if self.name == "generic":
+            names |= {"doc", "library_call"}
+        return frozenset(names - {""})
+
+
+class Call(NamedTuple):
+    """A use of a catalog op: what a matcher proposes, the printer prints and the reader finds."""
+
+    op: OpDef
+    inputs: tuple[Value, ...]
+    outputs: tuple[Value, ...]
+    kind: str = ""
+    maps: tuple[AffineMap, ...] | None = None
+    unsigned: bool = False
+    strides: tuple[int, ...] = ()
+    dilations: tuple[int, ...] = ()
+    axes: tuple[int, ...] = ()  # the permutation, or the added or reduced dimensions
+    body: Payload | None = None
+    iterators: tuple[str, ...] = ()  # of a generic
+
+    @property
+    def name(self) -> str:
+        return f"linalg.{self.op.name}"

@@ -1,0 +1,98 @@
+"""What a call means in a release: the structured op that MLIR would generalize it to."""
+
+from __future__ import annotations
+
+from ..ir.affine import AffineExpr, AffineMap, dim, total
+from ..ir.payload import INIT, INPUT, Expr, Payload
+from ..ir.reason import Refusal
+from ..ir.structured import PARALLEL, REDUCTION, StructuredOp
+from .entry import Call
+from .formula import OUTPUT, Axis, Term
+from .functions import FUNCTIONS, apply, cast
+
+
+def expand(call: Call, release: int) -> StructuredOp:
+    """Attributes that the release ignores are ignored here too, so a call that relies on one fails the check."""
+    maps = maps_of(call, release)
+    return StructuredOp(call.inputs, call.outputs, maps, iterators_of(call, maps), call.body or _payload(call, release))
+
+
+def iterators_of(call: Call, maps: tuple[AffineMap, ...]) -> tuple[str, ...]:
+    if call.op.form == "generic":
+        return call.iterators
+    if call.op.name == "elementwise":
+        return (PARALLEL,) * call.outputs[0].type.rank
+    kept = {axis.loop for axis in call.op.formula.output} if call.op.loops else maps[-1].loops
+    return tuple(PARALLEL if loop in kept else REDUCTION for loop in range(len(call.op.loops) or maps[-1].loop_count))
+
+
+def maps_of(call: Call, release: int) -> tuple[AffineMap, ...]:
+    return call.maps if call.maps is not None and call.op.takes_maps(release) else default_maps(call)
+
+
+def default_maps(call: Call) -> tuple[AffineMap, ...]:
+    """The maps of a call that has no `indexing_maps`."""
+    rank = call.outputs[0].type.rank
+    whole = AffineMap.identity(rank)
+    match call.op.indexing:
+        case "formula":
+            return _formula_maps(call)
+        case "identity":
+            return (*(whole if value.type.rank else AffineMap(rank, ()) for value in call.inputs), whole)
+        case "indexing_maps":
+            return (whole,) * (len(call.inputs) + 1)
+        case "permutation":
+            return AffineMap.of(rank, sorted(range(len(call.axes)), key=call.axes.__getitem__)), whole
+        case "added_dimensions":
+            return AffineMap.of(rank, (loop for loop in range(rank) if loop not in call.axes)), whole
+        case "reduced_dimensions":
+            rank = call.inputs[0].type.rank
+            kept = AffineMap.of(rank, (loop for loop in range(rank) if loop not in call.axes))
+            return (AffineMap.identity(rank),) * len(call.inputs) + (kept,) * len(call.outputs)
+
+
+def _formula_maps(call: Call) -> tuple[AffineMap, ...]:
+    strides, dilations = iter(call.strides), iter(call.dilations)
+
+    def index(axis: Axis) -> AffineExpr:
+        if axis.window is None:
+            return dim(axis.loop)
+        stride, dilation = (next(strides, 1), next(dilations, 1)) if axis.strided else (1, 1)
+        return total([dim(axis.loop).times(stride), dim(axis.window).times(dilation)])
+
+    formula = call.op.formula
+    operands = (*formula.inputs.values(), formula.output)
+    return tuple(AffineMap(len(call.op.loops), tuple(map(index, axes))) for axes in operands)
+
+
+def input_count(call: Call) -> int:
+    """How many inputs the op takes. Ops with a body of the user's take any number."""
+    if call.op.has_body:
+        return len(call.inputs)
+    return FUNCTIONS[call.kind].arity if call.op.name == "elementwise" else len(call.op.formula.inputs)
+
+
+def _payload(call: Call, release: int) -> Payload:
+    entry, element = call.op, call.outputs[0].type.element
+    leaves = {
+        name: Expr(INPUT, value.type.element, position=position)
+        for position, (name, value) in enumerate(zip(entry.formula.inputs, call.inputs))
+    }
+    leaves[OUTPUT] = Expr(INIT, element)
+    uncast = entry.uncast[0] if release in entry.uncast[1] else None
+
+    def build(term: Term) -> Expr:
+        if not term.args:
+            return leaves[term.name]
+        args = [build(arg) for arg in term.args if arg.args or arg.name in leaves]
+        if term.name not in ("cast", "ucast"):
+            return apply(call.kind if term.name == "kind" else term.name, args, release)
+        if term.args[0].name == uncast:
+            return args[0]
+        unsigned = term.name == "ucast" or (call.unsigned and release in entry.unsigned_cast)
+        return cast(args[0], element, release, unsigned=unsigned)
+
+    result = build(entry.formula.term)
+    if result.type != element:
+        raise Refusal("element-type", f"it does not cast {result.type} to {element} in LLVM {release}")
+    return Payload(tuple(value.type.element for value in call.inputs + call.outputs), (result,))

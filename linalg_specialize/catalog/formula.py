@@ -1,0 +1,103 @@
+"""The index notation of catalog entries.
+
+    O[n, w, f] += cast(I[n, stride*w + dilation*kw, c]) * cast(K[kw, c, f])
+
+- `O` is the output. `+=` accumulates; a bare `O` on the right is the running value, for other combiners.
+- `+`, `-`, `*` and calls name the scalar functions of `functions.py`.
+- `cast` converts to the output's element type, signed unless the op says otherwise; `ucast` is always unsigned.
+- Indexed operands come in order of appearance, then bare ones, which are scalars.
+- An operand after `;` gives loops their extents and is never read.
+- The n-th axis with a `stride*` takes the n-th stride and dilation.
+- `[...]` stands for the axes that the op's `Indexing` gives.
+
+The notation is a subset of Python, so Python parses it.
+"""
+
+from __future__ import annotations
+
+import ast
+from typing import NamedTuple
+
+_OPERATORS: dict[type[ast.operator], str] = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul"}
+OUTPUT = "O"
+
+
+class Axis(NamedTuple):
+    """A loop, or a loop plus a window loop; `strided` if attributes scale the two."""
+
+    loop: int
+    window: int | None = None
+    strided: bool = False
+
+
+class Term(NamedTuple):
+    """A function of other terms or, with no arguments, an operand's element."""
+
+    name: str
+    args: tuple[Term, ...] = ()
+
+    @property
+    def names(self) -> list[str]:
+        return [self.name, *(name for arg in self.args for name in arg.names)]
+
+
+class Formula(NamedTuple):
+    inputs: dict[str, tuple[Axis, ...]]
+    output: tuple[Axis, ...]
+    term: Term
+    scalars: frozenset[str]
+
+    @property
+    def stride_count(self) -> int:
+        return sum(axis.strided for axes in self.inputs.values() for axis in axes)
+
+    @property
+    def has_window(self) -> bool:
+        return any(axis.window is not None for axes in self.inputs.values() for axis in axes)
+
+    @property
+    def reads(self) -> list[str]:
+        """The inputs whose elements are used."""
+        names = self.term.names
+        return [name for name in self.inputs if name in names]
+
+
+def parse_formula(text: str, loops: list[str]) -> Formula:
+    indexed: dict[str, tuple[Axis, ...]] = {}
+    bare: dict[str, tuple[Axis, ...]] = {}
+
+    def axis(node: ast.expr) -> Axis:
+        names = [name.id for name in ast.walk(node) if isinstance(name, ast.Name)]
+        loop, *window = (loops.index(name) for name in names if name not in ("stride", "dilation"))
+        return Axis(loop, window[0] if window else None, "stride" in names)
+
+    def term(node: ast.expr) -> Term:
+        match node:
+            case ast.BinOp(left, operator, right):
+                return Term(_OPERATORS[type(operator)], (term(left), term(right)))
+            case ast.Call(ast.Name(function), args):
+                return Term(function, tuple(map(term, args)))
+            case ast.Subscript(ast.Name(name), index):
+                parts = index.elts if isinstance(index, ast.Tuple) else [index]
+                indexed[name] = tuple(axis(part) for part in parts if not isinstance(part, ast.Constant))
+            case ast.Name(name):
+                bare[name] = ()
+            case _:
+                raise ValueError(f"not index notation: {ast.unparse(node)}")
+        return Term(name)
+
+    statement, *shapes = ast.parse(text).body
+    match statement:
+        case ast.AugAssign(target, ast.Add(), value):
+            body = Term("add", (term(target), term(value)))
+        case ast.Assign([output], value):
+            term(output)
+            body = term(value)
+        case _:
+            raise ValueError(f"not index notation: {text}")
+    for shape in shapes:
+        assert isinstance(shape, ast.Expr)
+        term(shape.value)
+    bare.pop(OUTPUT, None)
+    output_axes = indexed.pop(OUTPUT, ())
+    return Formula(indexed | bare, output_axes, body, frozenset(bare))

@@ -1,0 +1,156 @@
+"""What each release's parser and verifier accept, and the stricter rules for ops that the tool writes."""
+
+from __future__ import annotations
+
+from ..ir.affine import AffineMap
+from ..ir.payload import Expr
+from ..ir.reason import Refusal
+from ..ir.scalar_ops import COMMUTATIVE, CONVERSIONS
+from ..ir.types import element_class
+from .entry import Call
+from .expand import input_count
+from .functions import FUNCTIONS
+from .releases import describe
+
+# The standard combiners of linalg.reduce are exactly the payload ops that commute.
+COMBINERS = COMMUTATIVE
+
+
+def require_well_formed(call: Call) -> None:
+    """The rules that hold in every release that has the op."""
+    entry = call.op
+    if entry.form == "generic":
+        return
+    if entry.kind_attribute and call.kind not in FUNCTIONS:
+        raise Refusal("malformed", f"it has no kind '{call.kind}'")
+    outputs = max(len(call.inputs), 1) if entry.indexing == "reduced_dimensions" else 1
+    if (len(call.inputs), len(call.outputs)) != (input_count(call), outputs) or (entry.list_attribute and not call.inputs):
+        given = f"{len(call.inputs)} and {len(call.outputs)}"
+        raise Refusal("malformed", f"it takes {input_count(call) or 1} input(s) and {outputs} output(s), not {given}")
+    count = entry.formula.stride_count
+    for name, factors in (("strides", call.strides), ("dilations", call.dilations)):
+        if factors and len(factors) != count:
+            raise Refusal("malformed", f"it takes {count} {name}, not {len(factors)}")
+    if entry.list_attribute:
+        _require_axes(call)
+    if call.maps is not None and len(call.maps) != len(call.inputs) + 1:
+        raise Refusal("maps", f"it has {len(call.maps)} indexing maps for {len(call.inputs) + 1} operands")
+    if call.maps is not None and entry.map_choices:
+        _require_map_choices(call, call.maps, f"{entry.map_choices.output} {entry.map_choices.read_only_output}")
+    if entry.name == "contract":
+        _require_einsum(call)
+
+
+def require_accepted(call: Call, release: int) -> None:
+    """The rules of one release, apart from element types, which expanding the call settles."""
+    entry = call.op
+    if release not in entry.releases:
+        raise Refusal("release", f"LLVM {release} lacks it (it is in {describe(entry.releases)})")
+    if entry.name == "elementwise" and release not in (releases := FUNCTIONS[call.kind].kind_releases):
+        raise Refusal("release", f"LLVM {release} lacks the kind {call.kind} (it is in {describe(releases)})")
+    if call.maps is not None and not entry.takes_maps(release):
+        raise Refusal("release", f"it takes no indexing_maps in LLVM {release}")
+
+
+def require_writable(call: Call, release: int) -> None:
+    """Everything that must hold before the tool writes a call."""
+    require_well_formed(call)
+    require_accepted(call, release)
+    entry = call.op
+    if entry.form == "generic":
+        return
+    if not entry.emitted:
+        raise Refusal("release", "it is read, but never written")
+    if call.unsigned and release not in entry.unsigned_cast:
+        raise Refusal("cast", f"it always casts signed in LLVM {release}")
+    if any(factor < 1 for factor in call.strides + call.dilations):
+        raise Refusal("maps", "a stride or dilation is not positive")
+    if call.maps is not None and entry.map_choices:
+        _require_map_choices(call, call.maps, entry.map_choices.output)
+    if entry.name == "elementwise" and call.maps is not None and not call.maps[-1].is_permutation:
+        raise Refusal("maps", "its output map is no permutation")
+    if entry.indexing == "permutation" and not call.axes:
+        raise Refusal("shape", "MLIR crashes on it at rank 0")
+    if entry.has_body and not (call.body and all(map(_is_combiner, call.body.yields, range(len(call.outputs))))):
+        raise Refusal("payload", "its payload is not one standard combiner per result")
+    _require_operand_kinds(call)
+
+
+def _require_axes(call: Call) -> None:
+    source, result = call.inputs[0].type, call.outputs[0].type
+    rank = max(source.rank, result.rank)
+    if len(set(call.axes)) != len(call.axes) or not set(call.axes) <= set(range(rank)):
+        raise Refusal("malformed", f"{call.op.list_attribute} {list(call.axes)} does not fit rank {rank}")
+    if call.op.indexing == "permutation":
+        fits = len(call.axes) == source.rank and tuple(source.shape[axis] for axis in call.axes) == result.shape
+    else:
+        wide, narrow = (source, result) if call.op.has_body else (result, source)
+        fits = tuple(extent for axis, extent in enumerate(wide.shape) if axis not in call.axes) == narrow.shape
+    same_shapes = all(len({value.type.shape for value in side}) == 1 for side in (call.inputs, call.outputs))
+    if not (fits and same_shapes):
+        types = " and ".join(str(value.type) for value in call.inputs + call.outputs)
+        raise Refusal("shape", f"it needs extents that are equal as written, and has {types}")
+
+
+def _require_map_choices(call: Call, maps: tuple[AffineMap, ...], outputs: str) -> None:
+    entry = call.op
+    assert entry.map_choices
+    roles = ("first input", "second input", "output")
+    allowed = (entry.map_choices.lhs, entry.map_choices.rhs, outputs)
+    for role, value, indexing, choices in zip(roles, call.inputs + call.outputs, maps, allowed):
+        subject = f"the map of its {role}, {value.name},"
+        if indexing.loop_count != len(entry.loops):
+            raise Refusal("maps", f"{subject} must have the {len(entry.loops)} loops ({', '.join(entry.loops)})")
+        found = f"({indexing.spelled(entry.loops)})"
+        spelled = [f"({', '.join(choice)})" for choice in choices.split()]
+        if found not in spelled:
+            raise Refusal("maps", f"{subject} is {found} but must be {' or '.join(spelled)}")
+    if unbound := set(range(len(entry.loops))).difference(*(indexing.loops for indexing in maps)):
+        raise Refusal("maps", f"neither input's map has the loop {entry.loops[min(unbound)]}")
+
+
+def _require_einsum(call: Call) -> None:
+    if call.maps is None:
+        raise Refusal("maps", "it needs indexing_maps")
+    for value, indexing in zip(call.inputs + call.outputs, call.maps):
+        if indexing.projection() is None:
+            raise Refusal("maps", f"{value.name} is indexed by ({indexing.spelled()}), not by distinct loops")
+    lhs, rhs, output = (indexing.loops for indexing in call.maps)
+    summed = set(range(call.maps[-1].loop_count)) - output
+    if not summed:
+        raise Refusal("maps", "no loop is summed")
+    if lonely := summed - (lhs & rhs):
+        raise Refusal("maps", f"the summed loop d{min(lonely)} is not in both inputs")
+
+
+def _is_combiner(result: Expr, position: int) -> bool:
+    sides = [arg for arg in result.args if not arg.is_init(position)]
+    if result.op not in COMBINERS or result.detail or len(sides) != 1:
+        return False
+    element = sides[0].args[0] if sides[0].op in CONVERSIONS and not sides[0].detail else sides[0]
+    return element.op == "input" and element.position == position
+
+
+def _require_operand_kinds(call: Call) -> None:
+    entry, output = call.op, call.outputs[0].type
+    if len({value.type.kind for value in call.inputs + call.outputs} - {"scalar"}) != 1:
+        raise Refusal("operands", "it mixes tensors and memrefs")
+    names = list(entry.formula.inputs) if not entry.has_body else ["A"] * len(call.inputs)
+    for name, value in zip(names, call.inputs):
+        is_scalar, wants_scalar = value.type.kind == "scalar", name in entry.formula.scalars
+        if entry.indexing == "identity" and wants_scalar and not is_scalar:
+            raise Refusal("operands", f"{value.name} is no bare scalar")
+        if is_scalar and not (wants_scalar or entry.name in ("copy", "elementwise")):
+            raise Refusal("operands", f"{value.name} is a scalar, and it takes shaped operands")
+        if entry.indexing == "identity" and not is_scalar and value.type.rank != output.rank:
+            raise Refusal("operands", f"{value.name} has a lower rank than the output")
+        if is_scalar and not value.type.element.startswith(("si", "ui")) and element_class(value.type.element) == "other":
+            raise Refusal("element-type", f"it takes no bare {value.type.element}")
+        if entry.loops or entry.name == "contract":
+            _require_same_domain(value.type.element, output.element, is_read=name in entry.formula.reads)
+
+
+def _require_same_domain(element: str, output: str, *, is_read: bool) -> None:
+    """A cast to complex takes several payload ops, which the verifier of a contraction does not see through."""
+    if is_read and element != output and element_class(output) == "complex":
+        raise Refusal("element-type", f"it does not cast {element} to {output}")
