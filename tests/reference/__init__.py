@@ -1,0 +1,1 @@
+"""Tests against real MLIR. `scripts/install-references` installs what they need."""
