@@ -1,0 +1,167 @@
+"""Runs pairs of functions on the same seeded data, and compares what they write.
+
+The comparison is bit-exact, apart from NaN payloads and from pairs that are allowed to reorder a reduction.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import faulthandler
+import math
+import os
+import random
+import re
+import signal
+import tempfile
+import traceback
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from .buffers import EPSILON, Slot, Trial, Unsupported
+from .compilation import Function, compile_entries
+from .mlir import MlirError
+
+_TRIALS: tuple[Trial, ...] = ("whole", "fine", "fine", "wide", "special", "special", "special", "grid")
+# Whether a sum overflows depends on its order, so reordered pairs get moderate values only.
+_MODERATE_TRIALS: tuple[Trial, ...] = ("whole", "whole", "fine", "fine", "fine", "special", "special", "special")
+_REORDERING_ERROR = 32  # in epsilons of the largest result
+_GUARD = b"\xa5" * 64
+_HANG_SECONDS = 60
+_M_PERTURB = -6  # glibc's mallopt parameter that fills new allocations
+
+_FLAGS = re.compile(r" (?:fastmath|overflow)<([\w, ]*)>")
+_ROUNDING = re.compile(r" (downward|upward|toward_zero|to_nearest_away) ")
+_DIVISION = re.compile(r"arith\.(?:ceil|floor)?(?:div|rem)[su]i|math\.ipowi")
+
+
+class Pair(NamedTuple):
+    """Two functions as a driver printed them, with static arguments and results of the default layout.
+
+    Dynamic shapes and strided layouts are made inside the function, by casts and subviews.
+    """
+
+    before: str
+    after: str
+    reordered: bool = False
+
+
+class Verdict(NamedTuple):
+    kind: Literal["same", "different", "unrunnable"]
+    detail: str = ""
+
+
+class _Entry(NamedTuple):
+    library: Path | MlirError
+    name: str
+
+
+def run_pairs(pairs: Sequence[Pair]) -> list[Verdict]:
+    """One verdict for each pair. All are compiled together, and a function that recurs is compiled once."""
+    verdicts = [_verdict_from_text(pair) for pair in pairs]
+    texts = dict.fromkeys(text for pair, known in zip(pairs, verdicts) if not known for text in pair[:2])
+    names = {text: f"entry{number}" for number, text in enumerate(texts)}
+    # Flags let the compiler change results, and by dropping them both sides get their strict meaning.
+    sources = {name: Function.parse(_FLAGS.sub("", text)).as_entry(name) for text, name in names.items()}
+    with tempfile.TemporaryDirectory() as folder:
+        libraries = compile_entries(sources, Path(folder))
+        entries = {text: _Entry(libraries[name], name) for text, name in names.items()}
+        return [known or _run(pair, entries[pair.before], entries[pair.after]) for pair, known in zip(pairs, verdicts)]
+
+
+def _verdict_from_text(pair: Pair) -> Verdict | None:
+    """What running cannot show: the code generator ignores rounding modes, and flags are dropped."""
+    try:
+        before = Function.parse(pair.before)
+    except Unsupported as why:
+        return Verdict("unrunnable", str(why))
+    try:
+        same_signature = Function.parse(pair.after).slots == before.slots
+    except Unsupported:
+        same_signature = False
+    if not same_signature:
+        return Verdict("different", "the signature changed")
+    if set(_ROUNDING.findall(pair.before)) != set(_ROUNDING.findall(pair.after)):
+        return Verdict("different", "a rounding mode changed")
+    if set(_FLAGS.findall(pair.after)) - set(_FLAGS.findall(pair.before)):
+        return Verdict("different", "a fast-math or overflow flag was added")
+    return None
+
+
+def _run(pair: Pair, before: _Entry, after: _Entry) -> Verdict:
+    if isinstance(before.library, MlirError):
+        return Verdict("unrunnable", f"the input does not compile: {before.library}")
+    if isinstance(after.library, MlirError):
+        return Verdict("different", f"the input compiles and the output does not: {after.library}")
+    difference = _in_child(lambda: _first_difference(pair, before, after))
+    if difference == "":
+        return Verdict("same")
+    if _in_child(lambda: _first_difference(pair, before, before)) != "":
+        return Verdict("unrunnable", "the input traps, or reads undefined memory")
+    return Verdict("different", difference or "the input runs and the output traps")
+
+
+def _in_child(work: Callable[[], str]) -> str | None:
+    """What `work` returns in a process of its own, or None if a signal ends it."""
+    reader, writer = os.pipe()
+    if not (child := os.fork()):
+        status = 1
+        try:
+            faulthandler.disable()
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            signal.alarm(_HANG_SECONDS)
+            os.write(writer, work().encode())
+            status = 0
+        except Exception:
+            os.write(writer, traceback.format_exc().encode())
+        finally:
+            os._exit(status)
+    os.close(writer)
+    with os.fdopen(reader) as pipe:
+        said = pipe.read()
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    if status > 0:
+        raise RuntimeError(f"the harness failed:\n{said}")
+    return None if status else said
+
+
+def _first_difference(pair: Pair, before: _Entry, after: _Entry) -> str:
+    function = Function.parse(pair.before)
+    divides = bool(_DIVISION.search(pair.before))
+    rng = random.Random(0)
+    runs = []
+    for trial in _MODERATE_TRIALS if pair.reordered else _TRIALS:
+        data = [slot.draw(rng, trial, i, divides=divides) for i, slot in enumerate(function.arguments.values())]
+        data += [bytes(slot.size) for _, slot in function.results]
+        # Each side finds other garbage in new memory, so reading it shows as a difference.
+        runs.append((trial, _call(before, data, garbage=0x3C), _call(after, data, garbage=0xB9)))
+    for position, slot in enumerate(function.slots):
+        changed = [(trial, old[position], new[position]) for trial, old, new in runs if old[position] != new[position]]
+        slack = _slack(slot, [old[position] for _, old, _ in runs]) if changed and pair.reordered else 0
+        for trial, old, new in changed:
+            if difference := _compare(slot, old, new, slack):
+                return f"buffer {position} ({slot.type}), on {trial} data: {difference}"
+    return ""
+
+
+def _call(entry: _Entry, data: list[bytes], garbage: int) -> list[bytes]:
+    buffers = [ctypes.create_string_buffer(content + _GUARD) for content in data]
+    ctypes.CDLL(None).mallopt(_M_PERTURB, garbage)
+    ctypes.CDLL(str(entry.library))[entry.name](*buffers)
+    return [buffer.raw for buffer in buffers]
+
+
+def _slack(slot: Slot, results: list[bytes]) -> float:
+    """Measured over all trials, since the terms of one sum may happen to cancel."""
+    largest = max((abs(value) for raw in results for value in slot.read(raw) if math.isfinite(value)), default=0)
+    return _REORDERING_ERROR * EPSILON.get(slot.scalar, 0) * largest
+
+
+def _compare(slot: Slot, old: bytes, new: bytes, slack: float) -> str:
+    if old[slot.size :] != new[slot.size :]:
+        return "it writes past the end"
+    for position, (was, now) in enumerate(zip(slot.read(old), slot.read(new))):
+        # repr tells the zeros apart, and makes all NaNs one. No order of a sum changes the sign of a zero.
+        if repr(was) != repr(now) and not 0 < abs(was - now) <= slack:
+            return f"element {position} was {was} and is {now}"
+    return ""
