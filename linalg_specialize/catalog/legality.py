@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..ir.affine import AffineMap
-from ..ir.payload import Expr
+from ..ir.payload import INPUT, Expr
 from ..ir.reason import Refusal
 from ..ir.scalar_ops import COMMUTATIVE, CONVERSIONS
 from ..ir.types import element_class
@@ -24,11 +24,15 @@ def require_well_formed(call: Call) -> None:
     if entry.kind_attribute and call.kind not in FUNCTIONS:
         raise Refusal("malformed", f"it has no kind '{call.kind}'")
     outputs = max(len(call.inputs), 1) if entry.indexing == "reduced_dimensions" else 1
-    if (len(call.inputs), len(call.outputs)) != (input_count(call), outputs) or (entry.list_attribute and not call.inputs):
+    if (len(call.inputs), len(call.outputs)) != (input_count(call), outputs) or (
+        entry.list_attribute and not call.inputs
+    ):
         given = f"{len(call.inputs)} and {len(call.outputs)}"
         raise Refusal("malformed", f"it takes {input_count(call) or 1} input(s) and {outputs} output(s), not {given}")
     count = entry.formula.stride_count
     for name, factors in (("strides", call.strides), ("dilations", call.dilations)):
+        if factors and not count:
+            raise Refusal("maps", f"it has no {name}, and the maps need {name} {list(factors)}")
         if factors and len(factors) != count:
             raise Refusal("malformed", f"it takes {count} {name}, not {len(factors)}")
     if entry.list_attribute:
@@ -128,7 +132,7 @@ def _is_combiner(result: Expr, position: int) -> bool:
     if result.op not in COMBINERS or result.detail or len(sides) != 1:
         return False
     element = sides[0].args[0] if sides[0].op in CONVERSIONS and not sides[0].detail else sides[0]
-    return element.op == "input" and element.position == position
+    return element.op == INPUT and element.position == position
 
 
 def _require_operand_kinds(call: Call) -> None:
@@ -144,7 +148,11 @@ def _require_operand_kinds(call: Call) -> None:
             raise Refusal("operands", f"{value.name} is a scalar, and it takes shaped operands")
         if entry.indexing == "identity" and not is_scalar and value.type.rank != output.rank:
             raise Refusal("operands", f"{value.name} has a lower rank than the output")
-        if is_scalar and not value.type.element.startswith(("si", "ui")) and element_class(value.type.element) == "other":
+        if (
+            is_scalar
+            and not value.type.element.startswith(("si", "ui"))
+            and element_class(value.type.element) == "other"
+        ):
             raise Refusal("element-type", f"it takes no bare {value.type.element}")
         if entry.loops or entry.name == "contract":
             _require_same_domain(value.type.element, output.element, is_read=name in entry.formula.reads)

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
+from typing import Literal
+
 RELEASES = range(19, 25)
 DEFAULT_RELEASE = 23
 NEVER = range(0)
@@ -17,10 +20,20 @@ def until(release: int) -> range:
 
 CATEGORY_OPS = since(21)
 NAMED_ELEMENTWISE_OPS = until(23)
-SHORT_KIND_SYNTAX = since(24)  # `linalg.elementwise <add>`, not `kind=#linalg.elementwise_kind<add>`
-MAP_HAS_INIT_ARGUMENT = since(22)
 SAME_WIDTH_FLOAT_CAST = since(24)
-GENERIC_FORM_NEEDS_MAPS = range(20, 21)  # a generic-form matmul without indexing_maps crashes the parser
+
+# Spellings that only some releases read.
+Quirk = Literal[
+    "long kind", "short kind", "maps left out", "maps after the result", "init argument", "no init argument"
+]
+QUIRKS: dict[Quirk, Container[int]] = {
+    "long kind": until(23),  # linalg.elementwise kind=#linalg.elementwise_kind<add>
+    "short kind": since(24),  # linalg.elementwise <add>
+    "maps left out": set(RELEASES) - {20},  # a generic-form matmul with no indexing_maps crashes 20
+    "maps after the result": NEVER,  # 20 prints a matmul so, and cannot read it back
+    "init argument": since(22),  # in the block of linalg.map
+    "no init argument": until(21),
+}
 
 # Linalg ops that are not structured ops of the catalog, and that some release lacks.
 OTHER_OPS = {"pack": since(21), "unpack": since(21), "scaled_contract": since(23)}

@@ -58,6 +58,10 @@ def _rounded(value: float, code: str) -> float:
 
 
 def _if_exact_in_bf16(value: float) -> float | None:
-    return value if _rounded(value, "f") == value and (math.frexp(value)[0] * 256).is_integer() and (
-        not value or abs(value) >= 2.0**-126
-    ) else None
+    return (
+        value
+        if _rounded(value, "f") == value
+        and (math.frexp(value)[0] * 256).is_integer()
+        and (not value or abs(value) >= 2.0**-126)
+        else None
+    )

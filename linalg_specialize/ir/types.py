@@ -56,3 +56,8 @@ def complex_part(element: str) -> str:
 def bit_width(element: str) -> int:
     """The width of an integer or float type: the first number in its name."""
     return 64 if element == "index" else int(re.findall(r"\d+", element)[0])
+
+
+def types_differ(first: str, second: str) -> bool:
+    """Whether two types certainly differ. A dialect's type can have several spellings."""
+    return first != second and not ("!" in first and "!" in second)

@@ -1,0 +1,71 @@
+"""The `#name = ...` and `!name = ...` definitions seen so far."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from typing import NamedTuple
+
+from ..limits import MAX_ALIAS_GROWTH, MAX_ALIAS_NESTING
+from .skipping import outside_strings, skip_value
+from .source import Malformed, Source, decode
+
+# A name with a dot or a body belongs to a dialect.
+ALIAS_NAME = rb"[#!][a-zA-Z_$-][\w$-]*+(?![.<])"
+_ALIAS = re.compile(ALIAS_NAME)
+_LOCATION = -1
+
+
+class Alias(NamedTuple):
+    start: int
+    end: int
+    meaning: int  # equal for definitions that say the same, whatever their names
+    growth: int = 0  # the bytes that expanding the aliases in it would add
+    depth: int = 0
+
+
+class Aliases:
+    """A file of several parts may define a name again after `// -----`, so a use means the latest before it."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._definitions: dict[bytes, list[Alias]] = {}
+        self._numbers: dict[tuple[object, ...], int] = {}
+        self.meanings: dict[bytes, int] = {}
+
+    def define(self, name: bytes, start: int) -> None:
+        # Locations may refer forward, and are never expanded.
+        is_location = self._source.data[start : start + 4] in (b"loc(", b"loc ")
+        alias = Alias(start, start, _LOCATION) if is_location else self._measure(name, start)
+        self._definitions.setdefault(name, []).append(alias)
+        self.meanings[name] = alias.meaning
+
+    def lookup(self, name: bytes, offset: int) -> Alias:
+        definitions = self._definitions.get(name, [])
+        if earlier := bisect_right(definitions, offset, key=lambda alias: alias.end):
+            return definitions[earlier - 1]
+        raise Malformed(
+            offset, f"undefined alias {decode(name)}: an alias must be defined before it is used, so none is circular"
+        )
+
+    def _measure(self, name: bytes, start: int) -> Alias:
+        source = self._source
+        end = skip_value(source, start)
+        if end == start:
+            raise Malformed(start, f"expected the definition of {decode(name)}")
+        uses = []
+        if source.find(b"#", start, end) >= 0 or source.find(b"!", start, end) >= 0:
+            found = outside_strings(source, start, end, rb"(?<!\w)loc\([^()]*\)|(?P<alias>" + ALIAS_NAME + b")")
+            uses = [self.lookup(use[0], use.start()) for use in found if use["alias"]]
+        growth = sum(use.end - use.start + use.growth for use in uses)
+        depth = 1 + max((use.depth for use in uses), default=0)
+        if depth > MAX_ALIAS_NESTING:
+            raise Malformed(start, f"{decode(name)} nests aliases more than {MAX_ALIAS_NESTING} deep")
+        if growth - sum(use.end - use.start for use in uses) > MAX_ALIAS_GROWTH:
+            raise Malformed(start, f"{decode(name)} expands to more than {MAX_ALIAS_GROWTH} bytes of nested aliases")
+        if end - start > MAX_ALIAS_GROWTH:
+            key: tuple[object, ...] = (start,)
+        else:
+            text = source.data[start:end]
+            key = (text, *map(self.meanings.get, _ALIAS.findall(text)))
+        return Alias(start, end, self._numbers.setdefault(key, len(self._numbers)), growth, depth)

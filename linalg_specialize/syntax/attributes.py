@@ -1,0 +1,193 @@
+"""Gives types and attributes their meaning, through any aliases."""
+
+from __future__ import annotations
+
+import re
+
+from lark import Token
+
+from ..ir.affine import AffineExpr, AffineMap, constant, dim, total
+from ..ir.types import Type, scalar
+from ..limits import MAX_ALIAS_GROWTH, MAX_LOOPS, MAX_OP_BYTES, MAX_OP_NESTING
+from .aliases import Aliases
+from .parser import Branch, Node, parse_span
+from .source import Source, encode
+from .tree import end_of, fail, integer, kind_of, leaves, node, nodes, start_of, tokens, unquoted
+
+_ALIASES = ("ATTRIBUTE_ALIAS", "TYPE_ALIAS")
+_TYPES = ("SCALAR_TYPE", "DIALECT_TYPE", "shaped_type", "complex_type", "tuple_type", "function_type")
+# A memref's one extra parameter can be a layout or a memory space. Any other dialect attribute counts as a layout.
+_MEMORY_SPACE = r'\d|"|\{|#\w+\.(address_space|memory_space|descriptor_type|storage_class)<'
+
+
+class Attributes:
+    def __init__(self, source: Source, aliases: Aliases) -> None:
+        self._source = source
+        self._aliases = aliases
+        self._trees: dict[int, Branch] = {}
+
+    def resolve(self, branch: Branch) -> Branch:
+        while isinstance(branch, Token) and branch.type in _ALIASES:
+            alias = self._aliases.lookup(encode(branch), start_of(branch))
+            if alias.start == alias.end:
+                break  # a location
+            if alias.end - alias.start > MAX_OP_BYTES:
+                raise fail(branch, f"{branch} is longer than {MAX_OP_BYTES} bytes")
+            if alias.meaning not in self._trees:
+                self._trees[alias.meaning] = parse_span(self._source, alias.start, alias.end, "attribute")
+            branch = self._trees[alias.meaning]
+        return branch
+
+    def expect(self, branch: Branch, rule: str, what: str) -> Node:
+        found = self.resolve(branch)
+        if isinstance(found, Token) or found.data != rule:
+            raise fail(branch, f"expected {what}")
+        return found
+
+    def spelling(self, branch: Branch) -> str:
+        """The text as the user wrote it, on one line and without comments."""
+        parts, previous_end = [], start_of(branch)
+        for token in leaves(branch):
+            gap = self._source.text(previous_end, start_of(token))
+            parts += [gap if not gap.strip(" ") else " ", token]
+            previous_end = end_of(token)
+        return "".join(parts)
+
+    def require_defined(self, branch: Branch) -> None:
+        if isinstance(branch, Token):
+            if branch.type in _ALIASES:
+                self._aliases.lookup(encode(branch), start_of(branch))
+        elif branch.data != "location":
+            for child in branch.children:
+                self.require_defined(child)
+
+    def canonical(self, branch: Branch) -> str:
+        """Valid text with every alias expanded, in one layout."""
+        if isinstance(branch, Token) and branch.type not in _ALIASES:
+            return str(branch)
+        parts, size = [""], 0
+        pending = [branch]
+        while pending:
+            piece = self.resolve(pending.pop())
+            if not isinstance(piece, Token):
+                pending += reversed(piece.children)
+                continue
+            last = parts[-1][-1:]
+            joins_words = last.isalnum() and piece[0].isalnum()
+            parts.append(f" {piece}" if joins_words or last in (",", ":") else piece)
+            if piece.type == "SHAPE":
+                parts[-1:] = ["".join(piece.split()), ""]
+            if (size := size + len(piece)) > MAX_ALIAS_GROWTH:
+                raise fail(branch, f"this expands to more than {MAX_ALIAS_GROWTH} bytes")
+        return "".join(parts)
+
+    def type(self, branch: Branch) -> Type:
+        found = self.resolve(branch)
+        if kind_of(found) not in _TYPES:
+            raise fail(branch, "expected a type")
+        if isinstance(found, Token) or found.data != "shaped_type" or found.children[0] == "vector":
+            return scalar(self.canonical(found))
+        shapes = tokens(found, "SHAPE")
+        extents = "".join("".join(shapes).split()).split("x")[:-1]
+        if any(extent.startswith(("*", "[")) for extent in extents):
+            return scalar(self.canonical(found))
+        shape = tuple(None if extent == "?" else integer(extent, start_of(found)) for extent in extents)
+        element, *extras = (self.canonical(child) for child in found.children[2 + len(shapes) : -1 : 2])
+        if found.children[0] == "tensor":
+            return Type("tensor", element, shape, ", ".join(extras))
+        space = extras.pop() if len(extras) > 1 or (extras and re.match(_MEMORY_SPACE, extras[0])) else ""
+        return Type("memref", element, shape, ", ".join(extras), space)
+
+    def entries(self, branch: Branch) -> list[Node]:
+        return nodes(self.expect(branch, "dictionary", "a dictionary of attributes"), "entry")
+
+    def items(self, branch: Branch) -> list[Branch]:
+        return self.expect(branch, "array", "a list in square brackets").children[1:-1:2]
+
+    def keyword(self, branch: Branch) -> str:
+        """The case of an enumeration, from `"parallel"` or `#linalg.iterator_type<parallel>`."""
+        found = self.resolve(branch)
+        if kind_of(found) == "string":
+            return unquoted(leaves(found)[0])
+        case = re.fullmatch(r"#[\w.]+<\s*(?:\w+\s*<|\w+\s+(?=\w))?\s*([\w\s,]+?)\s*>?\s*>", leaves(found)[0])
+        if kind_of(found) != "dialect_attribute" or not case:
+            raise fail(branch, "expected a keyword attribute")
+        return case[1]
+
+    def literal(self, branch: Branch) -> str | None:
+        """The digits of a number, or `true` or `false`."""
+        found = self.resolve(branch)
+        if isinstance(found, Token):
+            return str(found) if found in ("true", "false") else None
+        return "".join(leaves(found.children[0])) if found.data == "number" else None
+
+    def integer(self, branch: Branch) -> int:
+        return integer(self.literal(branch) or "", start_of(branch))
+
+    def integers(self, branch: Branch) -> tuple[int, ...]:
+        """The numbers of `[1, 2]`, `array<i64: 1, 2>` or `dense<[1, 2]> : tensor<2xi64>`."""
+        found = self.resolve(branch)
+        if isinstance(found, Token) or found.data not in ("array", "dense_array", "dense"):
+            raise fail(branch, "expected a list of integers")
+        if found.data == "array":
+            return tuple(map(self.integer, self.items(found)))
+        literals = sorted(found.find_data("literal"), key=start_of)
+        numbers = tuple(integer("".join(leaves(literal)), start_of(literal)) for literal in literals)
+        if found.data == "dense_array":
+            return numbers
+        count = re.fullmatch(r"(?:tensor|vector)<(\d)xi64>", self.canonical(found.children[-1]))
+        if not count or len(numbers) not in (1, int(count[1])):
+            raise fail(branch, "expected one 64-bit integer per window, as in dense<[1, 1]> : tensor<2xi64>")
+        return numbers * (int(count[1]) // len(numbers))
+
+    def affine_map(self, branch: Branch) -> AffineMap:
+        found = self.expect(branch, "affine_map", "an affine map")
+        names = tokens(node(found, "dimensions"), "ID")
+        if len(names) > MAX_LOOPS:
+            raise fail(branch, f"this map has more than {MAX_LOOPS} loops")
+        if len(set(names)) != len(names):
+            raise fail(found, "this map gives two loops the same name")
+        if tokens(node(found, "symbols"), "ID"):
+            raise fail(branch, "an indexing map cannot have symbols")
+        loops = {str(name): dim(position) for position, name in enumerate(names)}
+        return AffineMap(len(names), tuple(_index(result, loops) for result in _map_results(found)))
+
+    def cancels_loops(self, branch: Branch) -> bool:
+        """Whether a result such as `d0 + d1 - d1` amounts to one loop, which MLIR may not see."""
+        found = self.expect(branch, "affine_map", "an affine map")
+        if not nodes(found, "sum", "product", "factor"):
+            return False
+        return any(
+            result.loop is not None and sum(token.type == "ID" for token in leaves(written)) > 1
+            for result, written in zip(self.affine_map(found).results, _map_results(found))
+        )
+
+
+def _map_results(affine_map: Node) -> list[Branch]:
+    return affine_map.children[5 + bool(node(affine_map, "symbols")) : -2 : 2]
+
+
+def _index(branch: Branch, loops: dict[str, AffineExpr]) -> AffineExpr:
+    if isinstance(branch, Token):
+        if branch.type == "INT":
+            return constant(integer(branch, start_of(branch)))
+        if branch not in loops:
+            raise fail(branch, f"the map has no loop called {branch}")
+        return loops[branch]
+    children = branch.children
+    if branch.data == "factor":
+        inner = children[-2] if children[-1] == ")" else children[-1]
+        return _index(inner, loops).times((-1) ** len(tokens(branch, "MINUS")))
+    result, *operands = (_index(child, loops) for child in children[::2])
+    if branch.data == "sum":
+        return total([result, *(term.times(-1 if sign == "-" else 1) for sign, term in zip(children[1::2], operands))])
+    if len(operands) > MAX_OP_NESTING:
+        raise fail(branch, f"this product has more than {MAX_OP_NESTING} factors")
+    for operator, operand in zip(children[1::2], operands):
+        if operand.terms and (result.terms or operator != "*"):
+            raise fail(operator, "this is not affine: it needs a constant operand")
+        if operator != "*":
+            result = result.divided(str(operator), operand.offset)
+        else:
+            result = operand.times(result.offset) if operand.terms else result.times(operand.offset)
+    return result

@@ -1,0 +1,227 @@
+"""Writes the steps of a rewrite as MLIR text, in the custom or the generic op form."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from ..catalog.entry import Call
+from ..catalog.expand import default_maps, expand
+from ..catalog.releases import QUIRKS
+from ..catalog.steps import FRESH, DimStep, EmptyStep, LinalgStep, ReshapeStep, ScalarStep, Step
+from ..ir.affine import AffineMap
+from ..ir.payload import CONSTANT, INIT, INPUT, LOOP_INDEX, Expr, Payload, Value, walk
+from ..ir.scalar_ops import FLAG_ATTRIBUTES, PREDICATES, ROUNDING_MODES, SCALAR_OPS
+from ..ir.types import element_class
+
+# Stand for what differs between two ops that are otherwise alike. No decoded text holds them.
+NEXT_OP = "\ud801"  # the old op's location, a line end and its indentation
+NEXT_LINE = "\ud802"  # a line end and the indentation
+
+_DYNAMIC_EXTENT = -(2**63)
+
+
+class Printer:
+    def __init__(self, release: int, is_quoted: bool, spellings: Mapping[str | AffineMap, str]) -> None:
+        self._release = release
+        self._is_quoted = is_quoted
+        self._spellings = dict(spellings)
+        self._names: dict[str, str] = {}
+
+    def print(
+        self, steps: Sequence[Step], names: Mapping[str, str], header: str | None, attributes: Sequence[str]
+    ) -> str:
+        """`names` renames values. `header` replaces the last step's result names. The last linalg op gets `attributes`."""
+        self._names = dict(names)
+        main = [step for step in steps if isinstance(step, LinalgStep)][-1]
+        lines = []
+        for step in steps:
+            results = step.results if isinstance(step, LinalgStep) else (step.result,)
+            left = self._list(results) if header is None or step is not steps[-1] else header
+            lines.append(f"{left}{' = ' if left else ''}{self._step(step, attributes if step is main else ())}")
+        return NEXT_OP.join(lines)
+
+    def _name(self, value: Value) -> str:
+        return self._names.get(value.name, value.name)
+
+    def _list(self, values: Iterable[Value]) -> str:
+        return ", ".join([self._name(value) for value in values])
+
+    def _type(self, value: Value) -> str:
+        return self._spellings.get(value.name) or str(value.type)
+
+    def _types(self, values: Iterable[Value]) -> str:
+        return ", ".join([self._type(value) for value in values])
+
+    def _step(self, step: Step, attributes: Sequence[str]) -> str:
+        match step:
+            case LinalgStep(results, call):
+                for result, output in zip(results, call.outputs):
+                    self._spellings[result.name] = self._type(output)
+                return (self._quoted_call if self._is_quoted else self._custom_call)(call, attributes)
+            case ScalarStep(_, expr):
+                return self._scalar(expr, list(map(self._name, step.operands)))
+            case DimStep(result, source, axis):
+                custom = f" {self._list((source, axis))} : {self._type(source)}"
+                return self._helper("tensor.dim", (source, axis), result, custom)
+            case EmptyStep(result, sizes):
+                return self._helper("tensor.empty", sizes, result, f"({self._list(sizes)}) : {self._type(result)}")
+            case ReshapeStep():
+                return self._reshape(step)
+
+    def _helper(self, name: str, operands: Sequence[Value], result: Value, custom: str, *properties: str) -> str:
+        if not self._is_quoted:
+            return name + custom
+        return _quoted(name, self._list(operands), properties, self._types(operands), self._type(result))
+
+    def _reshape(self, step: ReshapeStep) -> str:
+        result, source, groups, sizes = step
+        grouping = str([list(group) for group in groups])
+        types = f" : {self._type(source)} into {self._type(result)}"
+        head, reassociation = f" {self._name(source)} {grouping}", f"reassociation = {grouping}"
+        if result.type.rank < source.type.rank:
+            return self._helper(f"{source.type.kind}.collapse_shape", (source,), result, head + types, reassociation)
+        dynamic = iter(sizes)
+        extents = [self._name(next(dynamic)) if extent is None else str(extent) for extent in result.type.shape]
+        static = _dense_array(_DYNAMIC_EXTENT if extent is None else extent for extent in result.type.shape)
+        custom = f"{head} output_shape [{', '.join(extents)}]{types}"
+        properties = (reassociation, f"static_output_shape = {static}")
+        return self._helper("tensor.expand_shape", (source, *sizes), result, custom, *properties)
+
+    def _maps(self, maps: Iterable[AffineMap]) -> str:
+        return f"indexing_maps = [{', '.join(self._spellings.get(each) or str(each) for each in maps)}]"
+
+    def _result_types(self, call: Call) -> str:
+        tensors = [output for output in call.outputs if output.type.kind == "tensor"]
+        return self._types(tensors) if len(tensors) == 1 else f"({self._types(tensors)})"
+
+    def _custom_call(self, call: Call, attributes: Sequence[str]) -> str:
+        entry = call.op
+        parts = [call.name]
+        if entry.form == "generic":
+            iterators = ", ".join(f'"{kind}"' for kind in call.iterators)
+            parts.append(f"{{{self._maps(call.maps or ())}, iterator_types = [{iterators}]}}")
+        else:
+            if call.kind:
+                is_short = self._release in QUIRKS["short kind"]
+                parts.append(f"<{call.kind}>" if is_short else f"kind=#linalg.elementwise_kind<{call.kind}>")
+            if call.maps is not None and (entry.name == "contract" or call.maps != default_maps(call)):
+                parts.append(self._maps(call.maps))
+            if entry.has_segments:
+                parts.append(_dictionary([*_options(call), *attributes]))
+        for keyword, values in (("ins", call.inputs), ("outs", call.outputs)):
+            if values:
+                parts.append(f"{keyword}({self._list(values)} : {self._types(values)})")
+        if entry.list_attribute:
+            parts += [f"{entry.list_attribute} = {list(call.axes)}", _dictionary(attributes)]
+        elif entry.form == "generic" and attributes:
+            parts.append(f"attrs = {_dictionary(attributes)}")
+        if call.body:
+            parts.append(self._region(call.body, len(call.inputs), has_label=entry.form == "generic"))
+        if entry.has_segments and call.outputs[0].type.kind == "tensor":
+            parts.append(f"-> {self._result_types(call)}")
+        return " ".join(filter(None, parts))
+
+    def _quoted_call(self, call: Call, attributes: Sequence[str]) -> str:
+        entry, op = call.op, expand(call, self._release)
+        properties = _options(call)
+        if entry.takes_maps(self._release):
+            properties.append(self._maps(op.maps))
+        if entry.form == "generic":
+            iterators = ", ".join(f"#linalg.iterator_type<{kind}>" for kind in op.iterators)
+            properties.append(f"iterator_types = [{iterators}]")
+        if call.kind:
+            properties.append(f"kind = #linalg.elementwise_kind<{call.kind}>")
+        if entry.has_segments:
+            properties.append(f"operandSegmentSizes = array<i32: {len(call.inputs)}, {len(call.outputs)}>")
+        else:
+            properties.append(f"{entry.list_attribute} = {_dense_array(call.axes)}")
+        operands = call.inputs + call.outputs
+        region = f"({self._region(op.payload, len(call.inputs), has_label=True)}) {_dictionary(attributes)}".rstrip()
+        names, types = self._list(operands), self._types(operands)
+        return _quoted(call.name, names, sorted(properties), types, self._result_types(call), region)
+
+    def _region(self, payload: Payload, input_count: int, *, has_label: bool) -> str:
+        def argument(stem: str, position: int) -> str:
+            return f"%{FRESH}_{stem}{position or ''}"
+
+        stems = [("in", position) for position in range(input_count)]
+        stems += [("out", position) for position in range(len(payload.arguments) - input_count)]
+        arguments = ", ".join(f"{argument(*stem)}: {element}" for stem, element in zip(stems, payload.arguments))
+        names: dict[Expr, str] = {}
+        lines: list[str] = []
+        for node in walk(payload.yields):
+            if node.op in (INPUT, INIT):
+                names[node] = argument("in" if node.op == INPUT else "out", node.position)
+            elif node.value:
+                names[node] = self._name(node.value)
+            else:
+                names[node] = f"%{FRESH}_{len(lines)}"
+                lines.append(f"{names[node]} = {self._scalar(node, [names[arg] for arg in node.args])}")
+        yielded = ", ".join(names[result] for result in payload.yields)
+        types = ", ".join(result.type for result in payload.yields)
+        lines.append(
+            _quoted("linalg.yield", yielded, (), types, "()")
+            if self._is_quoted
+            else f"linalg.yield {yielded} : {types}"
+        )
+        head = f"{{{NEXT_LINE}^bb0({arguments}):" if has_label else f"({arguments}) {{"
+        return head + "".join(f"{NEXT_LINE}  {line}" for line in lines) + NEXT_LINE + "}"
+
+    def _scalar(self, node: Expr, args: Sequence[str]) -> str:
+        name, custom, properties = _leaf(node) if not args else _operation(node, ", ".join(args))
+        if self._is_quoted:
+            return _quoted(name, ", ".join(args), properties, ", ".join(arg.type for arg in node.args), node.type)
+        return f"{name} {custom}"
+
+
+def _leaf(node: Expr) -> tuple[str, str, list[str]]:
+    """An op's name, the rest of its custom form, and its properties."""
+    if node.op == LOOP_INDEX:
+        return LOOP_INDEX, f"{node.position} : index", [f"dim = {node.position} : i64"]
+    assert node.op == CONSTANT and node.literal
+    text = node.literal.text
+    if element_class(node.type) == "complex" or text.startswith("["):
+        return "complex.constant", f"{text} : {node.type}", [f"value = {text}"]
+    return "arith.constant", text, [f"value = {text}"]
+
+
+def _operation(node: Expr, operands: str) -> tuple[str, str, list[str]]:
+    first = node.args[0].type
+    types = {
+        "cast": f"{first} to {node.type}",
+        "compare": first,
+        "part": first,
+        "mixed": f"{first}, {node.args[-1].type}",
+        "select": node.type if first == "i1" else f"{first}, {node.type}",
+    }.get(SCALAR_OPS[node.op].signature, node.type)
+    properties = [f"{FLAG_ATTRIBUTES[flag.partition('<')[0]]} = #arith.{flag}" for flag in node.flags.split()]
+    if node.op in PREDICATES:
+        operands = f"{node.detail}, {operands}"
+        properties.append(f"predicate = {PREDICATES[node.op].index(node.detail)} : i64")
+    elif node.detail:
+        operands = f"{operands} {node.detail}"
+        properties.append(f"roundingmode = {ROUNDING_MODES.index(node.detail)} : i32")
+    return node.op, f"{operands} {node.flags}".rstrip() + f" : {types}", properties
+
+
+def _options(call: Call) -> list[str]:
+    options = ["cast = #linalg.type_fn<cast_unsigned>"] if call.unsigned else []
+    for name, factors in (("dilations", call.dilations), ("strides", call.strides)):
+        if factors:
+            elements = factors[0] if len(set(factors)) == 1 else list(factors)
+            options.append(f"{name} = dense<{elements}> : tensor<{len(factors)}xi64>")
+    return options
+
+
+def _dictionary(entries: Sequence[str]) -> str:
+    return f"{{{', '.join(entries)}}}" if entries else ""
+
+
+def _dense_array(numbers: Iterable[int]) -> str:
+    listed = ", ".join(map(str, numbers))
+    return f"array<i64: {listed}>" if listed else "array<i64>"
+
+
+def _quoted(name: str, operands: str, properties: Sequence[str], types: str, results: str, region: str = "") -> str:
+    parts = [f'"{name}"({operands})', f"<{_dictionary(properties)}>" if properties else "", region]
+    return f"{' '.join(filter(None, parts))} : ({types}) -> {results}"

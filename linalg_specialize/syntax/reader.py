@@ -1,0 +1,290 @@
+"""Reads one linalg op, in either op form and any release's spelling, into a call of a catalog op."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from lark import Token
+
+from ..catalog.entry import MEMOIZED_MAPS, SEGMENT_SIZES, Call, OpDef
+from ..catalog.ops import OPS
+from ..catalog.releases import Quirk
+from ..ir.affine import AffineMap
+from ..ir.constant import number
+from ..ir.payload import CAPTURE, Expr, Payload, Value, captured, transform, walk
+from ..ir.structured import PARALLEL, REDUCTION
+from ..ir.types import Type, types_differ
+from ..limits import MAX_LOOPS, MAX_OP_BYTES, MAX_OPERANDS
+from .aliases import Aliases
+from .attributes import Attributes
+from .parser import Branch, Node, parse_span
+from .payload_reader import PayloadReader
+from .scanner import OpSite
+from .source import Malformed, Source
+from .tree import fail, integer, kind_of, leaves, node, nodes, start_of, tokens, type_list, unquoted
+
+
+class WrittenOp(NamedTuple):
+    """An op's meaning, and what the printer needs to write its replacement in the same style."""
+
+    call: Call
+    results: tuple[tuple[str, int], ...]  # each name, and how many results it stands for
+    is_quoted: bool
+    carried: tuple[tuple[str, str], ...]  # discardable attributes: the name, and the whole entry's text
+    spellings: Mapping[str | AffineMap, str]  # the types of values, and maps, where aliases were used
+    region: Payload | None = None  # of a named op in the generic form, which MLIR trusts over the name
+    memoized_maps: tuple[AffineMap, ...] | None = None
+    library_call: bool = False
+    ignored: tuple[str, ...] = ()  # attributes that MLIR accepts and ignores
+    dropped: tuple[str, ...] = ()
+    quirks: frozenset[Quirk] = frozenset()  # spellings that only some releases read
+    cancels_loops: bool = False
+
+    @property
+    def scalars(self) -> list[str]:
+        """The names of the scalars that it uses, which may be constants."""
+        nodes = walk(self.call.body.yields) if self.call.body else []
+        values = [*self.call.inputs, *(node.value for node in nodes if node.value)]
+        return list(dict.fromkeys(value.name for value in values if value.type.kind == "scalar"))
+
+    def with_constants(self, literals: Mapping[str, str]) -> WrittenOp:
+        def known(value: Value) -> Value:
+            literal = literals.get(value.name)
+            return value._replace(constant=number(literal, value.type.element)) if literal else value
+
+        def bind(node: Expr) -> Expr:
+            return captured(known(node.value)) if node.op == CAPTURE and node.value else node
+
+        if not literals:
+            return self
+        body = self.call.body and self.call.body._replace(yields=transform(self.call.body.yields, bind))
+        return self._replace(call=self.call._replace(inputs=tuple(map(known, self.call.inputs)), body=body))
+
+
+class Reader:
+    def __init__(self, source: Source, aliases: Aliases) -> None:
+        self._source = source
+        self._attributes = Attributes(source, aliases)
+
+    def read(self, site: OpSite) -> WrittenOp:
+        if site.end - site.start > MAX_OP_BYTES:
+            raise Malformed(site.name_start, f"this op is longer than {MAX_OP_BYTES} bytes")
+        operation = parse_span(self._source, site.start, site.end, "operation")
+        assert not isinstance(operation, Token)
+        return _OpReader(self._attributes, OPS[site.name.decode()], operation).read()
+
+
+class _OpReader:
+    def __init__(self, attributes: Attributes, entry: OpDef, operation: Node) -> None:
+        self._attributes = attributes
+        self._entry = entry
+        self._results = node(operation, "results")
+        op = operation.children[1 if self._results else 0]
+        assert not isinstance(op, Token)
+        self._op = op
+        self._is_quoted = op.data == "quoted_op"
+        self._entries = self._collect_entries()
+        self._spellings: dict[str | AffineMap, str] = {}
+        self._cancels_loops = False
+
+    def read(self) -> WrittenOp:
+        entry, op = self._entry, self._op
+        ignored = self._take_ignored()
+        inputs, outputs, result_types = self._operands()
+        results = self._result_names(outputs, result_types)
+        quirks = self._quirks()
+        memoized = self._take(MEMOIZED_MAPS)
+        call = self._with_attributes(Call(entry, inputs, outputs))
+        payload = self._payload(call)
+        if entry.name == "map" and payload and not node(op, "short_body"):
+            has_init = len(payload.arguments) != len(inputs)
+            quirks |= {"init argument" if has_init else "no init argument"}
+            padding = () if has_init else (outputs[0].type.element,)
+            payload = payload._replace(arguments=payload.arguments + padding)
+        dropped = ("doc",) if entry.form == "generic" and self._take("doc") else ()
+        library_call = entry.form == "generic" and bool(self._take("library_call"))
+        for carried in self._entries.values():
+            self._attributes.require_defined(carried)
+        return WrittenOp(
+            call._replace(body=payload) if entry.has_body else call,
+            results,
+            self._is_quoted,
+            tuple((name, self._attributes.spelling(carried)) for name, carried in self._entries.items()),
+            self._spellings,
+            None if entry.has_body else payload,
+            self._maps(memoized) if memoized and entry.loops else None,
+            library_call,
+            ignored,
+            dropped,
+            quirks,
+            self._cancels_loops,
+        )
+
+    def _collect_entries(self) -> dict[str, Node]:
+        entries: dict[str, Node] = {}
+        for child in self._op.children:
+            if kind_of(child) in ("dictionary", "ATTRIBUTE_ALIAS"):
+                found = self._attributes.entries(child)
+            elif isinstance(child, Token):
+                continue
+            elif child.data == "properties":
+                found = self._attributes.entries(child.children[1])
+            else:
+                found = [child] if child.data == "keyword_entry" else []
+            for entry in found:
+                name = unquoted(leaves(entry.children[0])[0])
+                if name in entries:
+                    raise fail(entry, f"the attribute '{name}' is given twice")
+                entries[name] = entry
+        return entries
+
+    def _take(self, name: str) -> Branch | None:
+        entry = self._entries.pop(name, None)
+        return entry.children[-1] if entry else None
+
+    def _require(self, name: str) -> Branch:
+        value = self._take(name)
+        if value is None:
+            raise fail(self._op, f"linalg.{self._entry.name} needs the attribute '{name}'")
+        return value
+
+    def _take_ignored(self) -> tuple[str, ...]:
+        entry = self._entry
+        maps = self._entries.get("indexing_maps")
+        maps_count = entry.indexing == "indexing_maps" or (
+            entry.map_choices and maps and (self._is_quoted or maps.data == "keyword_entry")
+        )
+        strided = bool(entry.formula.stride_count)
+        obeyed = {"indexing_maps": maps_count, "cast": entry.unsigned_cast, "strides": strided, "dilations": strided}
+        names = [name for name, counts in obeyed.items() if not counts and name in entry.reserved_attributes]
+        if maps and maps.data == "keyword_entry" and not maps_count:
+            raise fail(maps, f"linalg.{entry.name} takes no indexing_maps")
+        return tuple(name for name in names if self._take(name))
+
+    def _quirks(self) -> frozenset[Quirk]:
+        op = self._op
+        last = op.children[-1]
+        found: dict[Quirk, object] = {
+            "short kind": node(op, "short_kind"),
+            "long kind": self._entry.name == "elementwise" and not self._is_quoted and "kind" in self._entries,
+            "maps left out": self._is_quoted and self._entry.map_choices and "indexing_maps" not in self._entries,
+            "maps after the result": kind_of(last) == "keyword_entry" and self._entry.has_segments,
+        }
+        return frozenset(quirk for quirk, present in found.items() if present)
+
+    def _values(self, holder: Node | None, types: list[Branch]) -> tuple[Value, ...]:
+        names = tokens(node(holder, "values"), "VALUE")
+        if len(names) != len(types):
+            raise fail(holder or self._op, f"there are {len(names)} operand(s), but {len(types)} type(s)")
+        if len(names) > MAX_OPERANDS:
+            raise fail(self._op, f"there are more than {MAX_OPERANDS} operands")
+        values = tuple(Value(str(name), self._attributes.type(written)) for name, written in zip(names, types))
+        for value, written in zip(values, types):
+            if (spelling := self._attributes.spelling(written)) != str(value.type):
+                self._spellings.setdefault(value.name, spelling)
+        return values
+
+    def _operands(self) -> tuple[tuple[Value, ...], tuple[Value, ...], list[Type] | None]:
+        """The inputs, the outputs, and the result types if the syntax has a place for them."""
+        op = self._op
+        sizes = next(filter(None, [self._take(name) for name in SEGMENT_SIZES]), None)
+        if not self._is_quoted:
+            inputs, outputs = (self._values(part, type_list(part)) for part in (node(op, "ins"), node(op, "outs")))
+            written = node(op, "result_types")
+            if written and not self._entry.has_segments:
+                raise fail(written, f"linalg.{self._entry.name} is written without result types")
+            result_types = list(map(self._attributes.type, type_list(written)))
+            return inputs, outputs, result_types if self._entry.has_segments else None
+        function = self._attributes.expect(op.children[-1], "function_type", "a function type")
+        values = self._values(op, type_list(node(function, "type_group")))
+        if not values:
+            raise fail(op, f"linalg.{self._entry.name} needs operands")
+        if self._entry.has_segments:
+            counts = self._attributes.integers(sizes) if sizes else ()
+            if len(counts) != 2 or sum(counts) != len(values) or min(counts) < 0:
+                raise fail(
+                    sizes or op, f"operandSegmentSizes must split {len(values)} operands into inputs and outputs"
+                )
+            split = counts[0]
+        else:
+            split = len(values) // 2 if self._entry.indexing == "reduced_dimensions" else len(values) - 1
+        return (
+            values[:split],
+            values[split:],
+            list(map(self._attributes.type, type_list(node(function, "result_types")))),
+        )
+
+    def _result_names(self, outputs: tuple[Value, ...], types: list[Type] | None) -> tuple[tuple[str, int], ...]:
+        tensors = [output.type for output in outputs if output.type.kind == "tensor"]
+        if types is not None:
+            if len(types) != len(tensors):
+                raise fail(self._op, f"there are {len(types)} result type(s) for {len(tensors)} tensor output(s)")
+            for result, output in zip(types, tensors):
+                if (result.kind, result.shape) != ("tensor", output.shape) or types_differ(
+                    result.element, output.element
+                ):
+                    raise fail(self._op, f"the result type {result} is not its output's type, {output}")
+        names = []
+        for result in nodes(self._results, "result"):
+            count = tokens(result, "INT")
+            names.append((str(result.children[0]), integer(count[0], start_of(result)) if count else 1))
+        if names and (named := sum(count for _, count in names)) != len(tensors):
+            raise fail(self._results or self._op, f"{named} result(s) are named, but the op has {len(tensors)}")
+        return tuple(names)
+
+    def _maps(self, branch: Branch) -> tuple[AffineMap, ...]:
+        maps = []
+        for item in self._attributes.items(branch):
+            maps.append(self._attributes.affine_map(item))
+            self._cancels_loops |= self._attributes.cancels_loops(item)
+            if isinstance(item, Token):
+                self._spellings.setdefault(maps[-1], str(item))
+        return tuple(maps)
+
+    def _with_attributes(self, call: Call) -> Call:
+        entry, attributes = self._entry, self._attributes
+        if entry.form == "generic":
+            maps = self._maps(self._require("indexing_maps"))
+            return call._replace(maps=maps, iterators=self._iterators(self._require("iterator_types")))
+        if written_maps := self._take("indexing_maps"):
+            call = call._replace(maps=self._maps(written_maps))
+        if entry.list_attribute:
+            call = call._replace(axes=attributes.integers(self._require(entry.list_attribute)))
+        if entry.unsigned_cast and (cast := self._take("cast")):
+            if (sign := attributes.keyword(cast)) not in ("cast_signed", "cast_unsigned"):
+                raise fail(cast, "expected cast_signed or cast_unsigned")
+            call = call._replace(unsigned=sign == "cast_unsigned")
+        if entry.formula.stride_count:
+            strides, dilations = (self._take(name) for name in ("strides", "dilations"))
+            call = call._replace(
+                strides=attributes.integers(strides) if strides else (),
+                dilations=attributes.integers(dilations) if dilations else (),
+            )
+        if short_kind := node(self._op, "short_kind"):
+            call = call._replace(kind=str(short_kind.children[1]))
+        elif entry.kind_attribute:
+            kind = self._take(entry.kind_attribute) if entry.default_kind else self._require(entry.kind_attribute)
+            call = call._replace(kind=attributes.keyword(kind) if kind else entry.default_kind)
+        return call
+
+    def _iterators(self, branch: Branch) -> tuple[str, ...]:
+        items = self._attributes.items(branch)
+        if len(items) > MAX_LOOPS:
+            raise fail(branch, f"there are more than {MAX_LOOPS} loops")
+        iterators = tuple(map(self._attributes.keyword, items))
+        for item, kind in zip(items, iterators):
+            if kind not in (PARALLEL, REDUCTION):
+                raise fail(item, f"an iterator is 'parallel' or 'reduction', not '{kind}'")
+        return iterators
+
+    def _payload(self, call: Call) -> Payload | None:
+        op = self._op
+        reader = PayloadReader(self._attributes, len(call.inputs))
+        if short_body := node(op, "short_body"):
+            types = [value.type.element for value in call.inputs + call.outputs]
+            return reader.read_short(short_body, types, accumulates=call.op.indexing == "reduced_dimensions")
+        regions = nodes(node(op, "regions") or op, "region")
+        if self._is_quoted and len(regions) != 1:
+            raise fail(op, f"linalg.{self._entry.name} has one region")
+        return reader.read(regions[0], node(op, "arguments")) if regions else None

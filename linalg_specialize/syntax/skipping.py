@@ -1,0 +1,143 @@
+"""Finds where a piece of MLIR text ends without parsing it. Each function returns the offset just past it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ..limits import MAX_FILE_NESTING
+from .source import Malformed, Source
+
+CLOSERS = dict(zip(b"([{<", b")]}>"))
+
+_TRIVIA = re.compile(rb"(?:\s+|//[^\r\n]*)*+")
+_SHORT_STRING = re.compile(rb'"(?:[^"\\\n]{1,256}+|\\.){0,16}+"')
+_WORD = re.compile(rb"[#!@-]?[\w$.]*(?:(?<=[\d.][eE])[+-]\d+)?")
+_SIGIL_NAME = re.compile(rb"[#!][\w$.-]*")
+# Whatever can open, close or hide a bracket.
+_MARK = re.compile(rb'[][(){}"<>]|->|//|[#!][\w$.-]+<')
+
+
+def skip_trivia(source: Source, offset: int) -> int:
+    found = _TRIVIA.match(source.data, offset)
+    assert found
+    return found.end()
+
+
+def skip_string(source: Source, start: int) -> int:
+    data = source.data
+    if short := _SHORT_STRING.match(data, start):
+        return short.end()
+    offset = start + 1
+    while (quote := source.find(b'"', offset, source.size)) >= 0 and source.find(b"\n", offset, quote) < 0:
+        escape = quote
+        while data[escape - 1] == ord("\\"):
+            escape -= 1
+        offset = quote + 1
+        if (quote - escape) % 2 == 0:
+            return offset
+    raise Malformed(start, "this string is never closed")
+
+
+def unclosed(source: Source, opener: int) -> Malformed:
+    return Malformed(opener, f"this '{chr(source.data[opener])}' is never closed; is the file cut short?")
+
+
+def mismatched(source: Source, opener: int | None, closer: int) -> Malformed:
+    found = chr(source.data[closer])
+    if opener is None:
+        return Malformed(closer, f"this '{found}' closes nothing")
+    line, column = source.locate(closer)
+    return Malformed(opener, f"this '{chr(source.data[opener])}' is not closed before the '{found}' at {line}:{column}")
+
+
+def too_deep(offset: int, limit: int) -> Malformed:
+    return Malformed(offset, f"brackets nest more than {limit} deep")
+
+
+def skip_group(source: Source, start: int, *, raw: bool = False, inside: int | None = None) -> int:
+    """Skips from a bracket to its partner, or from `inside` on if that is given.
+
+    A dialect's `<body>` is `raw`: it has no comments, and every `<` in it opens. Elsewhere `<` and `>` may be
+    comparisons, so they count only directly within angle brackets.
+    """
+    data = source.data
+    stack = [start]
+    offset = start + 1 if inside is None else inside
+    while stack:
+        found = _MARK.search(data, offset)
+        if not found:
+            raise unclosed(source, stack[-1])
+        at, offset = found.span()
+        char, top = data[at], data[stack[-1]]
+        if char in b"([{" or (char == ord("<") and (raw or top == char)):
+            stack.append(at)
+        elif char in b")]}" or (char == ord(">") and top == ord("<")):
+            while raw and char != ord(">") and data[stack[-1]] == ord("<") and len(stack) > 1:
+                stack.pop()  # it was a less-than sign
+            if CLOSERS[data[stack[-1]]] != char:
+                raise mismatched(source, stack[-1], at)
+            stack.pop()
+        elif char == ord('"'):
+            offset = skip_string(source, at)
+        elif char == ord("/") and not raw:
+            offset = skip_trivia(source, at)
+        elif char in b"#!" and raw:
+            stack.append(offset - 1)
+        elif char in b"#!":
+            offset = skip_group(source, offset - 1, raw=True)
+        if len(stack) > MAX_FILE_NESTING:
+            raise too_deep(at, MAX_FILE_NESTING)
+        source.reached(offset)
+    return offset
+
+
+def skip_sigil_name(source: Source, start: int) -> int:
+    """Skips `#name` or `!name`, and the dialect's body if one follows."""
+    found = _SIGIL_NAME.match(source.data, start)
+    assert found
+    end = found.end()
+    return skip_group(source, end, raw=True) if source.data[end : end + 1] == b"<" else end
+
+
+def skip_atom(source: Source, start: int) -> int:
+    """Skips a type or an attribute, up to any `: type` or `-> results` that continues it."""
+    data = source.data
+    first = data[start : start + 1]
+    if first in (b"#", b"!"):
+        return skip_sigil_name(source, start)
+    if first in (b"(", b"[", b"{"):
+        return skip_group(source, start)
+    word = _WORD.match(data, start)
+    assert word
+    end = word.end()
+    if word[0] in (b"", b"@") and data[end : end + 1] == b'"':
+        return skip_string(source, end)
+    for opener in b"(" if word[0] == b"loc" else b"[<" if word[0] == b"distinct" else b"<":
+        following = skip_trivia(source, end)
+        if data[following : following + 1] == bytes([opener]):
+            end = skip_group(source, following)
+    return end
+
+
+def skip_value(source: Source, start: int) -> int:
+    """Skips a whole type or attribute."""
+    end = skip_atom(source, start)
+    while True:
+        following = skip_trivia(source, end)
+        joint = source.data[following : following + 2]
+        if joint not in (b"->", b"::") and not joint.startswith(b":"):
+            return end
+        end = skip_atom(source, skip_trivia(source, following + (2 if joint in (b"->", b"::") else 1)))
+
+
+def outside_strings(source: Source, start: int, end: int, wanted: bytes) -> Iterator[re.Match[bytes]]:
+    """The matches of `wanted` that are in no string, comment or dialect body. It may itself match comments."""
+    pattern = re.compile(rb'(?P<hidden>"|[#!][\w$.-]+<)|' + wanted + rb"|(?P<comment>//[^\r\n]*)")
+    while found := pattern.search(source.data, start, end):
+        start = found.end()
+        if found["hidden"]:
+            start = (skip_string if found[0] == b'"' else skip_sigil_name)(source, found.start())
+        elif not found["comment"]:
+            yield found
+        source.reached(start)
