@@ -1,0 +1,1 @@
+"""Questions about a structured op: its dimensions, its kind and its invariants."""

@@ -1,0 +1,42 @@
+"""Every analysis of one op, as the report's JSON holds it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..ir.payload import Value
+from ..ir.structured import StructuredOp
+from . import op_info, questions
+from .dimensions import ContractionDims, ConvolutionDims, infer_contraction_dims, infer_convolution_dims
+from .notation import formula
+
+
+def _roles(dims: ContractionDims | ConvolutionDims | None) -> dict[str, list[int]] | None:
+    return {role: list(loops) for role, loops in dims._asdict().items()} if dims else None
+
+
+def overview(op: StructuredOp) -> dict[str, Any]:
+    broadcast, transpose, fill = questions.is_broadcast(op), questions.is_transpose(op), questions.is_fill(op).value
+    arities = {
+        "unary": questions.is_elementwise_unary,
+        "binary": questions.is_elementwise_binary,
+        "ternary": questions.is_elementwise_ternary,
+    }
+    return {
+        "formula": formula(op),
+        "iterators": list(op.iterators),
+        "is_contraction": bool(questions.is_contraction(op)),
+        "contraction_dims": _roles(infer_contraction_dims(op)),
+        "is_convolution": bool(questions.is_convolution(op)),
+        "convolution_dims": _roles(infer_convolution_dims(op)),
+        "is_copy": bool(questions.is_copy(op)),
+        "broadcast_dimensions": list(broadcast.value) if broadcast.value else None,
+        "transpose_permutation": list(transpose.value) if transpose.value else None,
+        "fill_value": fill and (fill.name if isinstance(fill, Value) else fill.text),
+        "elementwise": next((arity for arity, ask in arities.items() if ask(op)), None),
+        "droppable_operands": [at for at in range(len(op.maps)) if questions.can_drop_operands(op, [at])],
+        "transposed_operands": list(op_info.transposed_operands(op)),
+        "dynamic": op_info.has_dynamic_shape(op),
+        "reduction_loops": op_info.count_reduction_loops(op),
+        "multiple_reduction_loops": op_info.has_multiple_reduction_loops(op),
+    }

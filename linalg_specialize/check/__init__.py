@@ -1,0 +1,1 @@
+"""The checker, which every emitted op passes."""

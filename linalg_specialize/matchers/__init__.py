@@ -1,0 +1,20 @@
+"""Matchers guess which calls an op might be. They only propose: the checker has the last word."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..catalog.entry import Call, Form
+from ..ir.structured import StructuredOp
+from . import contraction, elementwise, formulas, movement, reduction
+
+_MATCHERS = {
+    "named": (movement.named, elementwise.named, formulas.named, reduction.named),
+    "category": (elementwise.category, contraction.category),
+}
+
+
+def proposals(op: StructuredOp, form: Form) -> Iterator[Call]:
+    """The most specific come first."""
+    for matcher in _MATCHERS[form]:
+        yield from matcher(op)

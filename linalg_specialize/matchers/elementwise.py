@@ -1,0 +1,44 @@
+"""out[...] = f(a[...], b[...])  ->  a named elementwise op, or linalg.elementwise"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..analysis.patterns import is_one
+from ..catalog.entry import Call
+from ..catalog.functions import FUNCTIONS
+from ..catalog.ops import NAMED_ELEMENTWISE, OPS
+from ..ir.affine import positions
+from ..ir.structured import Operand, StructuredOp
+from ..ir.types import element_class
+
+
+def applications(op: StructuredOp) -> Iterator[tuple[str, list[Operand]]]:
+    """Each function that the payload may be, with its operands. A reciprocal comes before a division."""
+    if len(op.outputs) != 1 or op.reduction_loops:
+        return
+    result = op.yields[0]
+    kind = element_class(result.type)
+    for name, function in FUNCTIONS.items():
+        if function.ops.get(kind) != result.op:
+            continue
+        reads = [op.operand_of(arg) for arg in result.args]
+        if (name == "reciprocal" and not is_one(op, result.args[0])) or (name == "square" and reads[0] != reads[1]):
+            continue
+        operands = [read for read in reads[-function.arity :] if read]
+        if len(operands) == function.arity:
+            yield name, operands
+
+
+def named(op: StructuredOp) -> Iterator[Call]:
+    for name, operands in applications(op):
+        if name in NAMED_ELEMENTWISE and all(operand.map == op.maps[-1] for operand in operands):
+            yield Call(NAMED_ELEMENTWISE[name], tuple(operand.value for operand in operands), op.outputs)
+
+
+def category(op: StructuredOp) -> Iterator[Call]:
+    for name, operands in applications(op):
+        if op.maps[-1].is_permutation:
+            numbers = positions(op.maps[-1].projection() or ())
+            maps = tuple(operand.map.renumbered(numbers) for operand in (*operands, op.outs[0]))
+            yield Call(OPS["elementwise"], tuple(operand.value for operand in operands), op.outputs, name, maps)

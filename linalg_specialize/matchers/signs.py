@@ -1,0 +1,17 @@
+"""The choice between signed and unsigned casts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..catalog.entry import Call
+from ..ir.payload import walk
+from ..ir.structured import StructuredOp
+
+_UNSIGNED_CASTS = ("arith.extui", "arith.uitofp", "arith.fptoui")
+
+
+def with_signs(op: StructuredOp, call: Call) -> Iterator[Call]:
+    if call.op.unsigned_cast and any(node.op in _UNSIGNED_CASTS for node in walk(op.yields)):
+        yield call._replace(unsigned=True)
+    yield call
