@@ -1,0 +1,98 @@
+"""What a written op means, as MLIR would read it, and whether a release reads it that way."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..analysis.invariants import require_consistent, require_in_bounds
+from ..analysis.op_info import has_dynamic_shape
+from ..catalog.expand import expand
+from ..catalog.legality import require_accepted, require_well_formed
+from ..catalog.releases import QUIRKS, RELEASES
+from ..check.equivalence import require_same
+from ..ir.payload import Payload
+from ..ir.reason import Reason, Refusal
+from ..ir.structured import StructuredOp
+from ..syntax.reader import WrittenOp
+
+
+class Meaning(NamedTuple):
+    op: StructuredOp
+    release: int  # the one that it was read as
+    doubt: Reason | None = None  # why the op must be left alone
+
+
+def meaning_of(written: WrittenOp, release: int) -> Meaning:
+    """Reads the op as `release` does or, if that rejects it, as the newest release that does not.
+
+    Raises a `Refusal` if the op is malformed.
+    """
+    require_well_formed(written.call)
+    found = _first_reading(written, [release, *reversed(RELEASES)])
+    require_consistent(found.op)
+    doubt = None
+    try:
+        require_in_bounds(found.op)
+    except Refusal:
+        if not written.cancels_loops:
+            raise
+        doubt = _PARTIAL_AXIS
+    if written.cancels_loops and has_dynamic_shape(found.op):
+        doubt = _PARTIAL_AXIS
+    if written.library_call:
+        doubt = Reason("library-call", "it names a library_call, and a named op would call another routine")
+    return found._replace(doubt=found.op.payload.unreadable or found.doubt or doubt)
+
+
+_PARTIAL_AXIS = Reason("maps", "loops cancel out in one of its maps, so it may cover only part of that axis")
+
+
+def _first_reading(written: WrittenOp, releases: list[int]) -> Meaning:
+    call = written.call
+    readings, refusals = [], []
+    for release in (release for release in releases if release in call.op.releases):
+        try:
+            require_accepted(call, release)
+            reading = _reading(written, release)
+        except Refusal as refusal:
+            refusals.append(refusal.reason)
+            continue
+        if not reading.doubt:
+            return reading
+        readings.append(reading)
+    if readings:
+        return readings[0]
+    reason = Reason(refusals[0].code, f"the tool cannot read this {call.name}: {refusals[0].message}")
+    body = Payload(tuple(value.type.element for value in call.inputs + call.outputs), (), reason)
+    return Meaning(expand(call._replace(body=body), RELEASES[-1]), releases[0])
+
+
+def _reading(written: WrittenOp, release: int) -> Meaning:
+    named = expand(written.call, release)
+    if written.region is None and written.memoized_maps is None:
+        return Meaning(named, release)
+    # MLIR trusts a region, and cached maps, over the op's name.
+    op = replace(named, payload=written.region or named.payload, maps=written.memoized_maps or named.maps)
+    try:
+        require_consistent(op)
+        require_same(named, op)
+    except Refusal:
+        what = "region" if op.maps == named.maps else "linalg.memoized_indexing_maps"
+        return Meaning(op, release, Reason("contradiction", f"its {what} contradicts the name {written.call.name}"))
+    return Meaning(op, release)
+
+
+def misfit(written: WrittenOp, meaning: Meaning, release: int) -> str | None:
+    """Why a release would reject the op as it is written, or read it as something else."""
+    call = written.call
+    try:
+        require_accepted(call, release)
+        if not meaning.doubt and not call.op.has_body:
+            require_same(meaning.op, expand(call, release))
+    except Refusal as refusal:
+        return refusal.reason.message if refusal.reason.code != "payload" else "it would compute something else"
+    in_braces = "indexing_maps" in written.ignored and call.op.takes_maps(release)
+    if in_braces or any(release not in QUIRKS[quirk] for quirk in written.quirks):
+        return "it is spelled for another release"
+    return None
