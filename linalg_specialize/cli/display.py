@@ -1,0 +1,100 @@
+"""Everything drawn with rich. Text from the input goes in as `Text`, so it is never markup or an escape."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ..catalog.listing import features, kinds
+from ..catalog.ops import OPS
+from ..errors import printable
+from ..report import OpReport, Report
+
+_MOST_ROWS = 8
+
+
+def _console(*, stderr: bool) -> Console:
+    console = Console(stderr=stderr, highlight=False, markup=False, emoji=False)
+    # Rich would keep bold text under NO_COLOR, and let FORCE_COLOR put escapes into a pipe.
+    if console.no_color or not console.file.isatty():
+        return Console(stderr=stderr, highlight=False, markup=False, emoji=False, color_system=None)
+    return console
+
+
+def list_ops(target: int) -> None:
+    table = Table(title=f"Ops of LLVM {target}", box=box.SIMPLE_HEAD, title_justify="left", pad_edge=False)
+    table.add_column("Op", style="bold", no_wrap=True)
+    table.add_column("Formula", overflow="fold", ratio=1)
+    for op in OPS.values():
+        if target in op.releases and op.form != "generic":
+            remarks = ["category"] * (op.form == "category") + features(op, target)
+            table.add_row(op.name, Text.assemble(op.text, (f"  [{', '.join(remarks)}]" if remarks else "", "dim")))
+    console = _console(stderr=False)
+    console.print(table)
+    if kinds(target):
+        console.print(f"Kinds of elementwise: {', '.join(kinds(target))}")
+
+
+def explain(reports: Sequence[Report], target: int) -> None:
+    console = _console(stderr=True)
+    for report in reports:
+        lines = [line for op in report.ops for line in _entry(report.path, op)]
+        if lines:
+            console.print(Text("\n").join(lines), soft_wrap=True)
+    ops = [op for report in reports for op in report.ops]
+    results = Counter(op.result for op in ops if op.result)
+    console.print(Text(f"\nRewrote {results.total()} of {len(ops)} ops for LLVM {target}", "bold"))
+    if results:
+        console.print(_results_table(results, console.width))
+    if results.total() < len(ops):
+        console.print(_leftovers_table(ops))
+
+
+def _entry(path: str, op: OpReport) -> list[Text]:
+    place = (printable(f"{path}:{op.line}:{op.column}: "), "bold")
+    if op.reason:
+        head = Text.assemble(
+            place, ("stays: ", "yellow"), printable(op.reason.message), (f" [{op.reason.code}]", "dim")
+        )
+    else:
+        helpers = f" (after {', '.join(dict.fromkeys(op.emitted[:-1]))})" if len(op.emitted) > 1 else ""
+        head = Text.assemble(place, ("became: ", "green"), f"{op.result}{helpers}")
+    return [head, *(Text.assemble(place, ("note: ", "cyan"), printable(note)) for note in op.notes)]
+
+
+def _results_table(results: Counter[str], width: int) -> Table:
+    ranked = results.most_common()
+    columns = min(max(width // (max(map(len, results)) + 11), 1), 3, (len(ranked) + 3) // 4)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for _ in range(columns):
+        table.add_column("Ops", justify="right", style="green")
+        table.add_column("Became")
+    height = -(-len(ranked) // columns)
+    for row in range(height):
+        table.add_row(*(cell for name, count in ranked[row::height] for cell in (str(count), name)))
+    return table
+
+
+def _leftovers_table(ops: Sequence[OpReport]) -> Table:
+    """Messages that differ only in the user's names form one group, shown by its first."""
+    groups: dict[str, list[OpReport]] = {}
+    for op in ops:
+        if op.reason:
+            groups.setdefault(re.sub(r"%[\w$.#-]+", "", op.reason.message), []).append(op)
+    ranked = sorted(groups.values(), key=len, reverse=True)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    table.add_column("Ops", justify="right", style="yellow")
+    table.add_column("Line", justify="right")
+    table.add_column("Stayed because", overflow="fold")
+    for first, *others in ranked[:_MOST_ROWS]:
+        assert first.reason
+        table.add_row(str(1 + len(others)), str(first.line), Text(printable(first.reason.message)))
+    if rest := ranked[_MOST_ROWS:]:
+        table.add_row(str(sum(map(len, rest))), "", f"{len(rest)} rarer reason(s), listed above")
+    return table

@@ -1,0 +1,56 @@
+"""A progress bar that appears only on a terminal, and only once a run has proved long."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..syntax.source import Source
+
+_DELAY = 0.5
+_REFRESH = 0.1
+
+
+class Tracker:
+    def __init__(self, file_count: int) -> None:
+        self.file_count = file_count
+        self.files_done = 0
+        self.source: Source | None = None
+
+    def watch(self, source: Source) -> None:
+        self.source = source
+
+    def finish_file(self) -> None:
+        self.source = None
+        self.files_done += 1
+
+    @property
+    def completed(self) -> float:
+        source = self.source
+        return self.files_done + (source.scanned / source.size if source and source.size else 0)
+
+
+@contextmanager
+def progress_bar(tracker: Tracker) -> Iterator[None]:
+    finished = threading.Event()
+    painter = threading.Thread(target=_paint, args=(tracker, finished), daemon=True)
+    painter.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        painter.join()
+
+
+def _paint(tracker: Tracker, finished: threading.Event) -> None:
+    if finished.wait(_DELAY):
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, auto_refresh=False, redirect_stdout=False) as bar:
+        label = "Rewriting" if tracker.file_count == 1 else f"Rewriting {tracker.file_count} files"
+        task = bar.add_task(label, total=tracker.file_count)
+        while not finished.wait(_REFRESH):
+            bar.update(task, completed=tracker.completed, refresh=True)
