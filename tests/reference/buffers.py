@@ -14,6 +14,9 @@ from typing import Literal
 # special: whole, with NaN, infinities and zeros among them. grid: each pair of edge values across the first two slots.
 Trial = Literal["whole", "fine", "wide", "special", "grid"]
 
+# Integers that make no division trap, or that are too small for a sum of their products to overflow f16.
+Integers = Literal["any", "divisors", "tiny"]
+
 EPSILON = {"f16": 2**-10, "bf16": 2**-7, "f32": 2**-23, "f64": 2**-52}
 SPECIALS = (math.nan, math.inf, -math.inf, 0.0, -0.0)
 GRID_SIZE = 14
@@ -51,15 +54,17 @@ class Slot:
         count = math.prod(map(int, re.findall(r"\d+", extents))) * (2 if part else 1)
         if count > _MAX_ELEMENTS:
             raise Unsupported(f"{text} is too large")
+        if "x0x" in extents:
+            raise Unsupported(f"{text} has no static strides, so a bare pointer cannot pass it")
         return Slot(text, kind, f"memref<{inner}>", plain or part, count)
 
     @property
     def size(self) -> int:
         return self.count * _width(self.scalar)
 
-    def draw(self, rng: random.Random, trial: Trial, position: int, *, divides: bool) -> bytes:
-        """Data for the argument at `position`. If the function divides, no integer makes a division trap."""
-        pool = _pool(self.scalar, trial, divides)
+    def draw(self, rng: random.Random, trial: Trial, position: int, integers: Integers = "any") -> bytes:
+        """Data for the argument at `position`."""
+        pool = _pool(self.scalar, trial, integers)
         if trial == "grid" and position < 2:
             return b"".join(pool[i // GRID_SIZE**position % GRID_SIZE] for i in range(self.count))
         return b"".join(rng.choices(pool, k=self.count))
@@ -95,10 +100,10 @@ def _decode(scalar: str, raw: bytes) -> float:
 
 
 @cache
-def _pool(scalar: str, trial: Trial, divides: bool) -> list[bytes]:
+def _pool(scalar: str, trial: Trial, integers: Integers) -> list[bytes]:
     """Encoded values to choose from: choosing is far quicker than making each anew."""
     rng = random.Random(f"{scalar} {trial}")
-    values = _floats(rng, scalar, trial) if scalar in EPSILON else _integers(rng, _bits(scalar), trial, divides)
+    values = _floats(rng, scalar, trial) if scalar in EPSILON else _integers(rng, _bits(scalar), trial, integers)
     return [_encode(scalar, value) for value in values]
 
 
@@ -114,12 +119,14 @@ def _floats(rng: random.Random, scalar: str, trial: Trial) -> list[float]:
     return [rng.uniform(-limit, limit) for _ in range(_POOL_SIZE)]
 
 
-def _integers(rng: random.Random, bits: int, trial: Trial, divides: bool) -> list[float]:
+def _integers(rng: random.Random, bits: int, trial: Trial, integers: Integers) -> list[float]:
     lowest = 2 ** (bits - 1)
+    if integers == "tiny":
+        return [1, 2, 3, 4]
     if trial == "grid":
         values = [0, 1, -1, 2, -2, 4, 5, 6, -4, -5, -6, lowest, lowest + 1, lowest - 1]
     elif trial in ("whole", "special"):
         values = [*_SMALL, 0]
     else:
         values = [rng.getrandbits(bits) for _ in range(_POOL_SIZE)]
-    return [3 if divides and bits > 1 and value % lowest == 0 else value for value in values]
+    return [3 if integers == "divisors" and bits > 1 and value % lowest == 0 else value for value in values]

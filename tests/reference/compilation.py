@@ -45,6 +45,9 @@ float __truncdfbf2(double x) {
 }
 """
 
+# Out of range these casts give poison, which need not be the same twice. Saturating, they give one answer.
+_FLOAT_TO_INTEGER = re.compile(r"= (fpto[su]i) (\w+ \S+) to (i\d+)")
+
 _FUNCTION = re.compile(
     r"\s*func\.func (?:\w+ )?@[\w$.]+\((?P<arguments>.*?)\)(?: -> \(?(?P<results>.*?)\)?)? \{\n"
     r"(?P<body>(?s:.*?)) *return(?: (?P<returned>[^:\n]*) : .*)?\n *\}\s*"
@@ -114,6 +117,7 @@ def _build(source: str, folder: Path) -> Path:
     place = Path(tempfile.mkdtemp(dir=folder))
     code, library = place / "code.o", place / "code.so"
     llvm_ir = _run(opt(COMPILER_RELEASE, source, *_LOWERING), translate, "--mlir-to-llvmir")
+    llvm_ir = _FLOAT_TO_INTEGER.sub(r"= call \3 @llvm.\1.sat(\2)", llvm_ir)
     _run(llvm_ir, llc, "-O0", "--fp-contract=off", "-filetype=obj", "-relocation-model=pic", "-o", code)
     # MLIR's runtime has the copy between strided buffers.
     runtime = driver(COMPILER_RELEASE).resolve().parents[1] / "lib"

@@ -18,7 +18,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from .buffers import EPSILON, Slot, Trial, Unsupported
+from .buffers import EPSILON, Integers, Slot, Trial, Unsupported
 from .compilation import Function, compile_entries
 from .mlir import MlirError
 
@@ -30,8 +30,8 @@ _GUARD = b"\xa5" * 64
 _HANG_SECONDS = 60
 _M_PERTURB = -6  # glibc's mallopt parameter that fills new allocations
 
-_FLAGS = re.compile(r" (?:fastmath|overflow)<([\w, ]*)>")
 _ROUNDING = re.compile(r" (downward|upward|toward_zero|to_nearest_away) ")
+_HALF_PRECISION_SUM = re.compile(r"arith\.addf .* : f16")
 _DIVISION = re.compile(r"arith\.(?:ceil|floor)?(?:div|rem)[su]i|math\.ipowi")
 
 
@@ -61,8 +61,7 @@ def run_pairs(pairs: Sequence[Pair]) -> list[Verdict]:
     verdicts = [_verdict_from_text(pair) for pair in pairs]
     texts = dict.fromkeys(text for pair, known in zip(pairs, verdicts) if not known for text in pair[:2])
     names = {text: f"entry{number}" for number, text in enumerate(texts)}
-    # Flags let the compiler change results, and by dropping them both sides get their strict meaning.
-    sources = {name: Function.parse(_FLAGS.sub("", text)).as_entry(name) for text, name in names.items()}
+    sources = {name: Function.parse(text).as_entry(name) for text, name in names.items()}
     with tempfile.TemporaryDirectory() as folder:
         libraries = compile_entries(sources, Path(folder))
         entries = {text: _Entry(libraries[name], name) for text, name in names.items()}
@@ -70,7 +69,7 @@ def run_pairs(pairs: Sequence[Pair]) -> list[Verdict]:
 
 
 def _verdict_from_text(pair: Pair) -> Verdict | None:
-    """What running cannot show: the code generator ignores rounding modes, and flags are dropped."""
+    """What needs no running, and what running cannot show: the code generator ignores rounding modes."""
     try:
         before = Function.parse(pair.before)
     except Unsupported as why:
@@ -83,8 +82,6 @@ def _verdict_from_text(pair: Pair) -> Verdict | None:
         return Verdict("different", "the signature changed")
     if set(_ROUNDING.findall(pair.before)) != set(_ROUNDING.findall(pair.after)):
         return Verdict("different", "a rounding mode changed")
-    if set(_FLAGS.findall(pair.after)) - set(_FLAGS.findall(pair.before)):
-        return Verdict("different", "a fast-math or overflow flag was added")
     return None
 
 
@@ -127,21 +124,29 @@ def _in_child(work: Callable[[], str]) -> str | None:
 
 def _first_difference(pair: Pair, before: _Entry, after: _Entry) -> str:
     function = Function.parse(pair.before)
-    divides = bool(_DIVISION.search(pair.before))
+    integers = _safe_integers(pair)
     rng = random.Random(0)
     runs = []
     for trial in _MODERATE_TRIALS if pair.reordered else _TRIALS:
-        data = [slot.draw(rng, trial, i, divides=divides) for i, slot in enumerate(function.arguments.values())]
+        data = [slot.draw(rng, trial, i, integers) for i, slot in enumerate(function.arguments.values())]
         data += [bytes(slot.size) for _, slot in function.results]
         # Each side finds other garbage in new memory, so reading it shows as a difference.
         runs.append((trial, _call(before, data, garbage=0x3C), _call(after, data, garbage=0xB9)))
     for position, slot in enumerate(function.slots):
+        if position < len(function.arguments) and slot.kind != "memref":
+            continue  # a tensor argument's buffer is scratch space
         changed = [(trial, old[position], new[position]) for trial, old, new in runs if old[position] != new[position]]
         slack = _slack(slot, [old[position] for _, old, _ in runs]) if changed and pair.reordered else 0
         for trial, old, new in changed:
             if difference := _compare(slot, old, new, slack):
                 return f"buffer {position} ({slot.type}), on {trial} data: {difference}"
     return ""
+
+
+def _safe_integers(pair: Pair) -> Integers:
+    if pair.reordered and _HALF_PRECISION_SUM.search(pair.before):
+        return "tiny"
+    return "divisors" if _DIVISION.search(pair.before) else "any"
 
 
 def _call(entry: _Entry, data: list[bytes], garbage: int) -> list[bytes]:

@@ -24,8 +24,8 @@ def elementwise(element: str, *steps: str) -> str:
     }}"""
 
 
-def binary(op: str, element: str = "f32", flags: str = "") -> str:
-    return elementwise(element, f"%r = arith.{op} %a, %b {flags} : {element}")
+def binary(op: str, element: str = "f32") -> str:
+    return elementwise(element, f"%r = arith.{op} %a, %b : {element}")
 
 
 def narrowed(mode: str) -> str:
@@ -76,8 +76,6 @@ PAIRS = {
     "i1 arithmetic": (binary("addi", "i1"), binary("ori", "i1"), False, "different"),
     "a narrow detour": (IDENTITY, narrowed(""), False, "different"),
     "a dropped rounding mode": (narrowed("downward"), narrowed(""), False, "different"),
-    "a dropped flag": (binary("divf", flags="fastmath<fast>"), binary("divf"), False, "same"),
-    "an added flag": (binary("divf"), binary("divf", flags="fastmath<fast>"), False, "different"),
     "a reordered sum": (total("i, j"), total("j, i"), False, "different"),
     "a reordered sum, where allowed": (total("i, j"), total("j, i"), True, "same"),
     "another reduction": (total("i, j"), total("i, j", "subf"), True, "different"),
@@ -112,7 +110,7 @@ def test_verdict(verdicts: dict[str, Verdict], name: str) -> None:
 @pytest.mark.parametrize("element", ["f16", "bf16", "f32", "f64", "i8", "i64"])
 def test_the_grid_holds_every_pair_of_edge_values(element: str) -> None:
     slot = Slot.of(f"tensor<{GRID_SIZE**2}x{element}>")
-    left, right = ([*map(repr, slot.read(slot.draw(Random(0), "grid", side, divides=False)))] for side in (0, 1))
+    left, right = ([*map(repr, slot.read(slot.draw(Random(0), "grid", side)))] for side in (0, 1))
     assert len(set(zip(left, right))) == GRID_SIZE**2
     assert set(left) >= ({"0", "1"} if element[0] == "i" else {"nan", "inf", "-inf", "0.0", "-0.0"})
 

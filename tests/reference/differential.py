@@ -1,0 +1,156 @@
+"""Rewrites inputs with the tool, and lets real MLIR judge the outputs. It shares no code with the tool's checker."""
+
+from __future__ import annotations
+
+import re
+import traceback
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import linalg_specialize
+
+from .execution import Pair, run_pairs
+from .mlir import COMPILER_RELEASE, GENERALIZE, MlirError, functions, opt_each
+
+_SEVERAL_REDUCTIONS = re.compile(r'"reduction"[^\]]*"reduction"')
+_FLAGS = re.compile(r"\b(fastmath|overflow)<(?!none>)([\w, ]*)>")
+
+
+@dataclass(frozen=True)
+class Case:
+    """A module of one or more functions, and how to rewrite it."""
+
+    text: str
+    options: Mapping[str, Any]  # keywords of `specialize`, with a target
+    becomes: frozenset[str] = frozenset()  # if given, each op must become one of these
+    stays: bool = False
+    release: int = COMPILER_RELEASE  # the release whose reading of the input counts
+
+    @property
+    def flags(self) -> str:
+        """The options, as the command line spells them."""
+        words = []
+        for name, value in self.options.items():
+            flag = "--from" if name == "sources" else f"--{name.replace('_', '-')}"
+            if value is True:
+                words.append(flag)
+            elif value:
+                words += [flag, ",".join(value) if isinstance(value, tuple) else str(value)]
+        return " ".join(words)
+
+
+@dataclass
+class Outcome:
+    """`invalid` means that MLIR rejects the input; `failed` is always the tool's fault."""
+
+    case: Case
+    status: Literal["invalid", "kept", "agreed", "unrunnable", "failed"] = "kept"
+    detail: str = ""
+    output: str = ""
+    results: list[str | None] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def rewritten(self) -> bool:
+        return bool(self.output) and self.output != self.case.text
+
+    def fail(self, detail: str) -> None:
+        self.status, self.detail = "failed", detail
+
+    def as_file(self) -> str:
+        """The input, under a comment that gives the flags and the fault."""
+        return f"// {self.case.flags}: {' '.join(self.detail.split())}\n{self.case.text}"
+
+
+def judge(cases: Sequence[Case]) -> list[Outcome]:
+    """One outcome for each case. Pass many: starting the drivers and the compiler costs about a second."""
+    outcomes = [Outcome(case) for case in cases]
+    inputs = _generalize({number: (case.release, case.text) for number, case in enumerate(cases)})
+    for number, outcome in enumerate(outcomes):
+        if isinstance(inputs[number], MlirError):
+            outcome.status, outcome.detail = "invalid", str(inputs[number])
+        else:
+            _rewrite(outcome)
+    pending = {number: each for number, each in enumerate(outcomes) if each.rewritten and each.status != "failed"}
+    outputs = _generalize({number: (each.case.options["target"], each.output) for number, each in pending.items()})
+    owned = [
+        (outcome, pair)
+        for number, outcome in pending.items()
+        for pair in _pairs(outcome, str(inputs[number]), outputs[number])
+    ]
+    for (outcome, _), verdict in zip(owned, run_pairs([pair for _, pair in owned])):
+        if verdict.kind == "different":
+            outcome.fail(f"the results differ: {verdict.detail}")
+        elif verdict.kind == "unrunnable" and outcome.status != "failed":
+            outcome.status, outcome.detail = "unrunnable", verdict.detail
+        elif outcome.status == "kept":
+            outcome.status = "agreed"
+    return outcomes
+
+
+def tally(outcomes: Iterable[Outcome]) -> Counter[str]:
+    return Counter(outcome.status for outcome in outcomes)
+
+
+def describe(outcomes: Sequence[Outcome], shown: int = 3) -> str:
+    """For an assertion's message."""
+    details = [f"{outcome.as_file()}\n// The output:\n{outcome.output}" for outcome in outcomes[:shown]]
+    return "\n".join([f"{len(outcomes)} case(s): {dict(tally(outcomes))}", *details])
+
+
+def _generalize(modules: Mapping[int, tuple[int, str]]) -> dict[int, str | MlirError]:
+    """Each (release, text) verified by that release, and in generics, which mean the same in every release."""
+    printed = {}
+    for release in {release for release, _ in modules.values()}:
+        texts = [text for reader, text in modules.values() if reader == release]
+        printed[release] = opt_each(release, {text: text for text in [*texts, *map(_strict, texts)]}, GENERALIZE)
+    return {
+        number: printed[release][text if isinstance(printed[release][text], MlirError) else _strict(text)]
+        for number, (release, text) in modules.items()
+    }
+
+
+def _strict(text: str) -> str:
+    """Flags let MLIR and LLVM change results, so both sides run without them."""
+    return _FLAGS.sub(r"\1<none>", text)
+
+
+def _rewrite(outcome: Outcome) -> None:
+    case = outcome.case
+    try:
+        first = linalg_specialize.specialize(case.text, **case.options)
+        outcome.output = first.text
+        second = linalg_specialize.specialize(first.text, **case.options) if outcome.rewritten else first
+    except Exception as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        outcome.fail(f"the {'second' if outcome.output else 'first'} run raises {error!r} in {place.name}")
+        return
+    ops = first.report.ops
+    outcome.results = [op.result for op in ops]
+    outcome.notes = [note for op in ops for note in op.notes]
+    if second.text != first.text:
+        outcome.fail("a second run changes the output")
+    elif outcome.rewritten != any(outcome.results):
+        outcome.fail(f"the report says {outcome.results}, and the text disagrees")
+    elif set(_FLAGS.findall(first.text)) - set(_FLAGS.findall(case.text)):
+        outcome.fail("a fast-math or overflow flag was added")
+    elif case.stays and outcome.rewritten:
+        outcome.fail(f"it must stay, and became {outcome.results}")
+    elif case.becomes and not (ops and case.becomes.issuperset(outcome.results)):
+        found = [op.result or (op.reason and op.reason.message) for op in ops]
+        outcome.fail(f"it must become {' or '.join(sorted(case.becomes))}, and the report says {found}")
+
+
+def _pairs(outcome: Outcome, before: str, after: str | MlirError) -> list[Pair]:
+    if isinstance(after, MlirError):
+        outcome.fail(f"the output is invalid: {after}")
+        return []
+    old, new = functions(before), functions(after)
+    if not old or list(old) != list(new):
+        outcome.fail(f"the functions {list(old)} became {list(new)}")
+        return []
+    # Rounding is forgiven only where linalg leaves the order open, and the report owns up to changing it.
+    noted = any("reordered" in note for note in outcome.notes)
+    return [Pair(text, new[name], noted and bool(_SEVERAL_REDUCTIONS.search(text))) for name, text in old.items()]

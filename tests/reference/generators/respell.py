@@ -1,0 +1,40 @@
+"""Changes to a kernel that keep what it computes. `text.py` adds the spellings of maps and the generic op form."""
+
+from __future__ import annotations
+
+from random import Random
+
+from .catalog import some_loops
+from .kernel import Kernel, along, element_class
+from .scalars import BINARY, COMMUTATIVE, number_type
+
+
+def respell(rng: Random, kernel: Kernel) -> None:
+    if rng.random() < 0.8:
+        renumber_loops(rng, kernel)
+    if rng.random() < 0.2:
+        add_unused_input(rng, kernel)
+    if rng.random() < 0.2:
+        add_dead_op(rng, kernel)
+    rng.shuffle(kernel.inputs)
+    for step in kernel.body:
+        if step.op in COMMUTATIVE:
+            rng.shuffle(step.args)
+
+
+def renumber_loops(rng: Random, kernel: Kernel) -> None:
+    numbers = rng.sample(kernel.loops, len(kernel.loops))
+    kernel.extents = [kernel.extents[numbers.index(loop)] for loop in kernel.loops]
+    kernel.reductions = {numbers[loop] for loop in kernel.reductions}
+    for operand in kernel.operands:
+        operand.indices = [index.renumbered(numbers) for index in operand.indices]
+
+
+def add_unused_input(rng: Random, kernel: Kernel) -> None:
+    rank = len(kernel.loops)
+    kernel.input(number_type(rng), along(some_loops(rng, rank, most=min(rank, 3))), scalar=rng.random() < 0.2)
+
+
+def add_dead_op(rng: Random, kernel: Kernel) -> None:
+    value = rng.choice(kernel.operands).name
+    kernel.apply(rng.choice(BINARY[element_class(kernel.types[value])]), value, value)
