@@ -50,7 +50,9 @@ class Run:
         self._readable = {name.encode() for name, op in OPS.items() if op.form in forms}
         releases = {name: op.releases for name, op in OPS.items()} | OTHER_OPS
         self._lacking = {name.encode(): each for name, each in releases.items() if options.target not in each}
-        on_comment = self._splicer.strip_comment if options.strip_comments else self._stale and self._stale.note_comment
+        on_comment = self._stale.note_comment if self._stale else None
+        if options.strip_comments:
+            on_comment = self._splicer.strip_comment
         self._scanner = Scanner(source, self._readable | self._lacking.keys(), on_comment)
         self._memo = Memo(self._scanner, options)
         self._fresh_count = 0

@@ -12,6 +12,7 @@ from functools import cache
 
 from lark import Token, Tree
 from lark.exceptions import UnexpectedToken
+from lark.parsers.lalr_parser_state import ParserState
 
 from ..catalog.ops import OPS
 from ..ir.scalar_ops import SCALAR_OPS
@@ -36,12 +37,10 @@ _DESCRIPTIONS = {
 
 class _Lexicon:
     def __init__(self) -> None:
-        terminals = load_grammar().terminals
-        patterns = {terminal.name: terminal.pattern.value for terminal in terminals}
-        self.literals = {t.pattern.value: t.name for t in terminals if t.pattern.type == "str"}
+        _, self.literals, patterns = load_grammar()
         marks = sorted((text for text in self.literals if not text[0].isalpha()), key=len, reverse=True)
         choices = [f"(?P<MARK>{'|'.join(map(re.escape, marks))})", *(f"(?P<{n}>{patterns[n]})" for n in _PATTERNS)]
-        self.token = re.compile(rf"(?:\s+|//[^\r\n]*)*+(?:{'|'.join(choices)}|(?P<OTHER>(?s:.)))?".encode())
+        self.token = re.compile(rf"(?>\s*(?://[^\r\n]*\s*)*)(?:{'|'.join(choices)}|(?P<OTHER>(?s:.)))?".encode())
         self.shape = re.compile(patterns["SHAPE"].encode())
         self.scalar_type = re.compile(patterns["SCALAR_TYPE"])
         self.words = {
@@ -67,12 +66,13 @@ def _lexicon() -> _Lexicon:
 def parse_span(source: Source, start: int, end: int, rule: str) -> Branch:
     """Tokens carry offsets into the source as `start_pos` and `end_pos`."""
     lexicon, data = _lexicon(), source.data
-    parser = load_grammar().parse_interactive("", rule)
+    table = load_grammar().parsers[rule]
+    parser = ParserState(table, None)  # type: ignore[arg-type]
     nesting_limit = MAX_FILE_NESTING if rule == "file" else MAX_OP_NESTING
     openers: list[int] = []
     offset = start
     while True:
-        expected = parser.choices()
+        expected = table.states[parser.state_stack[-1]]
         found = lexicon.token.match(data, offset, end)
         assert found
         if (kind := found.lastgroup) is None:
@@ -98,7 +98,7 @@ def parse_span(source: Source, start: int, end: int, rule: str) -> Branch:
             kind = kind if in_region or not openers else "ID"
         token = Token(kind, text, at, end_pos=offset)
         try:
-            result: Branch = parser.feed_token(token)
+            result: Branch = parser.feed_token(token, kind == "$END")
         except UnexpectedToken as error:
             raise _unexpected(source, token, error.expected) from None
         if kind == "$END":

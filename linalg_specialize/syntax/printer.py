@@ -30,7 +30,7 @@ class Printer:
     def print(
         self, steps: Sequence[Step], names: Mapping[str, str], header: str | None, attributes: Sequence[str]
     ) -> str:
-        """`names` renames values. `header` replaces the last step's result names. The last linalg op gets `attributes`."""
+        """`names` renames values, and `header` the last step's results. The last linalg op gets `attributes`."""
         self._names = dict(names)
         main = [step for step in steps if isinstance(step, LinalgStep)][-1]
         lines = []

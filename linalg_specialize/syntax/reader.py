@@ -226,9 +226,9 @@ class _OpReader:
                 ):
                     raise fail(self._op, f"the result type {result} is not its output's type, {output}")
         names = []
-        for result in nodes(self._results, "result"):
-            count = tokens(result, "INT")
-            names.append((str(result.children[0]), integer(count[0], start_of(result)) if count else 1))
+        for pack in nodes(self._results, "result"):
+            count = tokens(pack, "INT")
+            names.append((str(pack.children[0]), integer(count[0], start_of(pack)) if count else 1))
         if names and (named := sum(count for _, count in names)) != len(tensors):
             raise fail(self._results or self._op, f"{named} result(s) are named, but the op has {len(tensors)}")
         return tuple(names)

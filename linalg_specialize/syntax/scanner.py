@@ -31,29 +31,31 @@ from .source import Malformed, Source
 SPLIT_MARKER = b"// -----"
 
 # Every repetition is bounded, so that the loop gets to release pages even within a huge constant.
+# No group is possessive here or elsewhere: Python before 3.11.5 matches those wrongly.
 _FLAT = rb'[^][(){}"/\0]{0,1024}+'
 _ORDINARY = re.compile(
     rb"(?:[\s$-'*-\-0-Z\\^-z|~]{1,4096}+"
     rb"|(?<!linalg)\.(?!constant\b(?! dense)|func\b)"
     rb"|\(%b\)|\[%b\]"
-    rb'|"(?!linalg\.|arith\.constant"|\w+\.func")[^"\\\n]{0,128}+"'
-    rb"|[#!][\w$.-]*+(?:<[\w, ]*+>|(?!<|\s*[=/]))){0,256}+" % (_FLAT, _FLAT)
+    rb'|"(?!linalg\.|arith\.constant"|\w{1,64}+\.func")[^"\\\n]{0,128}+"'
+    rb"|[#!][\w$.-]*+(?:<[\w, ]*+>|(?!<|\s*[=/]))){0,256}" % (_FLAT, _FLAT)
 )
 _OP_NAME = re.compile(rb'(?<![\w$.%@#!^-])linalg\.([\w$.]+)|(?<!@)"linalg\.(\w+)"')
 # A generic as MLIR prints it. Any other layout takes the general way.
 _PRINTED_GENERIC = re.compile(
-    rb' \{[^{}"/]*+(?:"\w*+"[^{}"/]*+)*+\} (?:ins|outs)\([^{}"/]*+(?<=\) )\{[^{}"/]*+\}'
+    rb' \{[^{}"/]*+(?:"\w*+"[^{}"/]*+)*\} (?:ins|outs)\([^{}"/]*+(?<=\) )\{[^{}"/]*+\}'
     rb"(?: -> (?:tensor<[\w?]*+>|\([\w?<>, ]*+\))|(?!\s*[-/]))"
 )
 _CLAUSE = re.compile(rb"(?:ins|outs|attrs|indexing_maps|kind|permutation|dimensions)(?![\w$.])")
 # Matched against reversed text: the result names before an op, and the blank space before those.
 _RESULT = rb"(?:\d+\s*+:\s*+)?[\w$.-]++%"
-_RESULTS_REVERSED = re.compile(rb"(\s*+=\s*+%b(?:\s*+,\s*+%b)*+)?([ \t]*+)(\n\r?)?" % (_RESULT, _RESULT))
-_WHOLE_TOKEN_REVERSED = re.compile(rb"[\s=,]*+(?:\d++\s*+:\s*+)?+[\w$.-]*+\s*+\S")
+_RESULTS_REVERSED = re.compile(rb"(\s*+=\s*+%b(?:\s*+,\s*+%b)*)?([ \t]*+)(\n\r?)?" % (_RESULT, _RESULT))
+_WHOLE_TOKEN_REVERSED = re.compile(rb"[\s=,]*+(?>\d++\s*+:\s*+|)[\w$.-]*+\s*+\S")
 _CONSTANT = re.compile(
     rb'(?:(?<![\w$.%@#!^-])arith\.constant\s+|"arith\.constant"\(\)\s*<?\{\s*value\s*=\s*)'
     rb"(true\b|false\b|-?\d[\w.+-]*+(?=\s*:))"
 )
+_FUNCTION = re.compile(rb'\.func\b|"\w{1,64}\.func"')
 _COMMENT = re.compile(rb"//[^\r\n]*")
 
 
@@ -155,9 +157,7 @@ class Scanner:
         if constant := _CONSTANT.match(data, start):
             results = data[self._before(start)[0] : start].split(b"=")[0].strip()
             self._scope.constants[results] = constant[1]
-        elif (data[offset : skip_string(self.source, offset)] if is_quoted else data[offset : offset + 5]).endswith(
-            (b'.func"', b".func")
-        ):
+        elif _FUNCTION.match(data, offset):
             self._scope.next_function_at = offset
 
     def _name_end(self, name_start: int, name: bytes) -> int:

@@ -44,7 +44,7 @@ class Scope:
     def function(self) -> str | None:
         if self.function_at is None:
             return None
-        custom = rb'\.func(?:\s+\w*|//.*)*+@(?:"((?:[^"\\]|\\.)*)"|([\w$.]+))'
+        custom = rb'\.func(?>(?:\s+\w*|//.*)*)@(?:"((?:[^"\\]|\\.)*)"|([\w$.]+))'
         quoted = rb'"(?s:.*?)sym_name\s*=\s*"((?:[^"\\]|\\.)*)"'
         found = re.compile(custom + b"|" + quoted).match(self._source.data, self.function_at)
         return decode(found[found.lastindex or 0]) if found else None

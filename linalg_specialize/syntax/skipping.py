@@ -10,8 +10,8 @@ from .source import Malformed, Source
 
 CLOSERS = dict(zip(b"([{<", b")]}>"))
 
-_TRIVIA = re.compile(rb"(?:\s+|//[^\r\n]*)*+")
-_SHORT_STRING = re.compile(rb'"(?:[^"\\\n]{1,256}+|\\.){0,16}+"')
+_TRIVIA = re.compile(rb"\s*(?://[^\r\n]*\s*)*")
+_SHORT_STRING = re.compile(rb'"(?:[^"\\\n]{1,256}+|\\.){0,16}"')
 _WORD = re.compile(rb"[#!@-]?[\w$.]*(?:(?<=[\d.][eE])[+-]\d+)?")
 _SIGIL_NAME = re.compile(rb"[#!][\w$.-]*")
 # Whatever can open, close or hide a bracket.

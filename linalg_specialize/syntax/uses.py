@@ -14,7 +14,7 @@ VALUE_NAME = rb"%(?:\d+|[a-zA-Z_$.-][\w$.-]*)"
 VALUE_USE = VALUE_NAME + rb"(?:\s*#\d+)?"
 
 _DEFINITION_TAIL = rb"(?:\s*:\s*\d+)?(?:\s*,\s*%b(?:\s*:\s*\d+)?){0,64}\s*=" % VALUE_NAME
-_BLOCK_LABEL = rb"\^[\w$.-]+\s*(?=(?P<label>\((?:[^()]++|\([^()]*+\))*+\)\s*:))"
+_BLOCK_LABEL = rb"\^[\w$.-]+\s*(?=(?P<label>\((?>(?:[^()]++|\([^()]*+\))*)\)\s*:))"
 _NEARBY = 2**16
 _CHUNK = 2**18
 
@@ -109,14 +109,14 @@ class Uses:
     @cached_property
     def _hides_numbers(self) -> bool:
         """Whether a comment may part some `%name` from its `#n`."""
-        parted = rb"(?:%b\s*//[^\r\n]*+(?:\s|//[^\r\n]*+)*+#\d)" % VALUE_NAME
+        parted = rb"(?:%b\s*//[^\r\n]*+(?>(?:\s|//[^\r\n]*+)*)#\d)" % VALUE_NAME
         return self._may_have_comments and any(outside_strings(self._source, self._start, self._end, parted))
 
 
 def _region_end(source: Source, start: int) -> int:
     """Braces alone settle it, unless a slash may start a comment that hides one."""
     flat = rb'[^{}"/]{1,4096}+|"[^"\\]{0,64}+"'
-    braces_only = re.compile(rb"(?:%b|\{(?:%b){0,64}+\}){0,512}+" % (flat, flat))
+    braces_only = re.compile(rb"(?:%b|\{(?>(?:%b){0,64})\}){0,512}" % (flat, flat))
     depth, offset = 1, start + 1
     while depth:
         offset = braces_only.match(source.data, offset).end()  # type: ignore[union-attr]
