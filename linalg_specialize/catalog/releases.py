@@ -21,6 +21,7 @@ def until(release: int) -> range:
 CATEGORY_OPS = since(21)
 NAMED_ELEMENTWISE_OPS = until(23)
 SAME_WIDTH_FLOAT_CAST = since(24)
+COLLAPSE_IGNORES_UNIT_STRIDES = since(20)  # before, memref.collapse_shape wants even unit axes to be contiguous
 
 # Spellings that only some releases read.
 Quirk = Literal[

@@ -62,7 +62,7 @@ def _other_options(options: Options) -> Iterator[tuple[str, Options]]:
     for emit in dict.fromkeys((options.emit, "best")):
         for release in sorted(releases, key=lambda release: (abs(release - options.target), -release))[1:]:
             flags = f"--target {release}" if emit == options.emit else f"--emit best --target {release}"
-            yield flags, options._replace(target=release, emit=emit)  # type: ignore[arg-type]
+            yield flags, options._replace(target=release, emit=emit)
 
 
 def _obstacle(op: StructuredOp, options: Options) -> Reason:
@@ -144,13 +144,11 @@ def _reduction_obstacle(op: StructuredOp, miss: Reason | None) -> Reason:
         return Reason("payload", f"it yields {result} without the accumulator, so each step overwrites the last")
     if result.op == "math.fma":
         return Reason("payload", _LOOK_ALIKES[result.op].format(result))
-    irregular = [read for read in reads if read.whole_loops is None]
-    if miss and not (
-        irregular and miss.message.startswith(("not linalg.contract", "not linalg.matmul", "not linalg.batch"))
-    ):
+    if miss:
         return miss
-    for read in irregular:
-        return _index_obstacle(op, read)
+    for read in reads:
+        if read.whole_loops is None:
+            return _index_obstacle(op, read)
     term = accumulated(result)
     if term is None or result.op not in COMMUTATIVE:
         return Reason(
@@ -174,6 +172,15 @@ def _index_obstacle(op: StructuredOp, read: Operand) -> Reason:
             return Reason("maps", f"it reads {element(read)}, and no named op has an offset")
     if not windows(read.map):
         return Reason("maps", f"it reads {element(read)}, which is no window and no projected permutation")
+    for weights in operands_read(op):
+        if (
+            weights.value.type.rank
+            and weights != read
+            and weights.map.loops <= set(op.reduction_loops)
+            and op.outputs[0].type.rank > weights.value.type.rank
+        ):
+            problem = f"the payload reads {element(weights)}, and pooling ops use only their window's shape"
+            return Reason("payload", f"not a pooling op: {problem}")
     others = " and ".join(element(operand) for operand in op.ins if operand != read and operand.value.type.rank)
     layout = f"{element(read)}{' with ' if others else ''}{others} into {element(op.outs[0])}"
     return Reason("layout", f"no named convolution or pooling op has the layout {layout}")

@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import permutations
 
+from ..analysis.patterns import operands_read
 from ..catalog.entry import Call
 from ..catalog.expand import expand
 from ..catalog.functions import FUNCTIONS
 from ..catalog.releases import RELEASES
+from ..catalog.windows import WINDOW_OPS
 from ..check.checker import check
 from ..ir.payload import INIT, Expr, operations
 from ..ir.reason import Reason, Refusal
 from ..ir.scalar_ops import COMMUTATIVE, CONVERSIONS
 from ..ir.structured import StructuredOp
+from ..ir.types import element_class
 from ..matchers import proposals
 from .options import Options
 
@@ -29,9 +32,10 @@ _ROLES = {
 def nearest_miss(op: StructuredOp, options: Options) -> Reason | None:
     if len(operations(op.yields)) > _MOST_OPS:
         return None
-    misses = [
-        miss for form in ("named", "category") for call in proposals(op, form) for miss in _miss(op, call, options)
-    ]
+    # An op that takes maps is no near miss for a window or a slice, however alike the payloads are.
+    takes_no_maps = op.reduction_loops and any(read.whole_loops is None for read in operands_read(op))
+    calls = [call for form in ("named", "category") for call in proposals(op, form)]
+    misses = [miss for call in calls if not (takes_no_maps and call.maps) for miss in _miss(op, call, options)]
     distance, reason = min(misses, key=lambda miss: miss[0], default=(0, None))
     return reason if distance <= _MOST_DIFFERENCES else None
 
@@ -45,12 +49,26 @@ def _miss(op: StructuredOp, call: Call, options: Options) -> Iterator[tuple[floa
         differences = _payload_differences(op, call, options.target)
         # Among the guesses at a matmul's maps, most are far off.
         penalty = 0.5 if call.op.map_choices and call.maps and refusal.reason.code == "maps" else 0
-        if differences:
+        if len(differences) == 1 and (twin := _pooling_elsewhere(op, call)):
+            yield 1, Reason("layout", f"{twin} has its payload and {name} its layout, but no op has both")
+        elif differences:
             yield len(differences) + penalty, Reason("payload", f"not {name}: {differences[0]}")
         elif refusal.reason.code != "payload" or call.op.has_body:
             yield penalty, Reason(refusal.reason.code, f"not {name}: {refusal.reason.message}")
     else:
         yield -1, Reason("mode", f"it is {name}, which --emit {options.emit} does not write")
+
+
+def _pooling_elsewhere(op: StructuredOp, call: Call) -> str | None:
+    """A pooling op with the op's combiner, if none with the call's layout has it."""
+    if not call.op.name.startswith("pooling"):
+        return None
+    kind = element_class(op.yields[0].type)
+    pools = [each for each in WINDOW_OPS if each.name.startswith("pooling") and len(each.loops) == op.loop_count]
+    fitting = [each for each in pools if FUNCTIONS[each.formula.term.name].ops.get(kind) == op.yields[0].op]
+    if fitting and all(each.formula.inputs != call.op.formula.inputs for each in fitting):
+        return f"linalg.{fitting[0].name}"
+    return None
 
 
 def _payload_differences(op: StructuredOp, call: Call, target: int) -> list[str]:

@@ -6,6 +6,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from ..catalog.releases import COLLAPSE_IGNORES_UNIT_STRIDES
 from ..ir.affine import AffineMap, dim, positions
 from ..ir.payload import Value
 from ..ir.structured import PARALLEL, Operand, StructuredOp
@@ -86,14 +87,17 @@ def _groups(operand: Operand) -> Groups:
 def _collapsed(plan: Plan, operand: Operand) -> Operand:
     value, indexing = operand
     kept = [axis for axis in range(value.type.rank) if axis not in operand.unit_axes]
-    if len(kept) == value.type.rank or (layout := _collapsed_layout(value.type, _groups(operand))) is None:
+    if (
+        len(kept) == value.type.rank
+        or (layout := _collapsed_layout(value.type, _groups(operand), plan.options.target)) is None
+    ):
         return operand
     type = value.type._replace(shape=tuple(value.type.shape[axis] for axis in kept), layout=layout)
     view = plan.shared((value, operand.unit_axes), lambda: plan.reshape(value, type, _groups(operand)))
     return Operand(view, indexing._replace(results=tuple(indexing.results[axis] for axis in kept)))
 
 
-def _collapsed_layout(type: Type, groups: Groups) -> str | None:
+def _collapsed_layout(type: Type, groups: Groups, release: int) -> str | None:
     """The layout that MLIR's verifier demands of the result, or None where that is not certain."""
     if not type.layout:
         return ""
@@ -107,7 +111,20 @@ def _collapsed_layout(type: Type, groups: Groups) -> str | None:
     for group in groups:
         axis = max((axis for axis in group if type.shape[axis] != 1), default=group[0])
         kept.append("?" if type.shape[axis] is None and axis != group[0] else strides[axis])
+        if release not in COLLAPSE_IGNORES_UNIT_STRIDES and not _is_contiguous(type, strides, group, kept[-1]):
+            return None
     return f"strided<[{', '.join(kept)}]{offset}>"
+
+
+def _is_contiguous(type: Type, strides: list[str], group: tuple[int, ...], inner_stride: str) -> bool:
+    """Whether each axis of a group steps over all of the next. What is dynamic cannot be refuted."""
+    stride = None if inner_stride == "?" else int(inner_stride)
+    for axis in reversed(group[1:]):
+        extent = type.shape[axis]
+        stride = None if stride is None or extent is None else stride * extent
+        if stride is not None and strides[axis - 1] not in ("?", str(stride)):
+            return False
+    return True
 
 
 def _expanded(plan: Plan, result: Value, output: Operand) -> Value:
