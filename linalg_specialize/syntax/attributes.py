@@ -4,15 +4,28 @@ from __future__ import annotations
 
 import re
 
-from lark import Token
-
 from ..ir.affine import AffineExpr, AffineMap, constant, dim, total
 from ..ir.types import Type, scalar
 from ..limits import MAX_ALIAS_GROWTH, MAX_LOOPS, MAX_OP_BYTES, MAX_OP_NESTING
 from .aliases import Aliases
-from .parser import Branch, Node, parse_span
+from .parser import parse_span
 from .source import Source, encode
-from .tree import end_of, fail, integer, kind_of, leaves, node, nodes, start_of, tokens, unquoted
+from .tree import (
+    Branch,
+    Node,
+    Token,
+    descendants,
+    end_of,
+    fail,
+    integer,
+    kind_of,
+    leaves,
+    node,
+    nodes,
+    start_of,
+    tokens,
+    unquoted,
+)
 
 _ALIASES = ("ATTRIBUTE_ALIAS", "TYPE_ALIAS")
 _TYPES = ("SCALAR_TYPE", "DIALECT_TYPE", "shaped_type", "complex_type", "tuple_type", "function_type")
@@ -40,7 +53,7 @@ class Attributes:
 
     def expect(self, branch: Branch, rule: str, what: str) -> Node:
         found = self.resolve(branch)
-        if isinstance(found, Token) or found.data != rule:
+        if isinstance(found, Token) or found.rule != rule:
             raise fail(branch, f"expected {what}")
         return found
 
@@ -57,7 +70,7 @@ class Attributes:
         if isinstance(branch, Token):
             if branch.type in _ALIASES:
                 self._aliases.lookup(encode(branch), start_of(branch))
-        elif branch.data != "location":
+        elif branch.rule != "location":
             for child in branch.children:
                 self.require_defined(child)
 
@@ -85,7 +98,7 @@ class Attributes:
         found = self.resolve(branch)
         if kind_of(found) not in _TYPES:
             raise fail(branch, "expected a type")
-        if isinstance(found, Token) or found.data != "shaped_type" or found.children[0] == "vector":
+        if isinstance(found, Token) or found.rule != "shaped_type" or found.children[0] == "vector":
             return scalar(self.canonical(found))
         shapes = tokens(found, "SHAPE")
         extents = "".join("".join(shapes).split()).split("x")[:-1]
@@ -119,7 +132,7 @@ class Attributes:
         found = self.resolve(branch)
         if isinstance(found, Token):
             return str(found) if found in ("true", "false") else None
-        return "".join(leaves(found.children[0])) if found.data == "number" else None
+        return "".join(leaves(found.children[0])) if found.rule == "number" else None
 
     def integer(self, branch: Branch) -> int:
         return integer(self.literal(branch) or "", start_of(branch))
@@ -127,13 +140,13 @@ class Attributes:
     def integers(self, branch: Branch) -> tuple[int, ...]:
         """The numbers of `[1, 2]`, `array<i64: 1, 2>` or `dense<[1, 2]> : tensor<2xi64>`."""
         found = self.resolve(branch)
-        if isinstance(found, Token) or found.data not in ("array", "dense_array", "dense"):
+        if isinstance(found, Token) or found.rule not in ("array", "dense_array", "dense"):
             raise fail(branch, "expected a list of integers")
-        if found.data == "array":
+        if found.rule == "array":
             return tuple(map(self.integer, self.items(found)))
-        literals = sorted(found.find_data("literal"), key=start_of)
+        literals = [each for each in descendants(found) if kind_of(each) == "literal"]
         numbers = tuple(integer("".join(leaves(literal)), start_of(literal)) for literal in literals)
-        if found.data == "dense_array":
+        if found.rule == "dense_array":
             return numbers
         count = re.fullmatch(r"(?:tensor|vector)<(\d)xi64>", self.canonical(found.children[-1]))
         if not count or len(numbers) not in (1, int(count[1])):
@@ -175,11 +188,11 @@ def _index(branch: Branch, loops: dict[str, AffineExpr]) -> AffineExpr:
             raise fail(branch, f"the map has no loop called {branch}")
         return loops[branch]
     children = branch.children
-    if branch.data == "factor":
+    if branch.rule == "factor":
         inner = children[-2] if children[-1] == ")" else children[-1]
         return _index(inner, loops).times((-1) ** len(tokens(branch, "MINUS")))
     result, *operands = (_index(child, loops) for child in children[::2])
-    if branch.data == "sum":
+    if branch.rule == "sum":
         return total([result, *(term.times(-1 if sign == "-" else 1) for sign, term in zip(children[1::2], operands))])
     if len(operands) > MAX_OP_NESTING:
         raise fail(branch, f"this product has more than {MAX_OP_NESTING} factors")

@@ -1,60 +1,80 @@
-"""Compiles the Lark grammar, and keeps the result in a per-user cache: compiling takes far longer than most runs.
+"""The LALR tables that Lark compiles from `grammar/`, kept in a per-user cache.
 
-`Lark.save` is not used because loading its format takes a fifth of a small file's run. The parse table is
-pickled as it is instead.
+Importing Lark takes a quarter of a small file's run, and compiling takes far longer, so a run that finds the
+tables in the cache does neither.
 """
 
 from __future__ import annotations
 
 import contextlib
-import io
+import marshal
 import os
-import pickle
 import sys
 import zlib
 from functools import cache
-from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import lark
-from lark.parsers.lalr_analysis import Reduce, Shift
-from lark.parsers.lalr_parser_state import ParseConf
+from .._version import __version__
 
-_PACKAGE = Path(__file__).parents[1]
-_RULES = ["file", "operation", "attribute"]
-_CACHE_FORMAT = 1
+if TYPE_CHECKING:
+    from lark import Lark
+
+START_RULES = ["file", "operation", "attribute"]
 
 
-class Grammar(NamedTuple):
-    parsers: dict[str, ParseConf[int]]  # by start rule
+class Tables(NamedTuple):
+    actions: list[dict[str, int]]  # per state and symbol: the next state, or the complement of the rule to reduce
+    rules: list[tuple[str, int, bool]]  # the name, the length, and whether a lone child stands for it (`?rule`)
+    starts: dict[str, tuple[int, int]]  # per start rule: the first and the final state
     literals: dict[str, str]  # each keyword's or mark's terminal
     patterns: dict[str, str]  # each other terminal's regular expression
 
 
-@cache
-def load_grammar() -> Grammar:
+def grammar_text() -> str:
     # A wheel holds the grammar inside the package; a checkout holds it beside the package.
-    folder = _PACKAGE / "grammar" if (_PACKAGE / "grammar").is_dir() else _PACKAGE.parent / "grammar"
-    text = "\n".join(path.read_text("utf-8") for path in sorted(folder.iterdir()) if path.suffix == ".lark")
-    key = _checksum(f"{text}{lark.__version__}{sys.version_info[:2]}{_CACHE_FORMAT}".encode())
-    cache_home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 (never raises)
-    cached = Path(cache_home, "linalg-specialize", f"grammar-{key.decode()}")
+    package = os.path.dirname(os.path.dirname(__file__))
+    folder = next(filter(os.path.isdir, (f"{package}/grammar", f"{os.path.dirname(package)}/grammar")))
+    parts = []
+    for name in sorted(name for name in os.listdir(folder) if name.endswith(".lark")):
+        with open(f"{folder}/{name}", encoding="utf-8") as file:
+            parts.append(file.read())
+    return "\n".join(parts)
+
+
+def lark_parser(text: str) -> Lark:
+    from lark import Lark
+
+    return Lark(text, parser="lalr", lexer="basic", start=START_RULES, keep_all_tokens=True, maybe_placeholders=False)
+
+
+@cache
+def load_tables() -> Tables:
+    text = grammar_text()
+    key = _checksum(f"{text}{__version__}{sys.version_info[:2]}".encode())
+    cache_home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    path = os.path.join(cache_home, "linalg-specialize", f"tables-{key.decode()}")
+    with contextlib.suppress(OSError), open(path, "rb") as file:
+        checksum, stored = file.read(len(key)), file.read()
+        if stored and checksum == _checksum(stored):
+            return Tables(*marshal.loads(stored))
+    tables = _compile(lark_parser(text))
     with contextlib.suppress(OSError):
-        stored = cached.read_bytes()
-        if len(stored) > len(key) and stored.startswith(_checksum(stored[len(key) :])):
-            grammar: Grammar = pickle.loads(stored[len(key) :])
-            return grammar
-    grammar = _compile(text)
-    _store(grammar, cached)
-    return grammar
+        _store(marshal.dumps(tuple(tables)), path)
+    return tables
 
 
-def _compile(text: str) -> Grammar:
-    parser = lark.Lark(text, parser="lalr", lexer="basic", start=_RULES, keep_all_tokens=True, maybe_placeholders=False)
-    return Grammar(
-        {rule: parser.parse_interactive("", rule).parser_state.parse_conf for rule in _RULES},
-        {each.pattern.value: each.name for each in parser.terminals if each.pattern.type == "str"},
-        {each.name: each.pattern.value for each in parser.terminals if each.pattern.type == "re"},
+def _compile(parser: Lark) -> Tables:
+    table = parser.parse_interactive("", START_RULES[0]).parser_state.parse_conf.parse_table
+    numbers = {rule: number for number, rule in enumerate(parser.rules)}
+    return Tables(
+        [
+            {sys.intern(str(symbol)): to if isinstance(to, int) else ~numbers[to] for symbol, (_, to) in row.items()}
+            for _, row in sorted(table.states.items())
+        ],
+        [(sys.intern(str(rule.origin.name)), len(rule.expansion), rule.options.expand1) for rule in parser.rules],
+        {rule: (table.start_states[rule], table.end_states[rule]) for rule in START_RULES},
+        {str(each.pattern.value): str(each.name) for each in parser.terminals if each.pattern.type == "str"},
+        {str(each.name): str(each.pattern.value) for each in parser.terminals if each.pattern.type == "re"},
     )
 
 
@@ -62,20 +82,13 @@ def _checksum(data: bytes) -> bytes:
     return b"%08x" % zlib.crc32(data)
 
 
-class _Pickler(pickle.Pickler):
-    def reducer_override(self, value: object) -> object:
-        """Lark compares its two actions by identity, so they are stored by name."""
-        return str(value) if value is Shift or value is Reduce else NotImplemented
-
-
-def _store(grammar: Grammar, path: Path) -> None:
-    saved = io.BytesIO()
-    _Pickler(saved).dump(grammar)
-    temporary = path.with_suffix(f".{os.getpid()}")
-    with contextlib.suppress(OSError):
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        try:
-            temporary.write_bytes(_checksum(saved.getvalue()) + saved.getvalue())
-            temporary.replace(path)
-        finally:
-            temporary.unlink(missing_ok=True)
+def _store(data: bytes, path: str) -> None:
+    """Processes that start at once each write a file of their own, and the last rename wins."""
+    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    temporary = f"{path}.{os.getpid()}"
+    try:
+        with open(temporary, "wb") as file:
+            file.write(_checksum(data) + data)
+        os.replace(temporary, path)
+    except OSError:
+        os.unlink(temporary)

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from lark import Token
-
 from ..ir.constant import Constant, number
 from ..ir.payload import CONSTANT, INIT, INPUT, LOOP_INDEX, Expr, Payload, Value, captured
 from ..ir.reason import Refusal
@@ -13,8 +11,21 @@ from ..ir.scalar_ops import FLAG_ATTRIBUTES, PREDICATES, ROUNDING_MODES, SCALAR_
 from ..ir.types import complex_part, scalar, types_differ
 from ..limits import MAX_PAYLOAD_OPS
 from .attributes import Attributes
-from .parser import Branch, Node
-from .tree import fail, integer, kind_of, leaves, node, nodes, start_of, tokens, type_list, unquoted
+from .tree import (
+    Branch,
+    Node,
+    Token,
+    fail,
+    integer,
+    kind_of,
+    leaves,
+    node,
+    nodes,
+    start_of,
+    tokens,
+    type_list,
+    unquoted,
+)
 
 _YIELD = "linalg.yield"
 _CONSTANTS = ("arith.constant", "complex.constant")
@@ -131,7 +142,7 @@ class PayloadReader:
 
     def _signature(self, op: Node, name: str) -> tuple[list[str], list[str]]:
         """The operand types and the result types."""
-        if op.data == "quoted_op":
+        if op.rule == "quoted_op":
             function = self._attributes.expect(op.children[-1], "function_type", "a function type")
             operands, results = (type_list(side) for side in nodes(function, "type_group", "result_types"))
             return list(map(self._element, operands)), list(map(self._element, results))
@@ -174,7 +185,7 @@ class PayloadReader:
     def _leaf(self, name: str, element: str, op: Node, entries: dict[str, Branch], label: str) -> Expr:
         key = "dim" if name == LOOP_INDEX else "value"
         in_custom_form = op.children[-1] if name == "arith.constant" else op.children[1]
-        value = entries.pop(key, None) if op.data == "quoted_op" else in_custom_form
+        value = entries.pop(key, None) if op.rule == "quoted_op" else in_custom_form
         if value is None:
             raise fail(op, f"{name} needs its '{key}'")
         _require_no_more(name, entries)

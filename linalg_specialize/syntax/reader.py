@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from lark import Token
-
 from ..catalog.entry import MEMOIZED_MAPS, SEGMENT_SIZES, Call, OpDef
 from ..catalog.ops import OPS
 from ..catalog.releases import Quirk
@@ -18,11 +16,25 @@ from ..ir.types import Type, types_differ
 from ..limits import MAX_LOOPS, MAX_OP_BYTES, MAX_OPERANDS
 from .aliases import Aliases
 from .attributes import Attributes
-from .parser import Branch, Node, parse_span
+from .parser import parse_span
 from .payload_reader import PayloadReader
 from .scanner import OpSite
 from .source import Malformed, Source
-from .tree import fail, integer, kind_of, leaves, node, nodes, start_of, tokens, type_list, unquoted
+from .tree import (
+    Branch,
+    Node,
+    Token,
+    fail,
+    integer,
+    kind_of,
+    leaves,
+    node,
+    nodes,
+    start_of,
+    tokens,
+    type_list,
+    unquoted,
+)
 
 
 class WrittenOp(NamedTuple):
@@ -83,7 +95,7 @@ class _OpReader:
         op = operation.children[1 if self._results else 0]
         assert not isinstance(op, Token)
         self._op = op
-        self._is_quoted = op.data == "quoted_op"
+        self._is_quoted = op.rule == "quoted_op"
         self._entries = self._collect_entries()
         self._spellings: dict[str | AffineMap, str] = {}
         self._cancels_loops = False
@@ -128,10 +140,10 @@ class _OpReader:
                 found = self._attributes.entries(child)
             elif isinstance(child, Token):
                 continue
-            elif child.data == "properties":
+            elif child.rule == "properties":
                 found = self._attributes.entries(child.children[1])
             else:
-                found = [child] if child.data == "keyword_entry" else []
+                found = [child] if child.rule == "keyword_entry" else []
             for entry in found:
                 name = unquoted(leaves(entry.children[0])[0])
                 if name in entries:
@@ -153,12 +165,12 @@ class _OpReader:
         entry = self._entry
         maps = self._entries.get("indexing_maps")
         maps_count = entry.indexing == "indexing_maps" or (
-            entry.map_choices and maps and (self._is_quoted or maps.data == "keyword_entry")
+            entry.map_choices and maps and (self._is_quoted or maps.rule == "keyword_entry")
         )
         strided = bool(entry.formula.stride_count)
         obeyed = {"indexing_maps": maps_count, "cast": entry.unsigned_cast, "strides": strided, "dilations": strided}
         names = [name for name, counts in obeyed.items() if not counts and name in entry.reserved_attributes]
-        if maps and maps.data == "keyword_entry" and not maps_count:
+        if maps and maps.rule == "keyword_entry" and not maps_count:
             raise fail(maps, f"linalg.{entry.name} takes no indexing_maps")
         return tuple(name for name in names if self._take(name))
 

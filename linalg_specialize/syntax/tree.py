@@ -1,25 +1,49 @@
-"""Access to the parser's trees, which keep every token."""
+"""The light AST: a node per grammar rule, with every token kept, and ways to look through it."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
-from lark import Token
-
-from .parser import Branch, Node
 from .source import Malformed, decode, encode
 
 _ESCAPES = {b"n": b"\n", b"t": b"\t"}
 
 
+class Token(str):
+    """`type` is the terminal's name; `start` and `end` are offsets into the source."""
+
+    __slots__ = ("end", "start", "type")
+    type: str
+    start: int
+    end: int
+
+    @staticmethod
+    def make(type: str, text: str, start: int, end: int) -> Token:
+        token = Token(text)
+        token.type, token.start, token.end = type, start, end
+        return token
+
+
+class Node:
+    __slots__ = ("children", "rule")
+
+    def __init__(self, rule: str, children: list[Branch]) -> None:
+        self.rule = rule
+        self.children = children
+
+
+Branch = Node | Token
+
+
 def kind_of(branch: Branch) -> str:
     """A node's rule or a token's terminal."""
-    return branch.type if isinstance(branch, Token) else branch.data
+    return branch.type if isinstance(branch, Token) else branch.rule
 
 
 def nodes(parent: Node | None, *rules: str) -> list[Node]:
     return (
-        [child for child in parent.children if not isinstance(child, Token) and child.data in rules] if parent else []
+        [child for child in parent.children if not isinstance(child, Token) and child.rule in rules] if parent else []
     )
 
 
@@ -33,31 +57,38 @@ def tokens(parent: Node | None, *terminals: str) -> list[Token]:
     )
 
 
+def descendants(branch: Branch) -> Iterator[Branch]:
+    """The branch and everything below it, in the order of the text."""
+    pending = [branch]
+    while pending:
+        yield (branch := pending.pop())
+        if isinstance(branch, Node):
+            pending += reversed(branch.children)
+
+
 def leaves(branch: Branch) -> list[Token]:
-    if isinstance(branch, Token):
-        return [branch]
-    return [token for child in branch.children for token in leaves(child)]
+    return [each for each in descendants(branch) if isinstance(each, Token)]
 
 
 def start_of(branch: Branch) -> int:
     while not isinstance(branch, Token):
         branch = branch.children[0]
-    return branch.start_pos or 0
+    return branch.start
 
 
 def end_of(branch: Branch) -> int:
     while not isinstance(branch, Token):
         branch = branch.children[-1]
-    return branch.end_pos or 0
+    return branch.end
 
 
 def type_list(parent: Node | None) -> list[Branch]:
     """The types of a `types`, a `type_group` or a `result_types`, or of a node that holds a `types`."""
     if parent is None:
         return []
-    if parent.data == "types":
+    if parent.rule == "types":
         return parent.children[::2]
-    if parent.data == "result_types" and not node(parent, "type_group"):
+    if parent.rule == "result_types" and not node(parent, "type_group"):
         return parent.children[1:]
     return type_list(node(parent, "types", "type_group"))
 

@@ -1,0 +1,108 @@
+"""Cuts tokens by the grammar's terminals.
+
+Three need more than a regular expression, and use the scanner's routines: dialect bodies, very long strings, and
+ops whose custom syntax is unknown.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container
+from functools import cache
+
+from ..catalog.ops import OPS
+from ..ir.scalar_ops import SCALAR_OPS
+from .grammar import load_tables
+from .skipping import skip_group, skip_sigil_name, skip_string, skip_trivia, too_deep
+from .source import Malformed, Source, decode
+from .tree import Token
+
+END = "$END"
+_PATTERNS = ("VALUE", "ID", "FLOAT", "INT", "BLOCK", "SYMBOL")
+_OPENERS = frozenset("([{<")
+_CLOSERS = frozenset(")]}>")
+
+
+class _Lexicon:
+    def __init__(self) -> None:
+        self.literals, patterns = load_tables().literals, load_tables().patterns
+        marks = sorted((text for text in self.literals if not text[0].isalpha()), key=len, reverse=True)
+        choices = [f"(?P<MARK>{'|'.join(map(re.escape, marks))})", *(f"(?P<{n}>{patterns[n]})" for n in _PATTERNS)]
+        self.token = re.compile(rf"\s*(?://[^\r\n]*\s*)*(?:{'|'.join(choices)}|(?P<OTHER>(?s:.)))?".encode())
+        self.shape = re.compile(patterns["SHAPE"].encode())
+        self.scalar_type = re.compile(patterns["SCALAR_TYPE"])
+        self.words = {
+            **dict.fromkeys(SCALAR_OPS, "SCALAR_OP"),
+            **{f"linalg.{name}": "BODY_OP" if op.has_body else "NAMED_OP" for name, op in OPS.items()},
+            **self.literals,
+        }
+
+
+_lexicon = cache(_Lexicon)
+
+
+class Lexer:
+    def __init__(self, source: Source, start: int, end: int, nesting_limit: int) -> None:
+        self._source = source
+        self._offset = start
+        self._end = end
+        self._nesting_limit = nesting_limit
+        self._openers: list[int] = []
+        self._lexicon = _lexicon()
+
+    def next_token(self, expected: Container[str]) -> Token:
+        """A word is a keyword, and digits start a shape, only where the parser expects one."""
+        data, lexicon = self._source.data, self._lexicon
+        found = lexicon.token.match(data, self._offset, self._end)
+        assert found
+        if (kind := found.lastgroup) is None:
+            at = skip_trivia(self._source, self._end)
+            return Token.make(END, "", at, at)
+        at, end = found.span(kind)
+        if "SHAPE" in expected and (shape := lexicon.shape.match(data, at, self._end)):
+            kind, end = "SHAPE", shape.end()
+        elif kind == "OTHER":
+            kind, end = self._irregular(at)
+        text = decode(data[at:end])
+        if kind == "MARK":
+            kind = lexicon.literals[text]
+            self._track_bracket(text, at)
+        elif kind == "ID":
+            kind, end = self._word(text, at, end, expected)
+        self._offset = end
+        return Token.make(kind, text, at, end)
+
+    def _track_bracket(self, mark: str, at: int) -> None:
+        """The `<=` and `>=` of an affine set are no brackets."""
+        data, openers = self._source.data, self._openers
+        if mark in _OPENERS and data[at : at + 2] != b"<=":
+            openers.append(at)
+            if len(openers) > self._nesting_limit:
+                raise too_deep(at, self._nesting_limit)
+        elif mark in _CLOSERS and openers and (mark != ">" or data[openers[-1]] == ord("<")):
+            openers.pop()
+
+    def _word(self, word: str, at: int, end: int, expected: Container[str]) -> tuple[str, int]:
+        kind = self._lexicon.words.get(word)
+        if kind and kind in expected:
+            return kind, end
+        if "SCALAR_TYPE" in expected and self._lexicon.scalar_type.fullmatch(word):
+            return "SCALAR_TYPE", end
+        if "OPAQUE" in expected and ("." in word or "ID" not in expected):
+            if not self._openers:
+                return "OPAQUE", self._end
+            if self._source.data[self._openers[-1]] == ord("{"):
+                return "OPAQUE", skip_group(self._source, self._openers[-1], inside=at) - 1
+        return "ID", end
+
+    def _irregular(self, at: int) -> tuple[str, int]:
+        source = self._source
+        char = source.data[at]
+        if char == ord('"'):
+            return "STRING", skip_string(source, at)
+        if char not in b"#!":
+            raise Malformed(at, f"unexpected character '{source.text(at, at + 4)[0]}'")
+        end = skip_sigil_name(source, at)
+        is_dialect = source.data[end - 1] == ord(">") or b"." in source.data[at:end]
+        what = "ATTRIBUTE" if char == ord("#") else "TYPE"
+        return f"DIALECT_{what}" if is_dialect else f"{what}_ALIAS", end
