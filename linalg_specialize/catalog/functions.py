@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from ..ir.constant import number
 from ..ir.payload import CONSTANT, Expr
 from ..ir.reason import Refusal
-from ..ir.types import bit_width, complex_part, element_class
+from ..ir.types import ElementClass, bit_width, complex_part, element_class
 from .releases import RELEASES, SAME_WIDTH_FLOAT_CAST, since, until
+
+_NARROW_TF32 = since(20)  # before, it counts as 32 bits wide
 
 
 class Function(NamedTuple):
@@ -32,11 +34,12 @@ def _binary(columns: str, **limited: range) -> Function:
     return Function(2, ops, {"index": until(20), **limited})
 
 
+_MATH_KINDS = ("exp", "log", "ceil", "floor", "round", "sqrt", "rsqrt", "tanh", "erf")
 _NEWER_KINDS = ("sin", "cos", "tan", "asin", "acos", "atan", "asinh", "acosh", "atanh", "log2", "log10", "log1p")
 
 # fmt: off
 FUNCTIONS = {
-    **{name: _unary(f"math.{name}") for name in ("exp", "log", "ceil", "floor", "round", "sqrt", "rsqrt", "tanh", "erf")},
+    **{name: _unary(f"math.{name}") for name in _MATH_KINDS},
     "abs":          _unary("math.absf"),
     "negf":         _unary("arith.negf"),
     "reciprocal":   _unary("arith.divf"),
@@ -46,13 +49,13 @@ FUNCTIONS = {
     "sub":          _binary("subf      subi  subi  subi  complex.sub", bool=until(20)),
     "mul":          _binary("mulf      muli  andi  muli  complex.mul"),
     "div":          _binary("divf      divsi divsi divsi complex.div", bool=until(20)),
-    "div_unsigned": _binary("-         divui -     -     -"),
+    "div_unsigned": _binary("-         divui divui divui -", bool=until(19), index=until(19)),
     "max_signed":   _binary("maximumf  maxsi maxsi maxsi -"),
     "min_signed":   _binary("minimumf  minsi minsi minsi -"),
     "max_unsigned": _binary("maximumf  maxui maxui maxui -", float=until(21), bool=until(21)),
     "min_unsigned": _binary("minimumf  minui minui minui -", float=until(21), bool=until(21)),
     "powf":         _binary("math.powf -     -     -     -"),
-    "select":       Function(3, dict.fromkeys(("float", "int", "bool", "index", "complex"), "arith.select"), {}),
+    "select":       Function(3, dict.fromkeys(get_args(ElementClass), "arith.select"), {}),
 }
 # fmt: on
 
@@ -80,21 +83,23 @@ def cast(source: Expr, element: str, release: int, *, unsigned: bool) -> Expr:
         return source
     if element_class(element) == "complex":
         part = complex_part(element)
-        if source.type == part:
-            return Expr("complex.create", element, (source, Expr(CONSTANT, part, literal=number("0.0", part))))
-        if element_class(source.type) == "complex" and bit_width(source.type) != bit_width(element):
+        if element_class(source.type) == "complex":
             halves = [Expr(op, complex_part(source.type), (source,)) for op in ("complex.re", "complex.im")]
-            return Expr("complex.create", element, [cast(half, part, release, unsigned=False) for half in halves])
+        else:
+            halves = [source, Expr(CONSTANT, part, literal=number("0.0", part))]
+        if halves[0].type == part or _conversion(halves[0].type, part, release, unsigned) not in (None, "convertf"):
+            return Expr("complex.create", element, [cast(half, part, release, unsigned=unsigned) for half in halves])
     elif op := _conversion(source.type, element, release, unsigned):
         return Expr(f"arith.{op}", element, (source,))
     raise Refusal("element-type", f"LLVM {release} has no cast from {source.type} to {element} in named ops")
 
 
 def _conversion(source: str, result: str, release: int, unsigned: bool) -> str | None:
-    if "tf32" in (source, result):  # releases disagree on its width
-        return None
+    def width(element: str) -> int:
+        return 19 if element == "tf32" and release in _NARROW_TF32 else bit_width(element)
+
     match [element_class(element).replace("bool", "int") for element in (source, result)]:
-        case ["int", "int"] if bit_width(result) < bit_width(source):
+        case ["int", "int"] if width(result) < width(source):
             return "trunci"
         case ["int", "int"]:
             return "extui" if unsigned else "extsi"
@@ -102,8 +107,8 @@ def _conversion(source: str, result: str, release: int, unsigned: bool) -> str |
             return "uitofp" if unsigned else "sitofp"
         case ["float", "int"]:
             return "fptoui" if unsigned else "fptosi"
-        case ["float", "float"] if bit_width(result) != bit_width(source):
-            return "extf" if bit_width(result) > bit_width(source) else "truncf"
+        case ["float", "float"] if width(result) != width(source):
+            return "extf" if width(result) > width(source) else "truncf"
         case ["float", "float"] if release in SAME_WIDTH_FLOAT_CAST:
             return "convertf"
         case ["index", "int"]:

@@ -73,8 +73,9 @@ def require_writable(call: Call, release: int) -> None:
         _require_map_choices(call, call.maps, entry.map_choices.output)
     if entry.name == "elementwise" and call.maps is not None and not call.maps[-1].is_permutation:
         raise Refusal("maps", "its output map is no permutation")
-    if entry.indexing == "permutation" and not call.axes:
-        raise Refusal("shape", "MLIR crashes on it at rank 0")
+    if entry.indexing == "permutation" and list(call.axes) == sorted(call.axes):
+        # MLIR crashes on that at rank 0, and LLVM 19 folds it away even on memrefs.
+        raise Refusal("shape", "its permutation moves no axis")
     if entry.has_body and not (call.body and all(map(_is_combiner, call.body.yields, range(len(call.outputs))))):
         raise Refusal("payload", "its payload is not one standard combiner per result")
     _require_operand_kinds(call)
@@ -85,6 +86,8 @@ def _require_axes(call: Call) -> None:
     rank = max(source.rank, result.rank)
     if len(set(call.axes)) != len(call.axes) or not set(call.axes) <= set(range(rank)):
         raise Refusal("malformed", f"{call.op.list_attribute} {list(call.axes)} does not fit rank {rank}")
+    if call.op.indexing == "reduced_dimensions" and list(call.axes) != sorted(call.axes):
+        raise Refusal("malformed", f"dimensions {list(call.axes)} must increase")
     if call.op.indexing == "permutation":
         fits = len(call.axes) == source.rank and tuple(source.shape[axis] for axis in call.axes) == result.shape
     else:
@@ -140,6 +143,8 @@ def _require_operand_kinds(call: Call) -> None:
     if len({value.type.kind for value in call.inputs + call.outputs} - {"scalar"}) != 1:
         raise Refusal("operands", "it mixes tensors and memrefs")
     names = list(entry.formula.inputs) if not entry.has_body else ["A"] * len(call.inputs)
+    # MLIR verifies neither a convolution nor a quantized matmul as a contraction.
+    is_contraction = "+=" in entry.text and not (entry.formula.has_window or entry.formula.scalars)
     for name, value in zip(names, call.inputs):
         is_scalar, wants_scalar = value.type.kind == "scalar", name in entry.formula.scalars
         if entry.indexing == "identity" and wants_scalar and not is_scalar:
@@ -148,17 +153,13 @@ def _require_operand_kinds(call: Call) -> None:
             raise Refusal("operands", f"{value.name} is a scalar, and it takes shaped operands")
         if entry.indexing == "identity" and not is_scalar and value.type.rank != output.rank:
             raise Refusal("operands", f"{value.name} has a lower rank than the output")
-        if (
-            is_scalar
-            and not value.type.element.startswith(("si", "ui"))
-            and element_class(value.type.element) == "other"
-        ):
-            raise Refusal("element-type", f"it takes no bare {value.type.element}")
-        if entry.loops or entry.name == "contract":
-            _require_same_domain(value.type.element, output.element, is_read=name in entry.formula.reads)
+        if is_scalar and value.type.element.startswith(("tensor<", "memref<")):
+            raise Refusal("element-type", f"it would index a bare {value.type.element}")
+        if is_contraction:
+            _require_same_domain(value.type.element, output.element)
 
 
-def _require_same_domain(element: str, output: str, *, is_read: bool) -> None:
+def _require_same_domain(element: str, output: str) -> None:
     """A cast to complex takes several payload ops, which the verifier of a contraction does not see through."""
-    if is_read and element != output and element_class(output) == "complex":
+    if element != output and element_class(output) == "complex":
         raise Refusal("element-type", f"it does not cast {element} to {output}")
