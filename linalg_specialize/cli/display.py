@@ -51,9 +51,9 @@ def explain(reports: Sequence[Report], target: int) -> None:
     results = Counter(op.result for op in ops if op.result)
     console.print(Text(f"\nRewrote {results.total()} of {len(ops)} ops for LLVM {target}", "bold"))
     if results:
-        console.print(_results_table(results, console.width))
+        console.print("", _results_table(results, console.width))
     if results.total() < len(ops):
-        console.print(_leftovers_table(ops))
+        console.print("", _leftovers_table(ops))
 
 
 def _entry(path: str, op: OpReport) -> list[Text]:

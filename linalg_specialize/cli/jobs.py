@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import os
 import signal
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext, suppress
 from functools import partial
-from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from ..errors import SpecializeError
 from ..passes.options import Options
@@ -17,7 +15,7 @@ from ..report import Report
 from ..rewrite.run import Run
 from ..rewrite.splice import Edit
 from ..syntax.source import Source
-from .files import display_name, mapped, read_source, writing
+from .files import display_name, read_source, through_temporary_file, writing
 
 # Below this, starting workers that each warm up anew costs more than they save.
 _BYTES_WORTH_WORKERS = 2 * 2**20
@@ -54,17 +52,19 @@ def process(job: Job, path: str, watch: Callable[[Source], None] = lambda _: Non
         return Outcome(name, error=SpecializeError("there is not enough memory to process it", name, 1, 1))
 
 
+def _run_stage(source: Source, options: Options, output: IO[bytes]) -> None:
+    Run(source, options, output.write).finish()
+
+
 def _process(job: Job, path: str, watch: Callable[[Source], None]) -> Outcome:
     source = read_source(path)
     target = path if job.in_place else job.output
     edits: list[Edit] | None = [] if job.with_diff else None
     with nullcontext() if target is None else writing(target) as output:
         for options in job.stages[:-1]:
-            with tempfile.TemporaryFile() as between:
-                Run(source, options, between.write).finish()
-                source = mapped(between, source.path)
+            source = through_temporary_file(source.path, partial(_run_stage, source, options))
         watch(source)
-        run = Run(source, job.stages[-1], output and output.write, with_report=job.with_report, edits=edits)
+        run = Run(source, job.stages[-1], output.write if output else None, with_report=job.with_report, edits=edits)
         report = run.finish()
         if output and job.in_place:
             output.wanted = run.changed
@@ -97,5 +97,5 @@ def _total_size(paths: Sequence[str]) -> int:
     total = 0
     for path in paths:
         with suppress(OSError):
-            total += Path(path).stat().st_size
+            total += os.path.getsize(path)
     return total

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import signal
 import sys
+from collections.abc import Sequence
 from typing import Any, get_args
 
 import click
@@ -127,11 +128,12 @@ def _stages(given: dict[str, Any], directions: list[Direction]) -> tuple[Options
         strip_comments=given["strip_comments"] or bool(directions),
         **{flag: given[flag] for flag in flags},
     )
+    requested: Sequence[tuple[str | None, Emit]] = directions or [(None, "named")]
     return tuple(
         common._replace(
             emit=emit or form, sources=source_forms(given["sources"] or forms, emit or form, common.retarget)
         ).validated()
-        for forms, form in directions or [(None, "named")]
+        for forms, form in requested
     )
 
 
