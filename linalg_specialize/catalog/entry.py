@@ -38,6 +38,7 @@ class OpDef:
         text: str,
         *,
         releases: range = RELEASES,
+        older_loops: tuple[str, range] = ("", NEVER),
         indexing: Indexing = "formula",
         form: Form = "named",
         unsigned_cast: range = NEVER,
@@ -52,6 +53,7 @@ class OpDef:
         self.loops = loops.split()
         self.text = text
         self.releases = releases
+        self.older_loops = older_loops  # the order of the same loops in some earlier releases
         self.indexing = indexing
         self.form = form
         self.unsigned_cast = unsigned_cast  # where the `cast` attribute is obeyed
@@ -65,6 +67,12 @@ class OpDef:
     @cached_property
     def formula(self) -> Formula:
         return parse_formula(self.text, self.loops)
+
+    def loop_numbers(self, release: int) -> dict[int, int]:
+        """For each loop of the formula, the number that a release gives it."""
+        order, releases = self.older_loops
+        names = order.split() if release in releases else self.loops
+        return {loop: names.index(name) for loop, name in enumerate(self.loops)}
 
     @property
     def list_attribute(self) -> str:

@@ -14,24 +14,30 @@ from .functions import FUNCTIONS, apply, cast
 def expand(call: Call, release: int) -> StructuredOp:
     """Attributes that the release ignores are ignored here too, so a call that relies on one fails the check."""
     maps = maps_of(call, release)
-    return StructuredOp(call.inputs, call.outputs, maps, iterators_of(call, maps), call.body or _payload(call, release))
+    iterators = _iterators(call, maps, release)
+    return StructuredOp(call.inputs, call.outputs, maps, iterators, call.body or _payload(call, release))
 
 
-def iterators_of(call: Call, maps: tuple[AffineMap, ...]) -> tuple[str, ...]:
+def _iterators(call: Call, maps: tuple[AffineMap, ...], release: int) -> tuple[str, ...]:
     if call.op.form == "generic":
         return call.iterators
     if call.op.name == "elementwise":
         return (PARALLEL,) * call.outputs[0].type.rank
-    kept = {axis.loop for axis in call.op.formula.output} if call.op.loops else maps[-1].loops
-    return tuple(PARALLEL if loop in kept else REDUCTION for loop in range(len(call.op.loops) or maps[-1].loop_count))
+    numbers = call.op.loop_numbers(release)
+    kept = {numbers[axis.loop] for axis in call.op.formula.output} if numbers else maps[-1].loops
+    return tuple(PARALLEL if loop in kept else REDUCTION for loop in range(len(numbers) or maps[-1].loop_count))
 
 
 def maps_of(call: Call, release: int) -> tuple[AffineMap, ...]:
-    return call.maps if call.maps is not None and call.op.takes_maps(release) else default_maps(call)
+    if call.maps is not None and call.op.takes_maps(release):
+        return call.maps
+    if release in call.op.older_loops[1]:
+        return tuple(indexing.renumbered(call.op.loop_numbers(release)) for indexing in default_maps(call))
+    return default_maps(call)
 
 
 def default_maps(call: Call) -> tuple[AffineMap, ...]:
-    """The maps of a call that has no `indexing_maps`."""
+    """The maps of a call that has no `indexing_maps`, with loops numbered as in the newest release."""
     rank = call.outputs[0].type.rank
     whole = AffineMap.identity(rank)
     match call.op.indexing:

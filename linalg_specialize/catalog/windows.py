@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .entry import OpDef
-from .releases import RELEASES, since
+from .releases import NEVER, RELEASES, since, until
 
 _POOLED = {
     "sum": "+= cast({})",
@@ -14,8 +14,17 @@ _POOLED = {
 }
 
 
-def _conv(name: str, loops: str, output: str, image: str, kernel: str, releases: range = RELEASES) -> OpDef:
-    return OpDef(name, loops, f"O[{output}] += cast(I[{image}]) * cast(K[{kernel}])", releases=releases)
+def _conv(
+    name: str,
+    loops: str,
+    output: str,
+    image: str,
+    kernel: str,
+    releases: range = RELEASES,
+    older_loops: tuple[str, range] = ("", NEVER),
+) -> OpDef:
+    formula = f"O[{output}] += cast(I[{image}]) * cast(K[{kernel}])"
+    return OpDef(name, loops, formula, releases=releases, older_loops=older_loops)
 
 
 def _quantized(name: str, loops: str, output: str, image: str, kernel: str, releases: range = RELEASES) -> OpDef:
@@ -75,7 +84,7 @@ WINDOW_OPS = [
                "kd, kh, kw, c, f"),
     _conv("conv_3d_ncdhw_fcdhw", "n f d h w c kd kh kw",
           "n, f, d, h, w", "n, c, stride*d + dilation*kd, stride*h + dilation*kh, stride*w + dilation*kw",
-          "f, c, kd, kh, kw"),
+          "f, c, kd, kh, kw", older_loops=("n d h w f kd kh kw c", until(20))),
     _conv("depthwise_conv_1d_nwc_wc", "n w c kw",
           "n, w, c", "n, stride*w + dilation*kw, c", "kw, c"),
     _conv("depthwise_conv_1d_ncw_cw", "n w c kw",
