@@ -51,10 +51,12 @@ _CLAUSE = re.compile(rb"(?:ins|outs|attrs|indexing_maps|kind|permutation|dimensi
 _RESULT = rb"(?:\d+\s*+:\s*+)?[\w$.-]++%"
 _RESULTS_REVERSED = re.compile(rb"(\s*+=\s*+%b(?:\s*+,\s*+%b)*)?([ \t]*+)(\n\r?)?" % (_RESULT, _RESULT))
 _WHOLE_TOKEN_REVERSED = re.compile(rb"[\s=,]*+(?>\d++\s*+:\s*+|)[\w$.-]*+\s*+\S")
+_BLANK = rb"\s*+(?>(?://[^\r\n]*+\s*+)*)"
 _CONSTANT = re.compile(
-    rb'(?:(?<![\w$.%@#!^-])arith\.constant\s+|"arith\.constant"\(\)\s*<?\{\s*value\s*=\s*)'
-    rb"(true\b|false\b|-?\d[\w.+-]*+(?=\s*:))"
+    rb'(?:(?<![\w$.%@#!^-])arith\.constant\b~|"arith\.constant"~\(~\)~<?~\{~value~=~)'
+    rb"(true\b|false\b|-?\d[\w.+-]*+(?=~:))".replace(b"~", _BLANK)
 )
+_RESULT_NAME = re.compile(rb"%[\w$.-]++")
 _FUNCTION = re.compile(rb'\.func\b|"\w{1,64}\.func"')
 _COMMENT = re.compile(rb"//[^\r\n]*")
 
@@ -155,8 +157,8 @@ class Scanner:
         data = self.source.data
         start = offset if is_quoted else max(offset - len(b"arith"), 0)
         if constant := _CONSTANT.match(data, start):
-            results = data[self._before(start)[0] : start].split(b"=")[0].strip()
-            self._scope.constants[results] = constant[1]
+            if result := _RESULT_NAME.match(data, self._before(start)[0]):
+                self._scope.constants[result[0]] = constant[1]
         elif _FUNCTION.match(data, offset):
             self._scope.next_function_at = offset
 
