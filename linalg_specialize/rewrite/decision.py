@@ -52,7 +52,10 @@ class Decision:
             self._name_results(rewrite, new_names)
         reserved = main_call(rewrite).op.reserved_attributes
         attributes = [text for name, text in written.carried if name not in reserved]
-        printer = Printer(self._options.target, written.is_quoted, written.spellings)
+        spellings = dict(written.spellings)
+        for position, value in rewrite.results.items():
+            spellings[value.name] = spellings.get(written.call.outputs[position].name, "")
+        printer = Printer(self._options.target, written.is_quoted, spellings)
         self.template = Template(printer.print(rewrite.steps, new_names, header, attributes), self.names)
         still_used = {value.name for step in rewrite.steps for value in step.operands}
         self.dropped_slots = [

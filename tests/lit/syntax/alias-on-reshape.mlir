@@ -1,5 +1,4 @@
 // RUN: linalg-specialize --strip-comments %s | FileCheck %s
-// XFAIL: *
 
 !column = tensor<4x1xf32>
 
