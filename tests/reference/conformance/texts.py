@@ -1,0 +1,42 @@
+"""Wraps calls in functions that a driver can read."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from linalg_specialize import Value
+from linalg_specialize.catalog.entry import Call
+from linalg_specialize.catalog.ops import GENERIC
+from linalg_specialize.catalog.steps import FRESH, LinalgStep
+from linalg_specialize.ir.structured import StructuredOp
+from linalg_specialize.syntax.printer import NEXT_LINE, Printer
+
+
+def _results(call: Call) -> tuple[Value, ...]:
+    tensors = [output.type for output in call.outputs if output.type.kind == "tensor"]
+    return tuple(Value(f"%result{position}", type) for position, type in enumerate(tensors))
+
+
+def _function(name: str, call: Call, op: str) -> str:
+    arguments = ", ".join(f"{value.name}: {value.type}" for value in call.inputs + call.outputs)
+    results = _results(call)
+    types = ", ".join(str(result.type) for result in results)
+    returned = f" {', '.join(result.name for result in results)} : {types}" if results else ""
+    return f"func.func @{name}({arguments}) -> ({types}) {{\n  {op}\n  return{returned}\n}}\n"
+
+
+def printed(name: str, call: Call, release: int, *, is_quoted: bool = False, attributes: Sequence[str] = ()) -> str:
+    """A function around what the tool's printer makes of a call."""
+    op = Printer(release, is_quoted, {}).print([LinalgStep(_results(call), call)], {}, None, attributes)
+    return _function(name, call, op.replace(FRESH, "v").replace(NEXT_LINE, "\n  "))
+
+
+def as_generic(op: StructuredOp) -> Call:
+    return Call(GENERIC, op.inputs, op.outputs, maps=op.maps, body=op.payload, iterators=op.iterators)
+
+
+def with_function_attribute(name: str, call: Call) -> str:
+    """A function around `elemwise_unary` or `elemwise_binary`, which the printer never writes."""
+    family = "unary" if len(call.inputs) == 1 else "binary"
+    attributes = [f"fun = #linalg.{family}_fn<{call.kind}>"] if call.kind != call.op.default_kind else []
+    return printed(name, call._replace(kind=""), call.op.releases[-1], attributes=attributes)
