@@ -40,7 +40,10 @@ def _changes(source: Source, edits: Sequence[Edit]) -> Iterator[_Change]:
             edit = edits[index]
             pieces += [data[copied : edit.start], edit.text]
             copied, index = edit.end, index + 1
-            end = end if edit.end < end - 1 else _line_end(source, edit.end - 1)
+            # New text that ends in mid-line, where a line end was removed, joins the line that follows.
+            tail = next((piece for piece in reversed(pieces) if piece), b"\n")
+            last = edit.end - tail.endswith(b"\n")
+            end = end if last < end - 1 else _line_end(source, last)
         yield _Change(
             start, end, source.locate(start)[0], _lines(data[start:end]), _lines(b"".join([*pieces, data[copied:end]]))
         )
@@ -52,7 +55,7 @@ def unified_diff(source: Source, edits: Sequence[Edit]) -> bytes:
         if not hunks or change.line - hunks[-1][-1].line - len(hunks[-1][-1].old) > 2 * _CONTEXT:
             hunks.append([])
         hunks[-1].append(change)
-    name = os.fsencode(source.path)
+    name = os.fsencode(os.path.normpath(source.path))
     output, shift = [b"--- %b\t\n+++ %b\t\n" % (name, name)] if hunks else [], 0
     for hunk in hunks:
         start, end = hunk[0].start, hunk[-1].end

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from rich import box
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
@@ -19,15 +19,21 @@ from ..report import OpReport, Report
 _MOST_ROWS = 8
 
 
-def _console(*, stderr: bool) -> Console:
+def _drawn(parts: Iterable[RenderableType], *, stderr: bool, lines: Text | None = None) -> str:
+    """As the stream would show them. `lines` come first and are never wrapped, so that editors can follow them."""
     console = Console(stderr=stderr, highlight=False, markup=False, emoji=False)
     # Rich would keep bold text under NO_COLOR, and let FORCE_COLOR put escapes into a pipe.
     if console.no_color or not console.file.isatty():
-        return Console(stderr=stderr, highlight=False, markup=False, emoji=False, color_system=None)
-    return console
+        console = Console(stderr=stderr, highlight=False, markup=False, emoji=False, color_system=None)
+    with console.capture() as capture:
+        if lines:
+            console.print(lines, soft_wrap=True)
+        for part in parts:
+            console.print(part)
+    return capture.get()
 
 
-def list_ops(target: int) -> None:
+def op_list(target: int) -> str:
     table = Table(title=f"Ops of LLVM {target}", box=box.SIMPLE_HEAD, title_justify="left", pad_edge=False)
     table.add_column("Op", style="bold", no_wrap=True)
     table.add_column("Formula", overflow="fold", ratio=1)
@@ -35,25 +41,20 @@ def list_ops(target: int) -> None:
         if target in op.releases and op.form != "generic":
             remarks = ["category"] * (op.form == "category") + features(op, target)
             table.add_row(op.name, Text.assemble(op.text, (f"  [{', '.join(remarks)}]" if remarks else "", "dim")))
-    console = _console(stderr=False)
-    console.print(table)
-    if kinds(target):
-        console.print(f"Kinds of elementwise: {', '.join(kinds(target))}")
+    footer = [f"Kinds of elementwise: {', '.join(kinds(target))}"] if kinds(target) else []
+    return _drawn([table, *footer], stderr=False)
 
 
-def explain(reports: Sequence[Report], target: int) -> None:
-    console = _console(stderr=True)
-    for report in reports:
-        lines = [line for op in report.ops for line in _entry(report.path, op)]
-        if lines:
-            console.print(Text("\n").join(lines), soft_wrap=True)
+def explanation(reports: Sequence[Report], target: int) -> str:
+    entries = Text("\n").join(line for report in reports for op in report.ops for line in _entry(report.path, op))
     ops = [op for report in reports for op in report.ops]
     results = Counter(op.result for op in ops if op.result)
-    console.print(Text(f"\nRewrote {results.total()} of {len(ops)} ops for LLVM {target}", "bold"))
+    summary: list[RenderableType] = [Text(f"\nRewrote {results.total()} of {len(ops)} ops for LLVM {target}", "bold")]
     if results:
-        console.print("", _results_table(results, console.width))
+        summary += ["", _results_table(results, Console(stderr=True).width)]
     if results.total() < len(ops):
-        console.print("", _leftovers_table(ops))
+        summary += ["", _leftovers_table(ops)]
+    return _drawn(summary, stderr=True, lines=entries)
 
 
 def _entry(path: str, op: OpReport) -> list[Text]:

@@ -1,6 +1,6 @@
 """Reading inputs in bounded memory, and writing outputs all at once or not at all.
 
-A small file's run is all start-up, so `pathlib` is not used, and `tempfile` and `shutil` load only for streams.
+A small file's run is all start-up, so `pathlib` is not used, and `tempfile` and `shutil` load only where needed.
 """
 
 from __future__ import annotations
@@ -8,15 +8,15 @@ from __future__ import annotations
 import mmap
 import os
 import stat
-import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import IO
 
 from ..errors import SpecializeError
 from ..syntax.source import Buffer, Source
 
 STANDARD_STREAM = "-"
+_DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/")  # may lead to a file that the caller has open
 _SPOOL_BYTES = 4 * 2**20
 
 
@@ -24,10 +24,14 @@ _SPOOL_BYTES = 4 * 2**20
 def _failing_as(action: str, path: str) -> Iterator[None]:
     try:
         yield
-    except BrokenPipeError:
-        raise
     except OSError as error:
         raise SpecializeError(f"cannot {action}: {error.strerror or error}", path, 1, 1) from None
+
+
+def say(message: object, end: str = "\n") -> None:
+    """To standard error. If nobody listens there, the work and its exit status stand."""
+    with suppress(OSError), open(2, "w", errors="backslashreplace", closefd=False) as stream:
+        print(message, end=end, file=stream)
 
 
 def display_name(path: str) -> str:
@@ -62,7 +66,7 @@ def through_temporary_file(name: str, fill: Callable[[IO[bytes]], object]) -> So
         return _mapped(spool, name)
 
 
-def _copy(source: IO[bytes], target: IO[bytes], head: Buffer = b"") -> None:
+def _copy(source: IO[bytes], target: IO[bytes] | Output, head: Buffer = b"") -> None:
     import shutil
 
     target.write(head)
@@ -80,29 +84,44 @@ class Output:
 @contextmanager
 def writing(path: str) -> Iterator[Output]:
     """The target changes only if the block ends without an error."""
-    is_stream = path == STANDARD_STREAM
-    with _failing_as("write it", "<stdout>" if is_stream else path):
-        if is_stream or (os.path.exists(path) and not os.path.isfile(path)):
-            yield from _spooled(sys.stdout.fileno() if is_stream else path)
+    is_standard = path == STANDARD_STREAM
+    with _failing_as("write it", "<stdout>" if is_standard else path):
+        if is_standard or _cannot_be_replaced(path):
+            # A reader that closes the pipe has what it wanted.
+            with suppress(BrokenPipeError), open(1, "wb", closefd=False) if is_standard else open(path, "ab") as stream:
+                yield from _spooled(nullcontext(Output(stream)))
         else:
             yield from _replacing(os.path.realpath(path))
 
 
-def _spooled(target: int | str) -> Iterator[Output]:
+@contextmanager
+def rewriting(path: str) -> Iterator[Output]:
+    """As `writing`, but neither the file nor its folder is touched unless the output is wanted."""
+    with _failing_as("write it", path):
+        yield from _spooled(writing(path))
+
+
+def _cannot_be_replaced(path: str) -> bool:
+    return path.startswith(_DESCRIPTORS) or path.endswith(os.sep) or (os.path.exists(path) and not os.path.isfile(path))
+
+
+def _spooled(destination: AbstractContextManager[Output]) -> Iterator[Output]:
     import tempfile
 
     with tempfile.SpooledTemporaryFile(_SPOOL_BYTES) as spool:
         yield (output := Output(spool))
         if output.wanted:
             spool.seek(0)
-            with open(target, "wb", closefd=isinstance(target, str)) as stream:
-                _copy(spool, stream)
+            with destination as target:
+                _copy(spool, target)
 
 
 def _replacing(target: str) -> Iterator[Output]:
     folder, name = os.path.split(target)
     temporary = os.path.join(folder, f".{name[:48]}.{os.urandom(4).hex()}.tmp")
     old = os.stat(target) if os.path.exists(target) else None
+    if old:  # a rename would get past the file's own permissions
+        os.close(os.open(target, os.O_WRONLY))
     try:
         with open(temporary, "xb", buffering=2**18) as file:
             if old:
@@ -110,8 +129,6 @@ def _replacing(target: str) -> Iterator[Output]:
             yield (output := Output(file))
         if output.wanted:
             if old:
-                # A rename would get past the file's own permissions.
-                os.close(os.open(target, os.O_WRONLY))
                 with suppress(OSError, AttributeError):
                     os.chown(temporary, old.st_uid, old.st_gid)
             os.replace(temporary, target)

@@ -15,7 +15,7 @@ from ..report import Report
 from ..rewrite.run import Run
 from ..rewrite.splice import Edit
 from ..syntax.source import Source
-from .files import display_name, read_source, through_temporary_file, writing
+from .files import display_name, read_source, rewriting, through_temporary_file, writing
 
 # Below this, starting workers that each warm up anew costs more than they save.
 _BYTES_WORTH_WORKERS = 2 * 2**20
@@ -58,9 +58,9 @@ def _run_stage(source: Source, options: Options, output: IO[bytes]) -> None:
 
 def _process(job: Job, path: str, watch: Callable[[Source], None]) -> Outcome:
     source = read_source(path)
-    target = path if job.in_place else job.output
+    target = rewriting(path) if job.in_place else nullcontext() if job.output is None else writing(job.output)
     edits: list[Edit] | None = [] if job.with_diff else None
-    with nullcontext() if target is None else writing(target) as output:
+    with target as output:
         for options in job.stages[:-1]:
             source = through_temporary_file(source.path, partial(_run_stage, source, options))
         watch(source)
@@ -83,14 +83,29 @@ def process_all(job: Job, paths: Sequence[str], watch: Callable[[Source], None])
         for path in paths:
             yield process(job, path, watch)
         return
-    from concurrent.futures import ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
-    # The parent takes an interrupt; each worker finishes the files that it has begun.
-    pool = ProcessPoolExecutor(workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN))
+    pool = ProcessPoolExecutor(workers, initializer=_start_worker)
     try:
         yield from pool.map(partial(process, job), paths, chunksize=min(len(paths) // (8 * workers) + 1, 16))
+    except BrokenExecutor:
+        raise SpecializeError("a worker process was killed, perhaps for want of memory; run again to finish") from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _start_worker() -> None:
+    import multiprocessing
+    import threading
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    # The parent takes an interrupt; each worker finishes the files that it has begun.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def _total_size(paths: Sequence[str]) -> int:

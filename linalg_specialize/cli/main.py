@@ -14,9 +14,9 @@ from .._version import __version__
 from ..catalog.releases import DEFAULT_RELEASE, RELEASES
 from ..errors import SpecializeError
 from ..passes.options import Emit, Options, allowed_ops, source_forms
-from .files import STANDARD_STREAM, mlir_files
+from .files import STANDARD_STREAM, mlir_files, say, writing
 from .jobs import Job
-from .opt_flags import Direction, requested_directions, with_opt_flags
+from .opt_flags import CommandWithOptFlags, Direction, requested_directions
 from .session import Session
 
 _EXAMPLES = """\b
@@ -50,7 +50,7 @@ def _release(context: click.Context, _: click.Parameter, value: str) -> int:
         raise click.BadParameter(error.message) from None
 
 
-@click.command(context_settings={"help_option_names": ["-h", "--help"]}, epilog=_EXAMPLES)
+@click.command(cls=CommandWithOptFlags, context_settings={"help_option_names": ["-h", "--help"]}, epilog=_EXAMPLES)
 @click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(readable=False, allow_dash=True))
 @click.option(
     "-o", "--output", metavar="FILE", type=click.Path(readable=False), help="Write here; it may be the input."
@@ -85,7 +85,6 @@ def _release(context: click.Context, _: click.Parameter, value: str) -> int:
 @click.option("--list-ops", is_flag=True, help="Show the target's ops, and exit.")
 @click.option("-q", "--quiet", is_flag=True, help="No summary line and no progress bar.")
 @click.version_option(__version__, "--version", message="%(prog)s %(version)s")
-@with_opt_flags
 @click.pass_context
 def main(context: click.Context, /, **given: Any) -> None:
     """Rewrite MLIR linalg.generic ops into named or category ops, exactly, and keep every other byte.
@@ -100,18 +99,21 @@ def main(context: click.Context, /, **given: Any) -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         if given["list_ops"]:
-            from .display import list_ops
+            from .display import op_list
 
-            list_ops(given["target"])
+            with writing(STANDARD_STREAM) as output:
+                output.write(op_list(given["target"]).encode())
             return
         paths, job = _work(given, stages)
         session = Session(
             job, check=given["check"], explain=given["explain"], report=given["report"], quiet=given["quiet"]
         )
         context.exit(session.run(paths))
-    except BrokenPipeError:
-        # The reader has what it wanted. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except SpecializeError as error:
+        say(error)
+        context.exit(1)
+    except KeyboardInterrupt:
+        context.exit(128 + signal.SIGINT)
 
 
 def _stages(given: dict[str, Any], directions: list[Direction]) -> tuple[Options, ...]:
@@ -146,7 +148,7 @@ def _work(given: dict[str, Any], stages: tuple[Options, ...]) -> tuple[list[str]
         "-o cannot be combined with -i, --check or --diff": output is not None and is_batch,
         "-i cannot be combined with --check or --diff": in_place and only_looks,
         "-i needs files or folders, not standard input": in_place and STANDARD_STREAM in paths,
-        "several files or a folder need -i, --check or --diff": not is_batch and files != paths,
+        "several files or a folder need -i, --check or --diff": not is_batch and files != paths[:1],
         "--report - needs standard output for itself": report == STANDARD_STREAM
         and (given["diff"] or output == report),
         "--report would overwrite MLIR text": report not in (None, STANDARD_STREAM)

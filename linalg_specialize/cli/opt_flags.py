@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Iterator
 
 import click
 
 from ..passes.options import FORMS, Emit
 
-Command = TypeVar("Command", bound=Callable[..., None])
 Direction = tuple[str, Emit]  # the forms to rewrite, and the form to emit
 
 _PASSES: dict[str, Direction] = {
@@ -18,35 +16,47 @@ _PASSES: dict[str, Direction] = {
     "linalg-categorize-ops": ("generic,named", "category"),
 }
 _DIRECTIONS: dict[str, Direction] = {f"{old}-to-{new}": (old, new) for old in FORMS for new in FORMS if old != new}
+_MORPH = "linalg-morph-ops"
+_ALWAYS_ON = ("split-input-file", "allow-unregistered-dialect")
 _KEY = "linalg_specialize.directions"
 
 
+class CommandWithOptFlags(click.Command):
+    """Takes mlir-opt's flags out before click parses the rest: click would lose the order of repeated ones."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        directions = ctx.meta[_KEY] = []
+        return super().parse_args(ctx, args if ctx.resilient_parsing else list(_others(iter(args), directions)))
+
+
 def requested_directions(context: click.Context) -> list[Direction]:
-    """In the order of the command line, which is the order that click calls the callbacks in."""
-    directions: list[Direction] = context.meta.setdefault(_KEY, [])
-    return directions
+    """In the order of the command line."""
+    return list(context.meta[_KEY])
 
 
-def _note_pass(context: click.Context, parameter: click.Parameter, given: bool) -> None:
-    if given:
-        requested_directions(context).append(_PASSES[parameter.opts[0].lstrip("-")])
+def _others(words: Iterator[str], directions: list[Direction]) -> Iterator[str]:
+    for word in words:
+        flag, equals, value = word.partition("=")
+        name = flag[1:].removeprefix("-") if flag.startswith("-") else ""
+        if word == "--":
+            yield from (word, *words)
+        elif flag == "-o":
+            target = value if equals else next(words, None)
+            yield from [flag] if target is None else [flag, target]
+        elif flag.startswith("-o"):
+            # Click would take `-one-shot-bufferize` for `-o ne-shot-bufferize`.
+            raise click.NoSuchOption(flag)
+        elif name == _MORPH:
+            directions += _morph_directions(value if equals else next(words, ""))
+        elif name in _PASSES and not equals:
+            directions.append(_PASSES[name])
+        elif name not in _ALWAYS_ON or equals:
+            yield word
 
 
-def _note_morph(context: click.Context, _: click.Parameter, values: tuple[str, ...]) -> None:
-    for word in " ".join(values).replace(",", " ").split():
-        if word.removesuffix("=true") not in _DIRECTIONS:
-            raise click.BadParameter(f"'{word}' is not one of {', '.join(_DIRECTIONS)}")
-        requested_directions(context).append(_DIRECTIONS[word.removesuffix("=true")])
-
-
-def with_opt_flags(command: Command) -> Command:
-    def add(name: str, **settings: object) -> None:
-        click.option(f"--{name}", f"-{name}", hidden=True, expose_value=False, **settings)(command)  # type: ignore[arg-type]
-
-    for name in _PASSES:
-        add(name, is_flag=True, callback=_note_pass)
-    add("linalg-morph-ops", multiple=True, callback=_note_morph)
-    # Parts after `// -----` and unknown dialects always work.
-    add("split-input-file", is_flag=True)
-    add("allow-unregistered-dialect", is_flag=True)
-    return command
+def _morph_directions(text: str) -> list[Direction]:
+    names = [word.removesuffix("=true") for word in text.replace(",", " ").split()] or [""]
+    for name in names:
+        if name not in _DIRECTIONS:
+            raise click.UsageError(f"--{_MORPH} takes {', '.join(_DIRECTIONS)}, not '{name}'")
+    return [_DIRECTIONS[name] for name in names]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import subprocess
 from collections.abc import Container
@@ -33,6 +34,8 @@ _PROBES: list[tuple[str, int, Container[int]]] = [
 
 def probe_release(program: str) -> int:
     executable = shutil.which(program)
+    if not executable and os.path.exists(program):
+        raise SpecializeError(f"{program} is not executable, or not on the PATH")
     if not executable:
         raise SpecializeError(f"'{program}' is no release from {RELEASES[0]} to {RELEASES[-1]}, and no program")
     if _accepts(executable, "this is not MLIR") or not _accepts(executable, _function(*_PROBES[0][:2])):

@@ -6,15 +6,11 @@ import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
 
-from ..errors import SpecializeError, printable
+from ..errors import printable
 from ..report import combined_json
-from .files import STANDARD_STREAM, writing
+from .files import STANDARD_STREAM, say, writing
 from .jobs import Job, Outcome, process_all
 from .progress import Tracker, progress_bar
-
-
-def _say(message: object) -> None:
-    print(message, file=sys.stderr)
 
 
 class Session:
@@ -28,30 +24,26 @@ class Session:
 
     def run(self, paths: Sequence[str]) -> int:
         """Returns the exit status."""
-        try:
-            # The report's file is opened first, so that a bad path fails before any other file changes.
-            with ExitStack() as stack:
-                report_file = stack.enter_context(writing(self._report)) if self._report is not None else None
-                outcomes = self._process(paths)
-                reports = [outcome.report for outcome in outcomes if outcome.report]
-                if report_file:
-                    import json
+        # The report's file is opened first, so that a bad path fails before any other file changes.
+        with ExitStack() as stack:
+            report_file = stack.enter_context(writing(self._report)) if self._report is not None else None
+            outcomes = self._process(paths)
+            reports = [outcome.report for outcome in outcomes if outcome.report]
+            if report_file:
+                import json
 
-                    report_file.wanted = bool(reports) or not outcomes
-                    report_file.write(json.dumps(combined_json(reports, self._target), indent=2).encode() + b"\n")
-            if self._job.with_diff:
-                with writing(STANDARD_STREAM) as output:
-                    for outcome in outcomes:
-                        output.write(outcome.diff)
-        except SpecializeError as error:
-            _say(error)
-            return 1
+                report_file.wanted = bool(reports) or not outcomes
+                report_file.write(json.dumps(combined_json(reports, self._target), indent=2).encode() + b"\n")
+        if self._job.with_diff:
+            with writing(STANDARD_STREAM) as output:
+                for outcome in outcomes:
+                    output.write(outcome.diff)
         if self._explain and reports:
-            from .display import explain
+            from .display import explanation
 
-            explain(reports, self._target)
+            say(explanation(reports, self._target), end="")
         elif self._is_chatty and (reports or not outcomes):
-            _say(self._summary(outcomes))
+            say(self._summary(outcomes))
         return int(any(outcome.error or (self._check and outcome.changed) for outcome in outcomes))
 
     def _process(self, paths: Sequence[str]) -> list[Outcome]:
@@ -68,9 +60,9 @@ class Session:
                 outcomes.append(outcome)
         for outcome in outcomes:
             for message in outcome.report.warnings if outcome.report else [outcome.error]:
-                _say(message)
+                say(message)
             if self._check and outcome.changed:
-                _say(printable(f"{outcome.path}: would rewrite {outcome.rewritten_count} op(s)"))
+                say(printable(f"{outcome.path}: would rewrite {outcome.rewritten_count} op(s)"))
         return outcomes
 
     def _summary(self, outcomes: Sequence[Outcome]) -> str:

@@ -1,0 +1,33 @@
+"""The program, with what depends on the machine and on timing under a test's control.
+
+Two files are enough to start workers. With PAUSE_FOLDER set, each process stops between rewriting a file and
+putting it in place: it leaves `paused-PID` in that folder, and goes on once `resume` appears there.
+"""
+
+import os
+import time
+from pathlib import Path
+
+from linalg_specialize.__main__ import run
+from linalg_specialize.cli import jobs
+
+_replace = os.replace
+
+
+def _pause_and_replace(source: str, target: str) -> None:
+    folder = Path(os.environ["PAUSE_FOLDER"])
+    if target.endswith(".mlir"):
+        (folder / f"paused-{os.getpid()}").touch()
+        while not (folder / "resume").exists():
+            time.sleep(0.01)
+    _replace(source, target)
+
+
+# At module level, as workers that are not forked import this file anew.
+os.cpu_count = lambda: 2
+jobs._FILES_WORTH_WORKERS = 2
+if "PAUSE_FOLDER" in os.environ:
+    os.replace = _pause_and_replace
+
+if __name__ == "__main__":
+    run()

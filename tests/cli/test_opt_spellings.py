@@ -1,0 +1,65 @@
+"""mlir-opt's flags, with one dash or two."""
+
+import pytest
+
+from .running import contents, output_of
+from .samples import GENERIC, NAMED
+
+_CATEGORY = b"linalg.elementwise kind=#linalg.elementwise_kind<exp> ins("
+
+
+@pytest.mark.parametrize("dashes", ["-", "--"])
+@pytest.mark.parametrize(
+    ("flag", "text", "op"),
+    [
+        ("linalg-specialize-generic-ops", GENERIC, b"linalg.exp ins("),
+        ("linalg-generalize-named-ops", NAMED, b"linalg.generic {"),
+        ("linalg-categorize-ops", NAMED, _CATEGORY),
+        ("linalg-morph-ops=generic-to-category", GENERIC, _CATEGORY),
+    ],
+    ids=["specialize", "generalize", "categorize", "morph"],
+)
+def test_a_pass_flag_converts_and_strips_comments(dashes: str, flag: str, text: bytes, op: bytes) -> None:
+    output = output_of(dashes + flag, input=text)
+    assert op in output
+    assert b"comment" not in output
+
+
+@pytest.mark.parametrize("dashes", ["-", "--"])
+def test_the_other_flags_change_nothing(dashes: str) -> None:
+    flags = (f"{dashes}split-input-file", f"{dashes}allow-unregistered-dialect")
+    assert output_of(*flags, input=GENERIC + b"// -----\n" + GENERIC) == NAMED + b"// -----\n" + NAMED
+
+
+def test_a_direction_reads_only_its_own_form() -> None:
+    assert b"linalg.generic" in output_of("--linalg-morph-ops=named-to-category=true", input=GENERIC)
+
+
+@pytest.mark.parametrize(
+    ("flags", "op"),
+    [
+        ("--linalg-specialize-generic-ops --linalg-generalize-named-ops", b"linalg.generic {"),
+        ("--linalg-generalize-named-ops --linalg-specialize-generic-ops", b"linalg.exp ins("),
+        ("--linalg-morph-ops=generic-to-named,named-to-category", _CATEGORY),
+        (
+            "--linalg-specialize-generic-ops -linalg-generalize-named-ops --linalg-specialize-generic-ops",
+            b"linalg.exp ins(",
+        ),
+        (
+            "--linalg-morph-ops=generic-to-named --linalg-generalize-named-ops -linalg-morph-ops generic-to-category",
+            _CATEGORY,
+        ),
+    ],
+)
+def test_passes_run_in_the_order_given(flags: str, op: bytes) -> None:
+    assert op in output_of(*flags.split(), input=GENERIC)
+
+
+def test_the_output_may_follow_an_equals_sign() -> None:
+    output_of("-o=out.mlir", input=GENERIC)
+    assert contents() == {"out.mlir": NAMED}
+
+
+def test_a_file_may_be_named_like_a_flag() -> None:
+    output_of("-o", "-one.mlir", input=GENERIC)
+    assert output_of("--", "-one.mlir") == NAMED

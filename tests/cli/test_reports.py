@@ -1,0 +1,99 @@
+"""--report, and --explain in a pipe."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from .running import contents, create, error_of, output_of, run
+from .samples import GENERIC, GENERIC_OP, MALFORMED, MIXED, NAMED, NAMED_OP, PRECIOUS, STAYING_OP, function
+
+
+def test_a_report_on_standard_output_replaces_the_ir() -> None:
+    report = json.loads(output_of("--report", "-", "--target", "22", input=MIXED))
+    assert (report["version"], report["target"]) == (1, 22)
+    (file,) = report["files"]
+    rewritten, kept = file["ops"]
+    assert file["path"] == "<stdin>"
+    assert [rewritten[key] for key in ("line", "column", "function", "result", "reason")] == [
+        4,
+        3,
+        "f",
+        "linalg.exp",
+        None,
+    ]
+    assert (kept["line"], kept["result"]) == (10, None)
+    assert "math.cbrt" in kept["reason"]["message"]
+    assert kept["analysis"]
+    assert report["summary"]["by_result"] == {"linalg.exp": 1}
+    assert report["summary"]["by_reason"] == {kept["reason"]["code"]: 1}
+
+
+def test_report_and_ir_can_each_go_to_a_file() -> None:
+    assert output_of("--report", "report.json", input=GENERIC) == NAMED
+    assert output_of("--report", "-", "-o", "out.mlir", input=GENERIC) == Path("report.json").read_bytes()
+    assert Path("out.mlir").read_bytes() == NAMED
+
+
+def test_a_report_covers_the_files_that_could_be_read() -> None:
+    create({"a.mlir": MIXED, "bad.mlir": MALFORMED, "模型.mlir": GENERIC})
+    done = run("-i", "--report", "-", "a.mlir", "bad.mlir", "模型.mlir")
+    report = json.loads(done.stdout)
+    assert done.returncode == 1
+    assert [file["path"] for file in report["files"]] == ["a.mlir", "模型.mlir"]
+    assert [report["summary"][key] for key in ("ops", "rewritten", "kept")] == [3, 2, 1]
+
+
+def test_a_report_holds_the_warnings() -> None:
+    (file,) = json.loads(run("--report", "-", "--keep-going", input=MALFORMED).stdout)["files"]
+    assert [(warning["line"], warning["column"]) for warning in file["warnings"]] == [(4, 3)]
+
+
+def test_bad_input_leaves_the_old_report() -> None:
+    create({"report.json": PRECIOUS})
+    error_of("--report", "report.json", input=MALFORMED)
+    assert contents() == {"report.json": PRECIOUS}
+
+
+@pytest.mark.parametrize("path", ["missing/report.json", "folder"])
+def test_a_bad_report_path_fails_before_any_file_changes(path: str) -> None:
+    create({"folder/a.mlir": GENERIC})
+    assert error_of("-i", "folder", "--report", path).startswith(f"{path}:1:1: error: cannot write it")
+    assert contents() == {"folder/a.mlir": GENERIC}
+
+
+def test_an_unwritable_report_fails_before_any_file_changes(unprivileged: tuple[str, ...]) -> None:
+    files = {"a.mlir": GENERIC, "report.json": PRECIOUS}
+    create(files)
+    Path("report.json").chmod(0o444)
+    assert "Permission denied" in error_of("-i", "a.mlir", "--report", "report.json", program=unprivileged)
+    assert contents() == files
+
+
+def test_explain_places_each_op_and_leaves_the_ir_alone() -> None:
+    done = run("--explain", input=MIXED)
+    became, stays, *rest = done.stderr.decode().splitlines()
+    assert (done.returncode, done.stdout) == (0, function(NAMED_OP, STAYING_OP))
+    assert became == "<stdin>:4:3: became: linalg.exp"
+    assert re.fullmatch(r"<stdin>:10:3: stays: .*math\.cbrt.*", stays)
+    assert "Rewrote 1 of 2 ops for LLVM 23" in rest
+
+
+def test_explain_ends_with_the_largest_groups_first() -> None:
+    rarer = STAYING_OP.replace(b"cbrt", b"expm1")
+    text = function(rarer, STAYING_OP, STAYING_OP.replace(b"%0", b"%root"), *[GENERIC_OP] * 3)
+    tables = run("--explain", input=text).stderr.decode().partition("Rewrote")[2]
+    assert re.search(r"(?ms)^ +3 +linalg\.exp *$.*^ +2 +10 .*cbrt.*^ +1 +4 .*expm1", tables), tables
+    assert max(map(len, tables.splitlines())) <= 80
+
+
+def test_explain_with_no_ops() -> None:
+    assert run("--explain").stderr.strip() == b"Rewrote 0 of 0 ops for LLVM 23"
+
+
+def test_explain_has_no_colour_in_a_pipe(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    explanation = run("--explain", input=MIXED).stderr
+    assert b"became" in explanation
+    assert b"\x1b" not in explanation

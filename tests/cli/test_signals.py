@@ -1,0 +1,130 @@
+"""An interrupt or a kill never leaves a half-written target."""
+
+import os
+import signal
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from .running import PATIENCE, WITH_WORKERS, contents, create
+from .samples import GENERIC, NAMED, PRECIOUS
+
+_MANY = dict.fromkeys((f"{number}.mlir" for number in range(40)), GENERIC)
+
+
+class Paused:
+    """A run in a process group of its own, held just before it puts a file in place."""
+
+    def __init__(self, folder: Path, arguments: tuple[str, ...]) -> None:
+        self._folder = folder
+        self.process = subprocess.Popen(
+            [*WITH_WORKERS, *arguments],
+            stderr=subprocess.PIPE,
+            env=os.environ | {"PAUSE_FOLDER": str(folder)},
+            process_group=0,
+            # A shell's background job would inherit an ignored SIGINT.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+
+    def wait_for(self, count: int) -> list[int]:
+        """The ids of the paused processes."""
+        deadline = time.monotonic() + PATIENCE
+        while len(markers := list(self._folder.glob("paused-*"))) < count:
+            if self.process.poll() is not None or time.monotonic() > deadline:
+                pytest.fail("the run never paused")
+            time.sleep(0.01)
+        return [int(marker.name.removeprefix("paused-")) for marker in markers]
+
+    def finish(self) -> tuple[int, bytes]:
+        """Standard error ends only once every worker has gone too."""
+        (self._folder / "resume").touch()
+        _, errors = self.process.communicate(timeout=PATIENCE)
+        return self.process.returncode, errors
+
+
+Start = Callable[..., Paused]
+
+
+@pytest.fixture
+def start(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Start]:
+    runs = []
+
+    def start(*arguments: str) -> Paused:
+        runs.append(Paused(tmp_path_factory.mktemp("pause"), arguments))
+        return runs[-1]
+
+    yield start
+    for each in runs:
+        if not each.process.stderr.closed:
+            with suppress(ProcessLookupError):
+                os.killpg(each.process.pid, signal.SIGKILL)
+            each.process.communicate()
+
+
+def ended_by(number: signal.Signals) -> set[int]:
+    """A shell shows both alike."""
+    return {-number, 128 + number}
+
+
+def assert_each_is_old_or_new() -> None:
+    found = contents()
+    assert {name for name in found if name.endswith(".mlir")} == set(_MANY)
+    assert {found[name] for name in _MANY} <= {GENERIC, NAMED}
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda number: number.name)
+@pytest.mark.parametrize("mode", [("-i",), ("-o", "out.mlir", "--report", "report.json")], ids=["-i", "-o"])
+def test_one_file_stays_as_it_was(start: Start, mode: tuple[str, ...], number: signal.Signals) -> None:
+    files = {"in.mlir": GENERIC, "out.mlir": PRECIOUS, "report.json": PRECIOUS}
+    create(files)
+    run = start("in.mlir", *mode)
+    run.wait_for(1)
+    run.process.send_signal(number)
+    status, errors = run.finish()
+    assert status in ended_by(number)
+    assert not errors.strip()
+    left = contents()
+    if number == signal.SIGKILL:  # nothing can remove a temporary file then
+        left = {name: text for name, text in left.items() if not name.endswith(".tmp")}
+    assert left == files
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=lambda number: number.name)
+@pytest.mark.parametrize("send", [os.kill, os.killpg], ids=["parent", "group"])
+def test_workers_stop_cleanly(start: Start, send: Callable[[int, int], None], number: signal.Signals) -> None:
+    create(_MANY)
+    run = start("-i", ".")
+    assert run.process.pid not in run.wait_for(2)
+    send(run.process.pid, number)
+    status, errors = run.finish()
+    assert status in ended_by(number)
+    assert not errors.strip()
+    assert_each_is_old_or_new()
+    assert set(contents()) == set(_MANY)
+
+
+@pytest.mark.parametrize("send", [os.kill, os.killpg], ids=["parent", "group"])
+def test_no_worker_outlives_a_kill(start: Start, send: Callable[[int, int], None]) -> None:
+    create(_MANY)
+    run = start("-i", ".")
+    run.wait_for(2)
+    send(run.process.pid, signal.SIGKILL)
+    status, errors = run.finish()
+    assert status == -signal.SIGKILL
+    assert b"Traceback" not in errors
+    assert_each_is_old_or_new()
+
+
+def test_a_killed_worker_is_an_error(start: Start) -> None:
+    create(_MANY)
+    run = start("-i", ".")
+    os.kill(run.wait_for(2)[0], signal.SIGKILL)
+    status, errors = run.finish()
+    assert status == 1
+    assert b"error: a worker process was killed" in errors
+    assert b"Traceback" not in errors
+    assert_each_is_old_or_new()

@@ -1,0 +1,102 @@
+"""Choosing the release: by number, from the environment, or by probing a program."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from linalg_specialize.cli import probe
+from linalg_specialize.cli.main import main
+
+from .running import contents, output_of, script, usage_error_of
+from .samples import GENERIC, NAMED
+
+# What each release's mlir-opt rejects, as shell patterns.
+_REJECTED = {
+    19: "*linalg.elementwise*|*indexing_maps*",
+    20: "*linalg.elementwise*",
+    21: "*'elementwise <'*|*'<sin>'*",
+    22: "*'elementwise <'*|*'<sin>'*|*matmul_transpose*",
+    23: "*'elementwise <'*|*matmul_transpose*",
+    24: "*kind=*|*linalg.exp*|*matmul_transpose*",
+}
+
+
+def mock_opt(rejected: str, name: str = "opt") -> str:
+    return script(
+        name, f'case "$(cat)" in {rejected}) exit 1;; func.func*) echo noise; echo noise >&2;; *) exit 1;; esac'
+    )
+
+
+def target_of(*arguments: str) -> int:
+    return json.loads(output_of("--report", "-", *arguments))["target"]
+
+
+def test_the_default_is_23() -> None:
+    assert target_of() == 23
+
+
+def test_the_environment_sets_it_and_the_option_wins(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("LINALG_SPECIALIZE_TARGET", "24")
+    assert b"linalg.elementwise <exp>" in output_of(input=GENERIC)
+    assert output_of("--target", "22", input=GENERIC) == NAMED
+
+
+def test_an_empty_variable_is_unset(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("LINALG_SPECIALIZE_TARGET", "")
+    assert target_of() == 23
+
+
+def test_a_bad_variable_is_named(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("LINALG_SPECIALIZE_TARGET", "22.1")
+    assert "LINALG_SPECIALIZE_TARGET" in usage_error_of()
+
+
+@pytest.mark.parametrize("release", _REJECTED)
+def test_probing_tells_each_release(release: int) -> None:
+    assert probe.probe_release(mock_opt(_REJECTED[release])) == release
+
+
+def test_a_program_is_found_on_the_path(monkeypatch: pytest.MonkeyPatch) -> None:
+    mock_opt(_REJECTED[21], "mock-opt")
+    monkeypatch.setenv("PATH", f"{Path.cwd()}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("LINALG_SPECIALIZE_TARGET", "mock-opt")
+    assert target_of() == 21
+
+
+def test_probing_uses_no_shell_and_leaves_the_standard_streams_alone() -> None:
+    name = "my opt; touch ran"
+    assert output_of("--target", mock_opt(_REJECTED[22], name), input=GENERIC) == NAMED
+    assert list(contents()) == [name]
+
+
+@pytest.mark.parametrize("body", ["exit 0", "exit 1", "kill -TERM $$"], ids=["accepts all", "rejects all", "dies"])
+def test_a_program_that_is_no_mlir_opt_is_refused(body: str) -> None:
+    assert "./opt does not read linalg ops" in usage_error_of("--target", script("opt", body))
+
+
+def test_an_unknown_release_is_not_guessed() -> None:
+    assert "no known release" in usage_error_of("--target", mock_opt("*linalg.matmul*"))
+
+
+def test_a_missing_program_is_refused() -> None:
+    assert "'./opt' is no release from 19 to 24, and no program" in usage_error_of("--target", "./opt")
+
+
+def test_a_file_that_is_not_executable_is_refused() -> None:
+    os.chmod(mock_opt(_REJECTED[22]), 0o644)
+    assert "./opt is not executable" in usage_error_of("--target", "./opt")
+
+
+def test_a_program_that_cannot_start_is_refused() -> None:
+    Path(script("opt", "")).write_bytes(b"\0\1")
+    assert "cannot run ./opt" in usage_error_of("--target", "./opt")
+
+
+def test_a_program_that_hangs_is_given_up(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(probe, "TIME_LIMIT", 0.1)
+    result = CliRunner().invoke(main, ["--target", script("opt", "exec sleep 600")])
+    assert result.exit_code == 2
+    assert "./opt did not answer" in result.stderr
