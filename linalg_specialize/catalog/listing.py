@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from .entry import OpDef
 from .functions import FUNCTIONS
-from .releases import RELEASES, describe
 
 
 def features(op: OpDef, release: int | None = None) -> list[str]:
@@ -25,13 +24,3 @@ def features(op: OpDef, release: int | None = None) -> list[str]:
 
 def kinds(release: int) -> list[str]:
     return [name for name, function in FUNCTIONS.items() if release in function.kind_releases]
-
-
-def payload_ops(function: str) -> list[str]:
-    """Each element class with its payload op, and the releases that take it where that is not all."""
-    entry = FUNCTIONS[function]
-    return [
-        f"{kind}: {op}"
-        + (f" ({describe(releases)})" if (releases := entry.limited.get(kind, RELEASES)) != RELEASES else "")
-        for kind, op in entry.ops.items()
-    ]
