@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from ..ir.affine import AffineMap
-from ..ir.payload import INPUT, Expr
+from ..ir.payload import INPUT, Expr, operations
 from ..ir.reason import Refusal
 from ..ir.scalar_ops import COMMUTATIVE, CONVERSIONS
 from ..ir.types import element_class
 from .entry import Call
 from .expand import input_count
 from .functions import FUNCTIONS
-from .releases import describe
+from .releases import NEWER_SCALAR_OPS, RELEASES, describe
 
 # The standard combiners of linalg.reduce are exactly the payload ops that commute.
 COMBINERS = COMMUTATIVE
@@ -61,6 +61,9 @@ def require_writable(call: Call, release: int) -> None:
     require_well_formed(call)
     require_accepted(call, release)
     entry = call.op
+    for node in operations(call.body.yields if call.body else ()):
+        if release not in NEWER_SCALAR_OPS.get(node.op, RELEASES):
+            raise Refusal("release", f"LLVM {release} lacks {node.op}")
     if entry.form == "generic":
         return
     if not entry.emitted:

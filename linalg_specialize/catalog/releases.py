@@ -38,6 +38,8 @@ QUIRKS: dict[Quirk, Container[int]] = {
 
 # Linalg ops that are not structured ops of the catalog, and that some release lacks.
 OTHER_OPS = {"pack": since(21), "unpack": since(21), "scaled_contract": since(23)}
+# Payload ops that some release lacks.
+NEWER_SCALAR_OPS = {"math.erfc": since(21), "arith.convertf": since(23)}
 
 
 def describe(releases: range) -> str:

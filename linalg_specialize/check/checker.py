@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from ..analysis.invariants import require_consistent, require_in_bounds
+from ..analysis.patterns import operands_read
 from ..catalog.entry import Call
 from ..catalog.expand import expand
 from ..catalog.legality import require_writable
+from ..ir.payload import Value
+from ..ir.reason import Refusal
 from ..ir.structured import StructuredOp
 from .equivalence import require_same
 
@@ -23,5 +28,25 @@ def check(op: StructuredOp, call: Call, release: int) -> bool:
     """Raises a `Refusal` unless the call may replace the op. Returns whether reduction loops trade places."""
     expanded = require_legal(call, release)
     loops = require_same(op, expanded)
-    order = [loops[loop] for loop in expanded.reduction_loops if loop in loops]
+    if (buffer := _read_while_written(op)) and _is_shuffled(
+        loops[loop] for loop in sorted(loops) if op.extents(loops[loop]) != {1}
+    ):
+        raise Refusal(
+            "operands", f"{buffer.name} is read while it is written, and the loops would run in another order"
+        )
+    return _is_shuffled(loops[loop] for loop in expanded.reduction_loops if loop in loops)
+
+
+def _is_shuffled(loops: Iterable[int]) -> bool:
+    order = list(loops)
     return order != sorted(order)
+
+
+def _read_while_written(op: StructuredOp) -> Value | None:
+    """An output memref that is an input too, such that one iteration may read what another wrote."""
+    for output in op.outs:
+        if output.value.type.kind == "memref" and output.value in op.inputs:
+            for read in operands_read(op):
+                if read.value == output.value and (read != output or op.reduction_loops):
+                    return output.value
+    return None

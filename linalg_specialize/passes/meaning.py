@@ -40,12 +40,14 @@ def meaning_of(written: WrittenOp, release: int) -> Meaning:
         doubt = _PARTIAL_AXIS
     if written.cancels_loops and has_dynamic_shape(found.op):
         doubt = _PARTIAL_AXIS
+    if len(found.op.outputs) > 1 and written.uses_own_result:
+        doubt = Reason("several-results", "it uses one of its own results")
     if written.library_call:
         doubt = Reason("library-call", "it names a library_call, and a named op would call another routine")
     return found._replace(doubt=found.op.payload.unreadable or found.doubt or doubt)
 
 
-_PARTIAL_AXIS = Reason("maps", "loops cancel out in one of its maps, so it may cover only part of that axis")
+_PARTIAL_AXIS = Reason("maps", "terms cancel out in one of its maps, so it may cover only part of that axis")
 
 
 def _first_reading(written: WrittenOp, releases: list[int]) -> Meaning:
@@ -93,6 +95,7 @@ def misfit(written: WrittenOp, meaning: Meaning, release: int) -> str | None:
     except Refusal as refusal:
         return refusal.reason.message if refusal.reason.code != "payload" else "it would compute something else"
     in_braces = "indexing_maps" in written.ignored and call.op.takes_maps(release)
-    if in_braces or any(release not in QUIRKS[quirk] for quirk in written.quirks):
+    quirks = written.quirks if call.op.takes_maps(release) else written.quirks - {"maps left out"}
+    if in_braces or any(release not in QUIRKS[quirk] for quirk in quirks):
         return "it is spelled for another release"
     return None

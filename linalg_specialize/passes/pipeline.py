@@ -74,7 +74,10 @@ def _rewrite(written: WrittenOp, op: StructuredOp, used: Sequence[int], options:
     plan = Plan(options)
     kept: Sequence[int] = range(len(op.outputs))
     if options.emit == "generic":
-        results = plan.attempt(partial(as_generic, plan, op))
+        try:
+            results: Results | None = as_generic(plan, op)
+        except Refusal as refusal:
+            return refusal.reason
     elif (results := as_same_function(plan, op, written.call)) is None:
         try:
             op, kept = simplified(op, used)

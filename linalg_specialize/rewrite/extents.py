@@ -37,6 +37,7 @@ def has_plain_types(written: WrittenOp, extents: list[bytes]) -> bool:
     return (
         written.call.op.form == "generic"
         and not written.carried
+        and not any(type.layout for type in types)  # whether a strided axis can be collapsed depends on the extents
         and not any(isinstance(key, str) for key in written.spellings)
         and [b"?" if extent is None else b"%d" % extent for type in written_types for extent in type.shape] == extents
     )

@@ -117,7 +117,9 @@ class Run:
     def _replace(
         self, site: OpSite, decision: Decision, template: Template, names: list[bytes], comments: list[bytes]
     ) -> Reason | None:
-        """Splices the new text in, unless the uses around the op forbid it."""
+        """Splices the new text in, unless what surrounds the op forbids it."""
+        if template.has_several_ops and site.scope.holds_one_op:
+            return Reason("one-to-one", "it needs added ops, and the vector.mask around it holds only one")
         for slot in decision.dropped_slots:
             if site.scope.pins(names[slot]):
                 last_use = f"dropping its use of {decode(decision.names[slot])} would leave work for a second run"

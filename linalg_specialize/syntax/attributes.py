@@ -77,7 +77,7 @@ class Attributes:
     def canonical(self, branch: Branch) -> str:
         """Valid text with every alias expanded, in one layout."""
         if isinstance(branch, Token) and branch.type not in _ALIASES:
-            return str(branch)
+            return _plain(branch)
         parts, size = [""], 0
         pending = [branch]
         while pending:
@@ -85,9 +85,9 @@ class Attributes:
             if not isinstance(piece, Token):
                 pending += reversed(piece.children)
                 continue
-            last = parts[-1][-1:]
+            last, word = parts[-1][-1:], _plain(piece)
             joins_words = last.isalnum() and piece[0].isalnum()
-            parts.append(f" {piece}" if joins_words or last in (",", ":") else piece)
+            parts.append(f" {word}" if joins_words or last in (",", ":") else word)
             if piece.type == "SHAPE":
                 parts[-1:] = ["".join(piece.split()), ""]
             if (size := size + len(piece)) > MAX_ALIAS_GROWTH:
@@ -166,21 +166,41 @@ class Attributes:
         return AffineMap(len(names), tuple(_index(result, loops) for result in _map_results(found)))
 
     def cancels_loops(self, branch: Branch) -> bool:
-        """Whether a result such as `d0 + d1 - d1` amounts to one loop, which MLIR may not see."""
+        """Whether a result such as `d0 + d1 - d1` or `3 - (3 - d0)` amounts to one loop, which MLIR may not see."""
         found = self.expect(branch, "affine_map", "an affine map")
         if not nodes(found, "sum", "product", "factor"):
             return False
         return any(
-            result.loop is not None and sum(token.type == "ID" for token in leaves(written)) > 1
+            result.loop is not None and not _surely_folds(written)
             for result, written in zip(self.affine_map(found).results, _map_results(found))
         )
+
+
+def _plain(token: Token) -> str:
+    """MLIR reads `i01` as `i1`."""
+    return re.sub(r"i0+(?=\d)", "i", token) if token.type == "SCALAR_TYPE" and "i0" in token else str(token)
 
 
 def _map_results(affine_map: Node) -> list[Branch]:
     return affine_map.children[5 + bool(node(affine_map, "symbols")) : -2 : 2]
 
 
+def _surely_folds(result: Branch) -> bool:
+    """MLIR folds constants into a lone loop, but does not always multiply out or divide a sum."""
+    words = leaves(result)
+    has_inner_sum = any(kind_of(each) == "sum" for each in descendants(result) if each is not result)
+    scales = re.search(r"\*|- [-(]|\b(floordiv|ceildiv|mod)\b", " ".join(words))
+    return sum(word.type == "ID" for word in words) == 1 and not (has_inner_sum and scales)
+
+
 def _index(branch: Branch, loops: dict[str, AffineExpr]) -> AffineExpr:
+    found = _folded(branch, loops)
+    if max([abs(found.offset), *(abs(factor) for _, factor in found.terms)]) >= 2**63:
+        raise fail(branch, "this index expression overflows 64 bits")
+    return found
+
+
+def _folded(branch: Branch, loops: dict[str, AffineExpr]) -> AffineExpr:
     if isinstance(branch, Token):
         if branch.type == "INT":
             return constant(integer(branch, start_of(branch)))

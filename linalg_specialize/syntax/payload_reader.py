@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from ..ir.constant import Constant, number
@@ -160,7 +161,7 @@ class PayloadReader:
             case "cast", [result], True:
                 return [first], [result]
             case "compare", [], _:
-                return [first, first], [first[: first.rfind("x") + 1] + "i1>" if first.startswith("vector") else "i1"]
+                return [first, first], [re.sub(r"^(\w+<(?:[^a-z,>]+x)*|)\w+", r"\1i1", first)]
             case "select", [], _:
                 return ["i1", first, first], [first]
             case "select", [result], False:

@@ -60,6 +60,12 @@ class WrittenOp(NamedTuple):
         values = [*self.call.inputs, *(node.value for node in nodes if node.value)]
         return list(dict.fromkeys(value.name for value in values if value.type.kind == "scalar"))
 
+    @property
+    def uses_own_result(self) -> bool:
+        """A graph region, such as a module's, allows that."""
+        used = [*self.scalars, *(value.name for value in self.call.inputs + self.call.outputs)]
+        return not {name for name, _ in self.results}.isdisjoint(name.partition("#")[0].rstrip() for name in used)
+
     def with_constants(self, literals: Mapping[str, str]) -> WrittenOp:
         def known(value: Value) -> Value:
             literal = literals.get(value.name)

@@ -48,9 +48,9 @@ _PRINTED_GENERIC = re.compile(
 )
 _CLAUSE = re.compile(rb"(?:ins|outs|attrs|indexing_maps|kind|permutation|dimensions)(?![\w$.])")
 # Matched against reversed text: the result names before an op, and the blank space before those.
-_RESULT = rb"(?:\d+\s*+:\s*+)?[\w$.-]++%"
+_RESULT = rb"(?:\w*\d\s*+:\s*+)?[\w$.-]++%"
 _RESULTS_REVERSED = re.compile(rb"(\s*+=\s*+%b(?:\s*+,\s*+%b)*)?([ \t]*+)(\n\r?)?" % (_RESULT, _RESULT))
-_WHOLE_TOKEN_REVERSED = re.compile(rb"[\s=,]*+(?>\d++\s*+:\s*+|)[\w$.-]*+\s*+\S")
+_WHOLE_TOKEN_REVERSED = re.compile(rb"[\s=,]*+(?>\w++\s*+:\s*+|)[\w$.-]*+\s*+\S")
 _BLANK = rb"\s*+(?>(?://[^\r\n]*+\s*+)*)"
 _CONSTANT = re.compile(
     rb'(?:(?<![\w$.%@#!^-])arith\.constant\b~|"arith\.constant"~\(~\)~<?~\{~value~=~)'
@@ -237,6 +237,7 @@ class Scanner:
         low = max(source.size - 4096, 0)
         tail = self._without_comments(source.data[low:], low).rstrip()
         last_line = re.sub(rb'"(?:[^"\\]|\\.)*"|->(?=.)|[<>]=', b"''", tail.rpartition(b"\n")[2])
+        last_line = last_line.rpartition(b"}")[2]
         unfinished = last_line.endswith((b"=", b",", b":", b"->"))
         if unfinished or ((b"\n" in tail or not low) and last_line.count(b"<") > last_line.count(b">")):
             raise Malformed(low + len(tail), "the text ends in the middle of an op; is the file cut short?")

@@ -49,11 +49,20 @@ class Scope:
         found = re.compile(custom + b"|" + quoted).match(self._source.data, self.function_at)
         return decode(found[found.lastindex or 0]) if found else None
 
+    @property
+    def _header(self) -> bytes:
+        return self._source.data[max(self.start - _HEADER_REACH, 0) : self.start]
+
+    @cached_property
+    def holds_one_op(self) -> bool:
+        """A `vector.mask` takes no second op."""
+        _, mask, rest = self._header.rpartition(b"vector.mask")
+        return bool(mask) and re.fullmatch(rb'"?[\s(]*%[^{}=:]*', rest) is not None
+
     @cached_property
     def _sees_outside(self) -> bool:
         """An isolated op may reuse an outer name for an argument, so only known owners let a constant in."""
-        header = self._source.data[max(self.start - _HEADER_REACH, 0) : self.start]
-        header = re.sub(rb'"[^"\n]*"|//.*', b"", header).rstrip()
+        header = re.sub(rb'"[^"\n]*"|//.*', b"", self._header).rstrip()
         if header.endswith((b"(", b",")) or re.search(rb"\b(else|do|default|case \d+)$", header[-24:]):
             return True
         dialects = re.findall(rb"(?<![\w$.%@#!^-])([a-z_]\w*)\.[a-z_]|\b(module)\b", header)

@@ -13,7 +13,10 @@ from .source import Source
 VALUE_NAME = rb"%(?:\d+|[a-zA-Z_$.-][\w$.-]*)"
 VALUE_USE = VALUE_NAME + rb"(?:\s*#\d+)?"
 
-_DEFINITION_TAIL = rb"(?:\s*:\s*\d+)?(?:\s*,\s*%b(?:\s*:\s*\d+)?){0,64}\s*=" % VALUE_NAME
+# What an op's name follows is its result. Any other `%name =`, as in `iter_args`, belongs to a region yet to open.
+_DEFINITION_TAIL = (
+    rb'(?:\s*:\s*\d\w*)?(?:\s*,\s*%b(?:\s*:\s*\d\w*)?){0,64}\s*=(?P<op>\s*(?:"|[a-z_]\w*\.))?' % VALUE_NAME
+)
 _BLOCK_LABEL = rb"\^[\w$.-]+\s*(?=(?P<label>\((?>(?:[^()]++|\([^()]*+\))*)\)\s*:))"
 _NEARBY = 2**16
 _CHUNK = 2**18
@@ -99,8 +102,9 @@ class Uses:
                 inner.subtract(regions.pop() if regions else ())
             else:
                 use = plain_use(found[0])
-                defines = found.start() < label_end or bool(definition.match(self._source.data, found.end()))
-                if defines and regions:
+                is_argument, tail = found.start() < label_end, definition.match(self._source.data, found.end())
+                defines = is_argument or bool(tail)
+                if regions and (is_argument or (tail and tail["op"])):
                     regions[-1].append(use)
                     inner[use] += 1
                 places[use].append(Place(*found.span(), inner[use.partition(b"#")[0]] > 0, defines))

@@ -1,0 +1,133 @@
+"""Valid input that few people write, where the obvious rewrite is wrong or the obvious reading refuses it."""
+
+import pytest
+
+from linalg_specialize import SpecializeError, specialize
+
+from .ops import EXP, MULTIPLY_ADD, function, generic
+
+TWO_RESULTS = """\
+%r:2 = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>, affine_map<(i) -> (i)>],
+                       iterator_types = ["parallel"]}
+    ins(%x : tensor<4xf32>) outs(%y, %y : tensor<4xf32>, tensor<4xf32>) {
+^bb0(%a: f32, %o: f32, %p: f32):
+  %s = math.exp %a : f32
+  linalg.yield %s, %a : f32, f32
+} -> (tensor<4xf32>, tensor<4xf32>)
+"test.use"(%r#0) : (tensor<4xf32>) -> ()
+"""
+
+
+def fate(text, **options):
+    """What the last op became, or the code of its reason."""
+    result = specialize(text, **options)
+    assert specialize(result.text, **options).text == result.text
+    op = result.report.ops[-1]
+    return op.result or op.reason.code
+
+
+def copy_through(index, source, output):
+    return function(generic("i", [f"{source}: {index}"], f"{output}: i", "", result="%a", kind="memref"))
+
+
+@pytest.mark.parametrize("index", ["3 - (3 - i)", "-(-1 - i) - 1", "(i * 2 - 1) ceildiv 2", "i * 2 - i"])
+@pytest.mark.parametrize("extents", [("?", "?"), ("8", "4")])
+def test_an_index_that_mlir_may_not_fold_need_not_cover_its_axis(index, extents):
+    assert fate(copy_through(index, *extents)) == "maps"
+
+
+@pytest.mark.parametrize("index", ["(i + 1) - 1", "(i * 2) floordiv 2", "1 * i + 0"])
+def test_an_index_that_mlir_folds_covers_its_axis(index):
+    assert fate(copy_through(index, "?", "?")) == "linalg.copy"
+
+
+def test_an_index_that_overflows_is_refused():
+    with pytest.raises(SpecializeError, match="overflows"):
+        specialize(copy_through(f"i * {2**62} * 4 + i", "?", "?"))
+
+
+@pytest.mark.parametrize(
+    ("kind", "loops", "expected"),
+    [("memref", "ijk", "linalg.matmul"), ("memref", "kij", "operands"), ("tensor", "kij", "linalg.matmul")],
+)
+def test_a_buffer_that_is_read_while_it_is_written_keeps_its_order_of_loops(kind, loops, expected):
+    op = generic(loops, ["3x3: i, k", "3x3: k, j"], "3x3: i, j", MULTIPLY_ADD, kind=kind)
+    text = function(op._replace(text=op.text.replace("%A", "%O")))
+    assert fate(text, skip="contract") == expected
+
+
+def test_an_update_in_place_may_run_in_any_order():
+    op = generic("ij", ["3x3: j, i"], "3x3: j, i", "%r = math.exp %a : f32", kind="memref")
+    assert fate(function(op._replace(text=op.text.replace("%A", "%O")))) == "linalg.exp"
+
+
+def test_a_strided_collapse_is_not_reused_for_other_extents():
+    def matvec(columns):
+        op = generic("ik", [f"1x{columns}: 0, k", f"3x{columns}: i, k"], "3: i", MULTIPLY_ADD, kind="memref")
+        return function(op).replace(f"<1x{columns}xf32>", f"<1x{columns}xf32, strided<[8, 1]>>")
+
+    report = specialize(matvec(8) + matvec(4), target=19).report
+    assert [op.result for op in report.ops] == ["linalg.matvec", None]
+
+
+def test_a_batch_matmul_in_the_generic_form_fits_llvm_20_without_maps():
+    text = """
+    "linalg.batch_matmul"(%A, %A, %O) <{operandSegmentSizes = array<i32: 2, 1>}> ({
+    ^bb0(%a: f32, %b: f32, %o: f32):
+      %p = arith.mulf %a, %b : f32
+      %r = arith.addf %o, %p : f32
+      linalg.yield %r : f32
+    }) : (memref<2x3x3xf32>, memref<2x3x3xf32>, memref<2x3x3xf32>) -> ()"""
+    assert fate(text, retarget=True, target=20) == "unchanged"
+
+
+@pytest.mark.parametrize(("target", "expected"), [(22, "release"), (23, "linalg.generic"), (24, "unchanged")])
+def test_retargeting_writes_no_payload_op_that_the_target_lacks(target, expected):
+    text = "linalg.copy ins(%a : memref<3xf16>) outs(%b : memref<3xbf16>)"
+    assert fate(text, retarget=True, target=target) == expected
+    assert bool(specialize(text, retarget=True, target=target).report.warnings) == (expected == "release")
+
+
+@pytest.mark.parametrize("shape", ["vector<4x{}>", "vector<{}>", "vector<2x[4]x{}>", "tensor<?x{}>"])
+def test_a_comparison_of_shaped_values_gives_shaped_booleans(shape):
+    indices, booleans = shape.format("index"), shape.format("i1")
+    dead = f"%c = arith.cmpi eq, %v, %v : {indices}; %d = arith.select %c, %v, %v : {booleans}, {indices}"
+    assert fate(function(generic("i", ["4: i"], "4: i", dead, result="%a"))) == "linalg.copy"
+
+
+def test_a_width_with_a_leading_zero_is_that_width():
+    assert fate(function(generic("i", ["4xi01: i"], "4xi01: i", "%r = arith.addi %a, %a : i01"))) == "payload"
+    assert fate(function(generic("i", ["4xi08: i"], "4xi8: i", "", result="%a"))) == "linalg.copy"
+
+
+def test_an_iter_arg_of_the_same_name_does_not_hide_a_later_use():
+    earlier = """scf.execute_region {
+      %l = scf.for %i = %n to %n step %n iter_args(%r = %x) -> tensor<4xf32> { scf.yield %r : tensor<4xf32> }
+      "test.use"(%r#1) : (tensor<4xf32>) -> ()
+    }
+    """
+    assert fate(TWO_RESULTS) == "linalg.exp"
+    assert fate(earlier + TWO_RESULTS) == "several-results"
+
+
+def test_an_op_that_uses_its_own_result_stays():
+    assert fate(TWO_RESULTS.replace("ins(%x", "ins(%r#1"), split_payloads=True) == "several-results"
+
+
+def test_a_result_count_may_be_hexadecimal():
+    text = TWO_RESULTS.replace("%r:2", "%r:0x2")
+    assert specialize(text).text == specialize(TWO_RESULTS).text
+
+
+@pytest.mark.parametrize("mask", ["vector.mask %k {", '"vector.mask"(%k) ({'])
+def test_no_op_is_added_inside_a_mask(mask):
+    fill = generic("i", [], "4: i", "%r = arith.constant 1.0 : f32")
+    end = "})" if '"' in mask else "}"
+    assert fate(f"{mask} {fill.text} {end}", target=19) == "one-to-one"
+    assert fate(f"{mask} {EXP.text} {end}", target=19) == "linalg.exp"
+    assert fate(f"{mask} {end}\nscf.if %c {{ {fill.text} }}", target=19) == "linalg.fill"
+
+
+def test_a_less_than_sign_in_the_last_line_is_no_sign_of_truncation():
+    text = "func.func @f(%a: i32) { my.assert %a < %a return }"
+    assert specialize(text).text == text
