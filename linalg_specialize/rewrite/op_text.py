@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Mapping, Sequence
+from itertools import count
 from operator import itemgetter
 
 from ..catalog.steps import FRESH
@@ -23,7 +24,7 @@ _COMMENT_OR_LOCATION = rb"//[^\r\n]*|(?<![\w$.%#!@^-])loc\s*\("
 def without_trivia(source: Source, start: int, end: int) -> tuple[bytes, list[bytes]]:
     """The text without comments and without the locations of its parts, and the comments."""
     text = source.data[start:end]
-    if b"//" not in text and b"loc" not in text:
+    if b"/" not in text and b"loc" not in text:
         return text, []
     kept, comments, previous = [], [], b""
     for found in outside_strings(source, start, end, _COMMENT_OR_LOCATION):
@@ -43,8 +44,8 @@ def anonymized(text: bytes, alias_meanings: Mapping[bytes, int]) -> tuple[tuple[
     """A key that holds the text between the names, which names are equal and what aliases mean; and the names."""
     parts = _NAME.split(text)
     names = parts[1::2]
-    numbers = dict(zip(names, range(-len(names), 0)))
-    return (*parts[::2], *map(numbers.get, names), *map(alias_meanings.get, names)), names
+    first_places: dict[bytes, int] = {}
+    return (*parts[::2], *map(first_places.setdefault, names, count()), *map(alias_meanings.get, names)), names
 
 
 class Template:

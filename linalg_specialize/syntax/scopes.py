@@ -6,7 +6,7 @@ import re
 from functools import cached_property
 
 from .source import Source, decode
-from .uses import Uses
+from .uses import NumberedUses, Uses
 
 # The regions of these dialects' ops see the values around them, and cannot give their names new meanings.
 _OPEN_DIALECTS = (b"scf", b"affine", b"linalg", b"tensor", b"memref")
@@ -24,6 +24,7 @@ class Scope:
         self.next_function_at: int | None = None
         self.constants: dict[bytes, bytes] = {}
         self.pinned: set[bytes] = set()  # names that must not lose a use
+        self._numbered_uses: NumberedUses = parent._numbered_uses if parent else NumberedUses(source)
 
     def literal_of(self, name: bytes) -> bytes | None:
         """The literal of the `arith.constant` that certainly defines a name."""
@@ -70,4 +71,4 @@ class Scope:
 
     @cached_property
     def uses(self) -> Uses:
-        return Uses(self._source, self.start, is_whole_file=self.parent is None)
+        return Uses(self._source, self.start, self._numbered_uses, is_whole_file=self.parent is None)

@@ -18,7 +18,8 @@ _DEFINITION_TAIL = (
     rb'(?:\s*:\s*\d\w*)?(?:\s*,\s*%b(?:\s*:\s*\d\w*)?){0,64}\s*=(?P<op>\s*(?:"|[a-z_]\w*\.))?' % VALUE_NAME
 )
 _BLOCK_LABEL = rb"\^[\w$.-]+\s*(?=(?P<label>\((?>(?:[^()]++|\([^()]*+\))*)\)\s*:))"
-_NEARBY = 2**16
+_NEARBY = 1024
+_LONGEST_NAME = 256
 _CHUNK = 2**18
 
 
@@ -35,25 +36,53 @@ def plain_use(use: bytes) -> bytes:
     return b"%b#%b" % (name.rstrip(), number.lstrip(b"0") or b"0") if number else use
 
 
+class NumberedUses:
+    """Every `%name#n` of a file. They are few and quick to find, and one that is absent here is unused everywhere."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+
+    def may_hold(self, use: bytes) -> bool:
+        return self._spellings is None or len(use) >= _LONGEST_NAME or use in self._spellings
+
+    @cached_property
+    def _spellings(self) -> set[bytes] | None:
+        """None if blank space, and so perhaps a comment, comes before some `#n`."""
+        source, data, number = self._source, self._source.data, re.compile(rb"#\d+")
+        spellings, offset = set(), 0
+        while (offset := source.find(b"#", offset, source.size)) >= 0:
+            high = min(offset + _CHUNK, source.size)
+            for found in number.finditer(data, offset, high + _LONGEST_NAME):
+                before = data[max(found.start() - _LONGEST_NAME, 0) : found.start()]
+                if before[-1:].isspace():
+                    return None
+                if re.fullmatch(VALUE_NAME, name := before[before.rfind(b"%") :]):
+                    spellings.add(plain_use(name + found[0]))
+            offset = high
+        return spellings
+
+
 class Uses:
     """The methods take the span of the op that defines the value."""
 
-    def __init__(self, source: Source, start: int, *, is_whole_file: bool) -> None:
+    def __init__(self, source: Source, start: int, in_file: NumberedUses, *, is_whole_file: bool) -> None:
         self._source = source
+        self._in_file = in_file
+        self._is_whole_file = is_whole_file
         self._start = start if is_whole_file else start + 1
-        self._end = source.size if is_whole_file else _region_end(source, start)
-        self._may_have_comments = source.find(b"/", start, self._end) >= 0
 
     def is_used(self, name: bytes, index: int, start: int, end: int) -> bool:
+        """The quick tests come first; none says no to a value that is used."""
         spellings = [b"%b#%d" % (name, index), *([name] if index == 0 else [])]
+        if index and not self._in_file.may_hold(spellings[0]):
+            return False
+        between, found, after = self._source.data[end : end + _NEARBY].partition(spellings[0])
+        if found and after and not after[:1].isdigit() and not re.search(rb'[}"/]', between):
+            return True
         if not self._may_have_comments:
             if sum(self._counts[spelling] for spelling in spellings) <= (index == 0):
                 return False
-            found = self._source.data.find(spellings[0], end, min(end + _NEARBY, self._end))
-            if (
-                found >= 0
-                and not self._source.data[found + len(spellings[0]) : found + len(spellings[0]) + 1].isdigit()
-            ):
+            if self._counts[spellings[0]] and self._counts[name] == 1:
                 return True
         return self._hides_numbers or any(
             place.start >= end or (place.start < start and not place.is_inner)
@@ -72,6 +101,14 @@ class Uses:
         ):
             return None
         return [place for place in places if place.start >= end]
+
+    @cached_property
+    def _end(self) -> int:
+        return self._source.size if self._is_whole_file else _region_end(self._source, self._start - 1)
+
+    @cached_property
+    def _may_have_comments(self) -> bool:
+        return self._source.find(b"/", self._start, self._end) >= 0
 
     @cached_property
     def _counts(self) -> Counter[bytes]:

@@ -131,3 +131,16 @@ def test_no_op_is_added_inside_a_mask(mask):
 def test_a_less_than_sign_in_the_last_line_is_no_sign_of_truncation():
     text = "func.func @f(%a: i32) { my.assert %a < %a return }"
     assert specialize(text).text == text
+
+
+@pytest.mark.parametrize("use", ["%r#1", "%r#01", "%r #1", "%r // why\n#1"])
+@pytest.mark.parametrize("name", ["%r", "%r" + "e" * 300], ids=["short", "long"])
+@pytest.mark.parametrize("gap", [0, 300_000])
+def test_a_use_counts_however_it_is_spelled_and_however_far_it_is(use, name, gap):
+    text = f'{TWO_RESULTS}{" " * gap}"test.use"({use}) : (tensor<4xf32>) -> ()'
+    assert fate(text.replace("%r", name)) == "several-results"
+
+
+def test_a_use_in_the_next_function_is_of_another_value():
+    text = f"func.func @f() {{ {TWO_RESULTS} }}\nfunc.func @g() {{ %r:2 = my.pair my.use %r#1 }}"
+    assert fate(text) == "linalg.exp"
