@@ -15,7 +15,7 @@ from ..passes.pipeline import main_call
 from ..report import Diagnostic, OpReport, Report
 from ..syntax.parser import require_transparent
 from ..syntax.scanner import OpSite, Scanner
-from ..syntax.skipping import skip_group, skip_trivia
+from ..syntax.skipping import BLANK, skip_group
 from ..syntax.source import Malformed, Source, decode
 from ..syntax.uses import VALUE_USE, plain_use
 from .decision import Decision
@@ -25,6 +25,7 @@ from .splice import Edit, Splicer
 from .stale_checks import StaleChecks
 
 _FRESH_PREFIX = b"ls"
+_LOCATION = re.compile(rb"%b(loc)%b\(" % (BLANK, BLANK))
 _WORD_START = re.compile(rb"[\w$.]")
 
 
@@ -160,13 +161,8 @@ class Run:
         return re.sub(rb'"(?:[^"\\]|\\.)*"|' + VALUE_USE, lambda use: new_names.get(plain_use(use[0]), use[0]), text)
 
     def _location(self, site: OpSite) -> bytes:
-        source = self._source
-        start = skip_trivia(source, site.end)
-        if source.data[start : start + 3] == b"loc":
-            opener = skip_trivia(source, start + 3)
-            if source.data[opener : opener + 1] == b"(":
-                return b" " + source.data[start : skip_group(source, opener)]
-        return b""
+        found = _LOCATION.match(self._source.data, site.end)
+        return b" " + self._source.data[found.start(1) : skip_group(self._source, found.end() - 1)] if found else b""
 
     @cached_property
     def _newline(self) -> bytes:

@@ -15,6 +15,7 @@ from ..limits import MAX_FILE_NESTING, MAX_OP_BYTES, MAX_OPERANDS
 from .aliases import Aliases
 from .scopes import Scope
 from .skipping import (
+    BLANK,
     CLOSERS,
     mismatched,
     skip_atom,
@@ -29,6 +30,8 @@ from .skipping import (
 from .source import Malformed, Source
 
 SPLIT_MARKER = b"// -----"
+_PROGRESS_STEP = 2**16
+_DIALECT_LENGTH = len("linalg")
 
 # Every repetition is bounded, so that the loop gets to release pages even within a huge constant.
 # No group is possessive here or elsewhere: Python before 3.11.5 matches those wrongly.
@@ -36,9 +39,9 @@ _FLAT = rb'[^][(){}"/\0]{0,1024}+'
 _ORDINARY = re.compile(
     rb"(?:[\s$-'*-\-0-Z\\^-z|~]{1,4096}+"
     rb"|(?<!linalg)\.(?!constant\b(?! dense)|func\b)"
-    rb"|\(%b\)|\[%b\]"
+    rb"|\(~~\)|\[~~(?:\[~~\]~~){0,8}\]"
     rb'|"(?!linalg\.|arith\.constant"|\w{1,64}+\.func")[^"\\\n]{0,128}+"'
-    rb"|[#!][\w$.-]*+(?:<[\w, ]*+>|(?!<|\s*[=/]))){0,256}" % (_FLAT, _FLAT)
+    rb"|[#!][\w$.-]*+(?:<[\w, ]*+>|(?!<|\s*[=/]))){0,256}".replace(b"~~", _FLAT)
 )
 _OP_NAME = re.compile(rb'(?<![\w$.%@#!^-])linalg\.([\w$.]+)|(?<!@)"linalg\.(\w+)"')
 # A generic as MLIR prints it. Any other layout takes the general way.
@@ -47,14 +50,15 @@ _PRINTED_GENERIC = re.compile(
     rb"(?: -> (?:tensor<[\w?]*+>|\([\w?<>, ]*+\))|(?!\s*[-/]))"
 )
 _CLAUSE = re.compile(rb"(?:ins|outs|attrs|indexing_maps|kind|permutation|dimensions)(?![\w$.])")
-# Matched against reversed text: the result names before an op, and the blank space before those.
+# Matched against reversed text: the result names before an op, the indentation and line end, and a token.
 _RESULT = rb"(?:\w*\d\s*+:\s*+)?[\w$.-]++%"
-_RESULTS_REVERSED = re.compile(rb"(\s*+=\s*+%b(?:\s*+,\s*+%b)*)?([ \t]*+)(\n\r?)?" % (_RESULT, _RESULT))
-_WHOLE_TOKEN_REVERSED = re.compile(rb"[\s=,]*+(?>\w++\s*+:\s*+|)[\w$.-]*+\s*+\S")
-_BLANK = rb"\s*+(?>(?://[^\r\n]*+\s*+)*)"
+_RESULTS_REVERSED = re.compile(
+    rb"(\s*+=\s*+%b(?:\s*+,\s*+%b)*|)([ \t]*+)(\n\r?|)" % (_RESULT, _RESULT)
+    + rb"([\s=,]*+(?>\w++\s*+:\s*+|)[\w$.-]*+\s*+\S|)"
+)
 _CONSTANT = re.compile(
     rb'(?:(?<![\w$.%@#!^-])arith\.constant\b~|"arith\.constant"~\(~\)~<?~\{~value~=~)'
-    rb"(true\b|false\b|-?\d[\w.+-]*+(?=~:))".replace(b"~", _BLANK)
+    rb"(true\b|false\b|-?\d[\w.+-]*+(?=~:))".replace(b"~", BLANK)
 )
 _RESULT_NAME = re.compile(rb"%[\w$.-]++")
 _FUNCTION = re.compile(rb'\.func\b|"\w{1,64}\.func"')
@@ -95,14 +99,15 @@ class Scanner:
         source.require_text()
         offset = source.start
         while (offset := _ORDINARY.match(data, offset).end()) < size:  # type: ignore[union-attr]
-            source.scanned = offset
-            source.reached(offset)
+            if offset - source.scanned > _PROGRESS_STEP:
+                source.scanned = offset
+                source.reached(offset)
             char = data[offset]
             if char not in b'."':
                 offset = self._punctuation(offset, char)
                 continue
-            is_quoted = char == ord('"')
-            name = _OP_NAME.match(data, offset if is_quoted else max(offset - len(b"linalg"), 0))
+            is_quoted = char in b'"'
+            name = _OP_NAME.match(data, offset if is_quoted else offset - _DIALECT_LENGTH)
             if name and (site := self._site(name)):
                 self._resume_at = site.end
                 yield site
@@ -168,7 +173,7 @@ class Scanner:
     def _site(self, name: re.Match[bytes]) -> OpSite | None:
         source, data = self.source, self.source.data
         short_name = name[1] or name[2]
-        if short_name not in self._wanted or (self._open and data[self._open[-1]] != ord("{")):
+        if short_name not in self._wanted or (self._open and data[self._open[-1]] not in b"{"):
             return None
         name_start, name_end = name.span()
         start, indent, newline = self._before(name_start)
@@ -190,13 +195,10 @@ class Scanner:
             window = self.source.data[low:name_start]
             if self._comments and self._comments[-1][1] > low:
                 window = self._without_comments(window, low)
-            reverse = window[::-1]
-            found = _RESULTS_REVERSED.match(reverse)
-            assert found
+            results, indent, newline, token = _RESULTS_REVERSED.match(window[::-1]).groups()  # type: ignore[union-attr]
             # The window must also hold the whole token before, or it may have cut the list of names.
-            if not low or reach > MAX_OP_BYTES or _WHOLE_TOKEN_REVERSED.match(reverse, found.end()):
-                start = name_start - max(found.end(1), 0)
-                return start, found[2][::-1] if found[3] else b"", (found[3] or b"")[::-1]
+            if token or not low or reach > MAX_OP_BYTES:
+                return name_start - len(results), indent[::-1] if newline else b"", newline[::-1]
             reach *= 4
 
     def _without_comments(self, window: bytes, low: int) -> bytes:

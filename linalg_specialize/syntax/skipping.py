@@ -9,8 +9,9 @@ from ..limits import MAX_FILE_NESTING
 from .source import Malformed, Source
 
 CLOSERS = dict(zip(b"([{<", b")]}>"))
+BLANK = rb"\s*+(?>(?://[^\r\n]*+\s*+)*)"  # comments included
 
-_TRIVIA = re.compile(rb"\s*(?://[^\r\n]*\s*)*")
+_TRIVIA = re.compile(BLANK)
 _SHORT_STRING = re.compile(rb'"(?:[^"\\\n]{1,256}+|\\.){0,16}"')
 _WORD = re.compile(rb"[#!@-]?[\w$.]*(?:(?<=[\d.][eE])[+-]\d+)?")
 _SIGIL_NAME = re.compile(rb"[#!][\w$.-]*")
