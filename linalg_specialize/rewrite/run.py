@@ -14,6 +14,7 @@ from ..passes.options import Options
 from ..passes.pipeline import main_call
 from ..report import Diagnostic, OpReport, Report
 from ..syntax.parser import require_transparent
+from ..syntax.reader import require_readable_size
 from ..syntax.scanner import OpSite, Scanner
 from ..syntax.skipping import BLANK, skip_group
 from ..syntax.source import Malformed, Source, decode
@@ -93,6 +94,7 @@ class Run:
     def _visit(self, site: OpSite) -> None:
         self.read_count += 1
         try:
+            require_readable_size(site)
             text, comments = without_trivia(self._source, site.start, site.end)
             decision, names = self._memo.lookup(site, text)
         except Malformed as problem:

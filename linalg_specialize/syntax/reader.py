@@ -80,14 +80,18 @@ class WrittenOp(NamedTuple):
         return self._replace(call=self.call._replace(inputs=tuple(map(known, self.call.inputs)), body=body))
 
 
+def require_readable_size(site: OpSite) -> None:
+    if site.end - site.start > MAX_OP_BYTES:
+        raise Malformed(site.name_start, f"this op is longer than {MAX_OP_BYTES} bytes")
+
+
 class Reader:
     def __init__(self, source: Source, aliases: Aliases) -> None:
         self._source = source
         self._attributes = Attributes(source, aliases)
 
     def read(self, site: OpSite) -> WrittenOp:
-        if site.end - site.start > MAX_OP_BYTES:
-            raise Malformed(site.name_start, f"this op is longer than {MAX_OP_BYTES} bytes")
+        require_readable_size(site)
         operation = parse_span(self._source, site.start, site.end, "operation")
         assert not isinstance(operation, Token)
         return _OpReader(self._attributes, OPS[site.name.decode()], operation).read()

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from .running import contents, create, error_of, output_of, run
+from .running import PROGRAM, contents, create, error_of, output_of, run
 from .samples import GENERIC, GENERIC_OP, MALFORMED, MALFORMED_OP, NAMED, NAMED_OP, PRECIOUS, function
 
 _BAD = {
@@ -87,3 +87,9 @@ def test_keep_going_does_not_excuse_a_broken_file(case: str) -> None:
 def test_only_strict_refuses_custom_syntax() -> None:
     assert output_of(input=GENERIC) == NAMED
     assert error_of("--strict", input=GENERIC).startswith("<stdin>:3:1: error: ")
+
+
+def test_a_huge_op_is_refused_for_its_size_before_memory_runs_out() -> None:
+    create({"in.mlir": GENERIC.replace(b"^bb0", b"%x " * 5_000_000 + b"^bb0")})
+    limited = ("sh", "-c", 'ulimit -v 200000; exec "$@"', "sh", *PROGRAM)
+    assert "longer than" in error_of("in.mlir", program=limited)
