@@ -77,6 +77,11 @@ class StructuredOp:
     def loop_count(self) -> int:
         return len(self.iterators)
 
+    @property
+    def is_on_plain_tensors(self) -> bool:
+        """New tensors would need allocation among memrefs, and would lose an encoding."""
+        return all(value.type.kind != "memref" and not value.type.layout for value in self.inputs + self.outputs)
+
     @cached_property
     def reduction_loops(self) -> tuple[int, ...]:
         return tuple(loop for loop, kind in enumerate(self.iterators) if kind != PARALLEL)

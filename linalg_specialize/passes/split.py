@@ -18,11 +18,11 @@ from ..ir.structured import Operand, StructuredOp, input_leaves
 from .convert import convert
 from .normalize import hoist_invariants, keep_results
 from .plan import Plan, Results
-from .unfold import Layout, into_temporary, is_on_plain_tensors
+from .unfold import Layout, into_temporary
 
 
 def split(plan: Plan, op: StructuredOp) -> Results | None:
-    if not is_on_plain_tensors(op):
+    if not op.is_on_plain_tensors:
         return None
     op = hoist_invariants(plan, op)
     results: list[Value] = []

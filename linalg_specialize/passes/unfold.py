@@ -24,13 +24,8 @@ Layout = tuple[int, ...]  # the loops that index an operand, in order
 _MOST_LAYOUTS = 16
 
 
-def is_on_plain_tensors(op: StructuredOp) -> bool:
-    """New tensors would need allocation among memrefs, and would lose an encoding."""
-    return all(value.type.kind != "memref" and not value.type.layout for value in op.inputs + op.outputs)
-
-
 def unfolded(plan: Plan, op: StructuredOp) -> Results | None:
-    if plan.options.emit == "category" or not is_on_plain_tensors(op):
+    if plan.options.emit == "category" or not op.is_on_plain_tensors:
         return None
     return plan.attempt(*(partial(_rewritten, plan, op, layouts) for layouts in _candidates(op, plan.options)))
 

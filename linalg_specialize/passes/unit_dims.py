@@ -6,6 +6,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from ..analysis.dimensions import windows
 from ..catalog.releases import COLLAPSE_IGNORES_UNIT_STRIDES
 from ..ir.affine import AffineMap, dim, positions
 from ..ir.payload import Value
@@ -75,6 +76,28 @@ def with_unit_axes_collapsed(
     if tuple(operands) == op.operands or (results := rewrite(op.with_operands(operands))) is None:
         return None
     return tuple(_expanded(plan, result, output) for result, output in zip(results, op.outs))
+
+
+def with_unit_batch(plan: Plan, op: StructuredOp, rewrite: Callable[[StructuredOp], Results | None]) -> Results | None:
+    """Gives a convolution or a pooling back the batch of 1 that was folded away: expand_shape, then collapse_shape."""
+    output, count = op.outs[0], op.loop_count + 1
+    images = [operand for operand in op.ins if windows(operand.map)]
+    if len(images) != 1 or len(op.outputs) != 1 or not output.value.type.rank or not op.is_on_plain_tensors:
+        return None
+
+    def groups(value: Value) -> Groups:
+        return ((0, 1), *((axis + 1,) for axis in range(1, value.type.rank)))
+
+    def batched(operand: Operand) -> Operand:
+        value, indexing = operand
+        if operand not in (images[0], output):
+            return Operand(value, AffineMap(count, indexing.results))
+        sizes = plan.sizes([(value, axis) for axis in range(value.type.rank)])
+        view = plan.reshape(value, value.type._replace(shape=(1, *value.type.shape)), groups(value), sizes)
+        return Operand(view, AffineMap(count, (dim(op.loop_count), *indexing.results)))
+
+    results = rewrite(op.with_operands(list(map(batched, op.operands)), (*op.iterators, PARALLEL)))
+    return results and (plan.reshape(results[0], output.value.type, groups(output.value)),)
 
 
 def _groups(operand: Operand) -> Groups:

@@ -46,7 +46,7 @@ def has_plain_types(written: WrittenOp, extents: list[bytes]) -> bool:
 class Resizer:
     def __init__(self, old: list[bytes], new: list[bytes]) -> None:
         self._extents: dict[int | None, int | None] = {int(a): int(b) for a, b in zip(old, new) if a != b"?"}
-        self._extents[None] = None
+        self._extents |= {None: None, 1: 1}
 
     def _value(self, value: Value) -> Value:
         kind, element, shape, layout, space = value.type

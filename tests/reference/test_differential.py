@@ -33,6 +33,7 @@ LEAST_REWRITTEN = {
     disguises.reads_init: 0.6,
     disguises.loop_invariants: 0.4,
     disguises.unit_dims: 0.3,
+    disguises.folded_batch: 0.4,
     disguises.unfolding: 0.65,
     disguises.compare_and_select: 0.1,
     disguises.cast_chains: 0.15,

@@ -115,3 +115,17 @@ func.func @tiled_memref(%a: memref<4x8xf32>, %c: memref<4x1xf32, affine_map<(i, 
   }
   return
 }
+
+// The output's unit axis has a loop of its own. Collapsing the init saves a broadcast of the whole input.
+// CHECK-LABEL: @unit_loop_in_the_output(
+// CHECK-NEXT:  tensor.collapse_shape %c
+// CHECK-NEXT:  linalg.reduce ins(%a :
+func.func @unit_loop_in_the_output(%a: !m, %c: !column) -> !column {
+  %0 = linalg.generic {indexing_maps = [affine_map<(i, k, j) -> (i, k)>, affine_map<(i, k, j) -> (i, j)>],
+                       iterator_types = ["parallel", "reduction", "parallel"]} ins(%a : !m) outs(%c : !column) {
+  ^bb0(%x: f32, %out: f32):
+    %1 = arith.addf %x, %out : f32
+    linalg.yield %1 : f32
+  } -> !column
+  return %0 : !column
+}

@@ -25,7 +25,7 @@ KernelGenerator = Callable[[Random], Kernel]
 
 DISGUISES: tuple[KernelGenerator, ...] = (
     *(disguises.unused_operands, disguises.reads_init, disguises.loop_invariants, disguises.unit_dims),
-    *(disguises.unfolding, disguises.compare_and_select, disguises.cast_chains),
+    *(disguises.folded_batch, disguises.unfolding, disguises.compare_and_select, disguises.cast_chains),
 )
 FUSED: tuple[KernelGenerator, ...] = (
     *(fused.chain, fused.producer_and_reduction, fused.independent_results, fused.combined_movement),

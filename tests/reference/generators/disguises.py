@@ -5,6 +5,7 @@ from __future__ import annotations
 from random import Random
 
 from linalg_specialize.catalog.ops import NAMED_ELEMENTWISE, OPS
+from linalg_specialize.catalog.windows import WINDOW_OPS
 
 from .catalog import catalog_kernel, elementwise_kernel, extents, some_loops
 from .kernel import FLOATS, INTEGERS, Index, Kernel, along
@@ -135,6 +136,17 @@ def unit_dims(rng: Random) -> Kernel:
         index = Index() if rng.random() < 0.85 else rng.choice([Index(spare=1), Index(offset=1)])
         operand.indices.insert(rng.randint(0, len(operand.indices)), index)
     choose_storage(rng, kernel, memrefs=0.4, mixed_extents=0.15)
+    return kernel
+
+
+def folded_batch(rng: Random) -> Kernel:
+    """A convolution or a pooling without its batch loop, as folding unit dims leaves it."""
+    kernel = catalog_kernel(rng, rng.choice([op for op in WINDOW_OPS if op.loops[0] == "n"]), 22)
+    numbers = [loop - 1 for loop in kernel.loops]
+    for operand in kernel.operands:
+        operand.indices = [index.renumbered(numbers) for index in operand.indices if index.loop != 0]
+    kernel.extents, kernel.reductions = kernel.extents[1:], {loop - 1 for loop in kernel.reductions}
+    choose_storage(rng, kernel, memrefs=0.1, mixed_extents=0.15)
     return kernel
 
 
