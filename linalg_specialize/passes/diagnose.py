@@ -9,6 +9,7 @@ from ..analysis.notation import element
 from ..analysis.patterns import accumulated, operands_read
 from ..catalog.functions import FUNCTIONS
 from ..catalog.releases import CATEGORY_OPS, RELEASES
+from ..catalog.steps import FRESH, LinalgStep
 from ..ir.payload import INIT, Expr, operations, walk
 from ..ir.reason import Reason, Refusal
 from ..ir.scalar_ops import COMMUTATIVE, CONVERSIONS, ROUNDING_MODES
@@ -36,19 +37,21 @@ _LOOK_ALIKES = {
 
 
 def diagnose(written: WrittenOp, meaning: Meaning, used: Sequence[int], options: Options) -> Reason:
-    def converted(other: Options) -> str | None:
+    def converted(other: Options) -> Rewrite | None:
         outcome = decide(written, meaning, used, other)
-        return main_call(outcome).name if isinstance(outcome, Rewrite) else None
+        return outcome if isinstance(outcome, Rewrite) else None
 
-    if options.allowed != ALL_OPS and (name := converted(options._replace(allowed=ALL_OPS))):
-        return Reason("filtered", f"--only or --skip rules out {name}, or an op that it needs")
-    if options.one_to_one and (name := converted(options._replace(one_to_one=False))):
-        return Reason("one-to-one", f"{name} needs added ops, which --one-to-one rules out")
+    if options.allowed != ALL_OPS and (rewrite := converted(options._replace(allowed=ALL_OPS))):
+        calls = [step.call for step in rewrite.steps if isinstance(step, LinalgStep)]
+        names = dict.fromkeys(call.name for call in calls if call.op.name not in options.allowed)
+        return Reason("filtered", f"it needs {' and '.join(names)}, which --only or --skip rules out")
+    if options.one_to_one and (rewrite := converted(options._replace(one_to_one=False))):
+        return Reason("one-to-one", f"{main_call(rewrite).name} needs added ops, which --one-to-one rules out")
     try:
         reason = _obstacle(simplified(meaning.op, used)[0], options)
     except Refusal as refusal:
         reason = refusal.reason
-    for flags, other in _other_options(options._replace(allowed=ALL_OPS, one_to_one=False)):
+    for flags, other in _other_options(options):
         if converted(other):
             return reason._replace(message=f"{reason.message}; {flags} would convert it")
     return reason
@@ -89,7 +92,9 @@ def _obstacle(op: StructuredOp, options: Options) -> Reason:
 def _chain_obstacle(op: StructuredOp, steps: list[Expr]) -> Reason:
     ops = [node.op for node in steps]
     if ops == ["arith.cmpf", "arith.select"] and steps[0].detail[1:] in ("gt", "ge", "lt", "le"):
-        return Reason("payload", f"not linalg.max or min: {steps[0]} with a select differs on NaN or signed zeros")
+        problem = f"not linalg.max or min: {steps[0]} with a select differs on NaN or signed zeros"
+        is_unsure = steps[0].detail[0] == "u" and not any(map(op.constant_of, steps[0].args))
+        return Reason("payload", problem + ", as neither side is a known constant" * is_unsure)
     if len(steps) == 2 and steps[0].op in CONVERSIONS:
         return Reason("several-ops", f"{steps[0]} comes before {steps[1]}, and elementwise ops do not cast")
     term = accumulated(op.yields[0])
@@ -108,7 +113,8 @@ def _function_obstacle(op: StructuredOp, node: Expr, options: Options) -> Reason
     kind = element_class(node.type)
     for name, operands in applications(op):
         moved = next((operand for operand in operands if operand.map != op.maps[-1]), op.outs[0])
-        return Reason("maps", f"its payload is {name}, but it reads {element(moved)}, which no op here can express")
+        what = "a scalar" if FRESH in moved.value.name else element(moved)
+        return Reason("maps", f"its payload is {name}, but it reads {what}, which no op here can express")
     if kind == "other":
         return Reason("element-type", f"named and category ops do no arithmetic on {node.type} elements")
     if kind == "bool" and node.op in ("arith.addi", "arith.muli"):
@@ -144,6 +150,11 @@ def _reduction_obstacle(op: StructuredOp, miss: Reason | None) -> Reason:
         return Reason("payload", f"it yields {result} without the accumulator, so each step overwrites the last")
     if result.op == "math.fma":
         return Reason("payload", _LOOK_ALIKES[result.op].format(result))
+    written = op.outs[0].whole_loops or ()
+    is_plain = len(reads) == len(operations([result])) == 1 and reads[0].map.is_permutation
+    if is_plain and tuple(index.loop for index in reads[0].map.results if index.loop in written) != written:
+        moves = f"it reduces {element(reads[0])} into {element(op.outs[0])}, which reorders the axes that remain"
+        return Reason("maps", f"not linalg.reduce: {moves}")
     if miss:
         return miss
     for read in reads:
@@ -165,8 +176,8 @@ def _reduction_obstacle(op: StructuredOp, miss: Reason | None) -> Reason:
 
 
 def _index_obstacle(op: StructuredOp, read: Operand) -> Reason:
-    for index in read.map.results:
-        if not index.terms:
+    for axis, index in enumerate(read.map.results):
+        if not index.terms and axis not in read.unit_axes:
             return Reason("maps", f"it reads {element(read)}, one fixed slice of {read.value.name}")
         if index.offset:
             return Reason("maps", f"it reads {element(read)}, and no named op has an offset")
