@@ -25,13 +25,20 @@ COLLAPSE_IGNORES_UNIT_STRIDES = since(20)  # before, memref.collapse_shape wants
 
 # Spellings that only some releases read.
 Quirk = Literal[
-    "long kind", "short kind", "maps left out", "maps after the result", "init argument", "no init argument"
+    "long kind",
+    "short kind",
+    "maps left out",
+    "maps after the result",
+    "attributes after outs",
+    "init argument",
+    "no init argument",
 ]
 QUIRKS: dict[Quirk, Container[int]] = {
     "long kind": until(23),  # linalg.elementwise kind=#linalg.elementwise_kind<add>
     "short kind": since(24),  # linalg.elementwise <add>
     "maps left out": set(RELEASES) - {20},  # a generic-form matmul with no indexing_maps crashes 20
     "maps after the result": NEVER,  # 20 prints a matmul so, and cannot read it back
+    "attributes after outs": since(20),
     "init argument": since(22),  # in the block of linalg.map
     "no init argument": until(21),
 }

@@ -43,14 +43,16 @@ def _others(words: Iterator[str], directions: list[Direction]) -> Iterator[str]:
         elif flag == "-o":
             target = value if equals else next(words, None)
             yield from [flag] if target is None else [flag, target]
-        elif flag.startswith("-o"):
-            # Click would take `-one-shot-bufferize` for `-o ne-shot-bufferize`.
-            raise click.NoSuchOption(flag)
         elif name == _MORPH:
             directions += _morph_directions(value if equals else next(words, ""))
         elif name in _PASSES and not equals:
             directions.append(_PASSES[name])
-        elif name not in _ALWAYS_ON or equals:
+        elif name in _ALWAYS_ON and not equals:
+            continue
+        elif flag == f"-{name}" and (len(name) > 2 or name.startswith("o")):
+            # Click would take `-one-shot-bufferize` for `-o ne-shot-bufferize`.
+            raise click.NoSuchOption(flag)
+        else:
             yield word
 
 

@@ -186,11 +186,13 @@ class _OpReader:
 
     def _quirks(self) -> frozenset[Quirk]:
         op = self._op
-        last = op.children[-1]
+        last, outs = op.children[-1], node(op, "outs")
+        late = op.rule == "named_op" and self._entry.has_segments and outs and op.children[op.children.index(outs) :]
         found: dict[Quirk, object] = {
             "short kind": node(op, "short_kind"),
             "long kind": self._entry.name == "elementwise" and not self._is_quoted and "kind" in self._entries,
             "maps left out": self._is_quoted and self._entry.map_choices and "indexing_maps" not in self._entries,
+            "attributes after outs": any(kind_of(child) == "dictionary" for child in late or ()),
             "maps after the result": kind_of(last) == "keyword_entry" and self._entry.has_segments,
         }
         return frozenset(quirk for quirk, present in found.items() if present)
@@ -284,7 +286,10 @@ class _OpReader:
                 dilations=attributes.integers(dilations) if dilations else (),
             )
         if short_kind := node(self._op, "short_kind"):
-            call = call._replace(kind=str(short_kind.children[1]))
+            words = tokens(short_kind, "ID")
+            call = call._replace(
+                kind=str(words[0]) if words else attributes.keyword(Node("dialect_attribute", short_kind.children))
+            )
         elif entry.kind_attribute:
             kind = self._take(entry.kind_attribute) if entry.default_kind else self._require(entry.kind_attribute)
             call = call._replace(kind=attributes.keyword(kind) if kind else entry.default_kind)

@@ -184,8 +184,19 @@ class Scanner:
             # Otherwise it is the name or the value of an attribute.
             if start == name_start and (following in (b"=", b",", b"}") if name[1] else following != b"("):
                 return None
+            if name[2] and self._is_pattern(name_start, after):
+                return None
             end = self._custom_end(name_end) if name[1] else self._quoted_end(name_end)
         return OpSite(short_name, start, name_start, end, indent, newline, self._scope)
+
+    def _is_pattern(self, name_start: int, operands_start: int) -> bool:
+        """PDL matches an op with `operation "linalg.generic"(%operands : !pdl.range<value>)`."""
+        data = self.source.data
+        return (
+            data[max(name_start - 64, 0) : name_start].rstrip().endswith(b"operation")
+            and data[operands_start : operands_start + 1] == b"("
+            and b":" in data[operands_start : skip_group(self.source, operands_start)]
+        )
 
     def _before(self, name_start: int) -> tuple[int, bytes, bytes]:
         """Where an op's result names start, and the indentation and line end before them."""

@@ -144,3 +144,22 @@ def test_a_use_counts_however_it_is_spelled_and_however_far_it_is(use, name, gap
 def test_a_use_in_the_next_function_is_of_another_value():
     text = f"func.func @f() {{ {TWO_RESULTS} }}\nfunc.func @g() {{ %r:2 = my.pair my.use %r#1 }}"
     assert fate(text) == "linalg.exp"
+
+
+@pytest.mark.parametrize("matcher", ["operation", "pdl.operation"])
+def test_a_pdl_pattern_that_names_a_generic_is_no_generic(matcher):
+    pattern = f'pdl.pattern : benefit(1) {{ %0 = {matcher} "linalg.generic"(%args : !pdl.range<value>) }}\n'
+    assert [op.result for op in specialize(pattern + function(EXP)).report.ops] == ["linalg.exp"]
+
+
+def test_llvm_19_gets_the_attributes_before_the_operands():
+    operands = "ins(%a : memref<3xi8>) outs(%b : memref<3xi32>)"
+    text = f"linalg.copy {operands} {{mine}}"
+    assert specialize(text, retarget=True, target=19).text == f"linalg.copy {{mine}} {operands}"
+    assert specialize(text, retarget=True, target=20).text == text
+
+
+def test_a_kind_may_be_the_whole_attribute_with_no_keyword():
+    text = "linalg.elementwise #linalg.elementwise_kind<exp> ins(%a : memref<3xf32>) outs(%b : memref<3xf32>)"
+    assert specialize(text, retarget=True, target=24).text == text
+    assert specialize(text, retarget=True, target=23).text == text.replace("#", "kind=#")
