@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from contextlib import suppress
 
 
 def run() -> None:
@@ -12,12 +13,26 @@ def run() -> None:
     for name, mode in (("stdin", "w"), ("stdout", "r"), ("stderr", "w")):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
-    from .cli.main import main
-
     try:
-        main(prog_name="linalg-specialize")
+        _dispatch(sys.argv[1:])
     finally:
         gc.freeze()
+
+
+def _dispatch(words: list[str]) -> None:
+    """Importing click would take a quarter of a small file's run, so a plain and valid command line goes without."""
+    from .cli.flags import BadUsage, plainly_given
+    from .cli.main import execute
+    from .cli.opt_flags import without_opt_flags
+
+    with suppress(BadUsage):
+        others, directions = without_opt_flags(words)
+        # A shell asks for completions with no words.
+        if words and (given := plainly_given(others)):
+            sys.exit(execute(given, directions))
+    from .cli.command import command
+
+    command(words, prog_name="linalg-specialize")
 
 
 if __name__ == "__main__":

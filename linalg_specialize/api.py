@@ -11,6 +11,7 @@ from .catalog.ops import OPS
 from .catalog.releases import DEFAULT_RELEASE
 from .errors import SpecializeError
 from .ir.affine import AffineMap
+from .ir.payload import Payload, Value
 from .ir.structured import StructuredOp
 from .passes.options import Emit, Options, allowed_ops, source_forms
 from .report import Report
@@ -69,6 +70,11 @@ def specialize(
 class LinalgOp(StructuredOp):
     """An op of a document. A named or category op has the maps, iterators and payload that it stands for."""
 
+    inputs: tuple[Value, ...]
+    outputs: tuple[Value, ...]
+    maps: tuple[AffineMap, ...]
+    iterators: tuple[str, ...]
+    payload: Payload
     name: str
     form: Form
     line: int

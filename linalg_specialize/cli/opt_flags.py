@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-import click
+from collections.abc import Iterable, Iterator
 
 from ..passes.options import FORMS, Emit
+from .flags import BadUsage
 
 Direction = tuple[str, Emit]  # the forms to rewrite, and the form to emit
 
@@ -18,20 +17,12 @@ _PASSES: dict[str, Direction] = {
 _DIRECTIONS: dict[str, Direction] = {f"{old}-to-{new}": (old, new) for old in FORMS for new in FORMS if old != new}
 _MORPH = "linalg-morph-ops"
 _ALWAYS_ON = ("split-input-file", "allow-unregistered-dialect")
-_KEY = "linalg_specialize.directions"
 
 
-class CommandWithOptFlags(click.Command):
-    """Takes mlir-opt's flags out before click parses the rest: click would lose the order of repeated ones."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        directions = ctx.meta[_KEY] = []
-        return super().parse_args(ctx, args if ctx.resilient_parsing else list(_others(iter(args), directions)))
-
-
-def requested_directions(context: click.Context) -> list[Direction]:
-    """In the order of the command line."""
-    return list(context.meta[_KEY])
+def without_opt_flags(words: Iterable[str]) -> tuple[list[str], list[Direction]]:
+    """The other words, and what mlir-opt's flags ask for, in order."""
+    directions: list[Direction] = []
+    return list(_others(iter(words), directions)), directions
 
 
 def _others(words: Iterator[str], directions: list[Direction]) -> Iterator[str]:
@@ -51,7 +42,7 @@ def _others(words: Iterator[str], directions: list[Direction]) -> Iterator[str]:
             continue
         elif flag == f"-{name}" and (len(name) > 2 or name.startswith("o")):
             # Click would take `-one-shot-bufferize` for `-o ne-shot-bufferize`.
-            raise click.NoSuchOption(flag)
+            raise BadUsage(f"No such option '{flag}'.")
         else:
             yield word
 
@@ -60,5 +51,5 @@ def _morph_directions(text: str) -> list[Direction]:
     names = [word.removesuffix("=true") for word in text.replace(",", " ").split()] or [""]
     for name in names:
         if name not in _DIRECTIONS:
-            raise click.UsageError(f"--{_MORPH} takes {', '.join(_DIRECTIONS)}, not '{name}'")
+            raise BadUsage(f"--{_MORPH} takes {', '.join(_DIRECTIONS)}, not '{name}'")
     return [_DIRECTIONS[name] for name in names]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
@@ -34,15 +33,23 @@ class Operand(NamedTuple):
         return loops if loops is not None and len(loops) + len(self.unit_axes) == self.value.type.rank else None
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class StructuredOp:
     """`maps` holds one map per input, then one per output. `iterators` are "parallel" or "reduction"."""
 
-    inputs: tuple[Value, ...]
-    outputs: tuple[Value, ...]
-    maps: tuple[AffineMap, ...]
-    iterators: tuple[str, ...]
-    payload: Payload
+    # Not a dataclass: that module is slow to import.
+    def __init__(
+        self,
+        inputs: tuple[Value, ...],
+        outputs: tuple[Value, ...],
+        maps: tuple[AffineMap, ...],
+        iterators: tuple[str, ...],
+        payload: Payload,
+    ) -> None:
+        self.inputs = inputs
+        self.outputs = outputs
+        self.maps = maps
+        self.iterators = iterators
+        self.payload = payload
 
     @staticmethod
     def of(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from ..analysis.invariants import require_consistent, require_in_bounds
@@ -75,7 +74,8 @@ def _reading(written: WrittenOp, release: int) -> Meaning:
     if written.region is None and written.memoized_maps is None:
         return Meaning(named, release)
     # MLIR trusts a region, and cached maps, over the op's name.
-    op = replace(named, payload=written.region or named.payload, maps=written.memoized_maps or named.maps)
+    maps, payload = written.memoized_maps or named.maps, written.region or named.payload
+    op = StructuredOp(named.inputs, named.outputs, maps, named.iterators, payload)
     try:
         require_consistent(op)
         require_same(named, op)

@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from linalg_specialize.cli import probe
-from linalg_specialize.cli.main import main
+from linalg_specialize.cli.command import command
 
 from .running import contents, output_of, script, usage_error_of
 from .samples import GENERIC, NAMED
@@ -97,6 +97,6 @@ def test_a_program_that_cannot_start_is_refused() -> None:
 
 def test_a_program_that_hangs_is_given_up(monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setattr(probe, "TIME_LIMIT", 0.1)
-    result = CliRunner().invoke(main, ["--target", script("opt", "exec sleep 600")])
+    result = CliRunner().invoke(command, ["--target", script("opt", "exec sleep 600")])
     assert result.exit_code == 2
     assert "./opt did not answer" in result.stderr

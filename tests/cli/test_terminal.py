@@ -114,8 +114,8 @@ def test_a_bar_is_started_only_on_a_terminal_and_without_quiet(
 ) -> None:
     # Waiting could never show that no bar is about to appear, so the bar reports that it was asked for.
     spy = (
-        "import contextlib; from linalg_specialize.cli import main, session;"
-        "session.progress_bar = lambda _: contextlib.nullcontext(print('bar')); main.main()"
+        "import contextlib; from linalg_specialize import __main__; from linalg_specialize.cli import session;"
+        "session.progress_bar = lambda _: contextlib.nullcontext(print('bar')); __main__.run()"
     )
     screen, device = pty.openpty()
     with open(screen, "rb"), open(device, "wb"):

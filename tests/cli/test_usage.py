@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from linalg_specialize import __version__
-from linalg_specialize.cli.main import main
+from linalg_specialize.cli.command import command
 
 from .running import contents, create, output_of, script, usage_error_of
 from .samples import GENERIC
@@ -61,7 +61,7 @@ def test_version() -> None:
 def test_help_shows_every_option_within_80_columns() -> None:
     text = output_of("-h").decode()
     assert text == output_of("--help").decode()
-    assert {name for each in main.params for name in each.opts if name.startswith("--")} <= set(
+    assert {name for each in command.params for name in each.opts if name.startswith("--")} <= set(
         re.findall(r"--[\w-]+", text)
     )
     assert max(map(len, text.splitlines())) <= 80
@@ -95,7 +95,7 @@ def completions(words: str) -> list[str]:
         "COMP_WORDS": f"linalg-specialize {words}",
         "COMP_CWORD": str(len(words.split())),
     }
-    return CliRunner().invoke(main, env=variables, prog_name="linalg-specialize").output.split()
+    return CliRunner().invoke(command, env=variables, prog_name="linalg-specialize").output.split()
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ import pytest
 
 import linalg_specialize
 from linalg_specialize import limits, specialize
-from linalg_specialize.cli.main import main
+from linalg_specialize.cli.command import command
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -82,7 +82,7 @@ def test_every_key_of_an_op_is_described():
 
 def test_every_option_and_limit_is_described():
     text = page("docs/command-line.md")
-    assert {flag for option in main.params for flag in option.opts if flag.startswith("-")} <= first_cells(text)
+    assert {flag for option in command.params for flag in option.opts if flag.startswith("-")} <= first_cells(text)
     stated = [int(number.replace(",", "")) for number in re.findall(r"(?m)\| ([\d,]+) \|$", text)]
     assert stated == [value for name, value in vars(limits).items() if name.startswith("MAX_")]
 
