@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..ir.payload import INIT, Expr, walk
+from ..ir.payload import INIT, Expr, Value, walk
 from ..ir.scalar_ops import CONVERSIONS
 from ..ir.structured import Operand, StructuredOp
 
@@ -24,6 +24,16 @@ def operands_read(op: StructuredOp, *, with_inits: bool = False) -> list[Operand
     """The distinct operands and captured scalars that the yields depend on, in order of use."""
     leaves = (node for node in walk(op.yields) if with_inits or node.op != INIT)
     return list(dict.fromkeys(filter(None, map(op.operand_of, leaves))))
+
+
+def read_while_written(op: StructuredOp) -> Value | None:
+    """An output memref that is an input too, such that one iteration may read what another wrote."""
+    for output in op.outs:
+        if output.value.type.kind == "memref" and any(map(output.value.is_same, op.inputs)):
+            for read in operands_read(op):
+                if output.value.is_same(read.value) and (read.map != output.map or op.reduction_loops):
+                    return output.value
+    return None
 
 
 def is_one(op: StructuredOp, node: Expr) -> bool:

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ..analysis.invariants import require_consistent, require_in_bounds
-from ..analysis.patterns import operands_read
+from ..analysis.patterns import read_while_written
 from ..catalog.entry import Call
 from ..catalog.expand import expand
 from ..catalog.legality import require_writable
-from ..ir.payload import Value
 from ..ir.reason import Refusal
 from ..ir.structured import StructuredOp
 from .equivalence import require_same
@@ -28,7 +27,7 @@ def check(op: StructuredOp, call: Call, release: int) -> bool:
     """Raises a `Refusal` unless the call may replace the op. Returns whether reduction loops trade places."""
     expanded = require_legal(call, release)
     loops = require_same(op, expanded)
-    if (buffer := _read_while_written(op)) and _is_shuffled(
+    if (buffer := read_while_written(op)) and _is_shuffled(
         loops[loop] for loop in sorted(loops) if op.extents(loops[loop]) != {1}
     ):
         raise Refusal(
@@ -40,13 +39,3 @@ def check(op: StructuredOp, call: Call, release: int) -> bool:
 def _is_shuffled(loops: Iterable[int]) -> bool:
     order = list(loops)
     return order != sorted(order)
-
-
-def _read_while_written(op: StructuredOp) -> Value | None:
-    """An output memref that is an input too, such that one iteration may read what another wrote."""
-    for output in op.outs:
-        if output.value.type.kind == "memref" and output.value in op.inputs:
-            for read in operands_read(op):
-                if read.value == output.value and (read != output or op.reduction_loops):
-                    return output.value
-    return None

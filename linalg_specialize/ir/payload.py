@@ -24,6 +24,15 @@ class Value(NamedTuple):
     type: Type
     constant: Constant | None = None
 
+    def is_same(self, other: Value) -> bool:
+        """`%r`, `%r#0` and `%r #00` name one value."""
+        return _result_of(self.name) == _result_of(other.name)
+
+
+def _result_of(use: str) -> tuple[str, str]:
+    name, _, number = use.partition("#")
+    return name.rstrip(), number.lstrip("0")
+
 
 class Expr:
     """One node. Nodes compare by identity, so a shared subexpression is never walked twice."""

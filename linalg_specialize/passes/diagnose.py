@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from ..analysis.dimensions import windows
 from ..analysis.notation import element
-from ..analysis.patterns import accumulated, operands_read
+from ..analysis.patterns import accumulated, operands_read, read_while_written
 from ..catalog.functions import FUNCTIONS
 from ..catalog.releases import CATEGORY_OPS, RELEASES
 from ..catalog.steps import FRESH, LinalgStep
@@ -47,6 +47,9 @@ def diagnose(written: WrittenOp, meaning: Meaning, used: Sequence[int], options:
         return Reason("filtered", f"it needs {' and '.join(names)}, which --only or --skip rules out")
     if options.one_to_one and (rewrite := converted(options._replace(one_to_one=False))):
         return Reason("one-to-one", f"{main_call(rewrite).name} needs added ops, which --one-to-one rules out")
+    buffer = read_while_written(meaning.op)
+    if buffer and isinstance(decide(written, _with_inputs_apart(meaning), used, options), Rewrite):
+        return Reason("operands", f"{buffer.name} is read while it is written, and the loops might change their order")
     try:
         reason = _obstacle(simplified(meaning.op, used)[0], options)
     except Refusal as refusal:
@@ -55,6 +58,13 @@ def diagnose(written: WrittenOp, meaning: Meaning, used: Sequence[int], options:
         if converted(other):
             return reason._replace(message=f"{reason.message}; {flags} would convert it")
     return reason
+
+
+def _with_inputs_apart(meaning: Meaning) -> Meaning:
+    """As if no input were an output too."""
+    op = meaning.op
+    ins = [Operand(value._replace(name=f"{value.name}'"), indexing) for value, indexing in op.ins]
+    return meaning._replace(op=op.with_operands([*ins, *op.outs]))
 
 
 def _other_options(options: Options) -> Iterator[tuple[str, Options]]:

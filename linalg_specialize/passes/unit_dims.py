@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable
 
 from ..analysis.dimensions import windows
+from ..analysis.patterns import read_while_written
 from ..catalog.releases import COLLAPSE_IGNORES_UNIT_STRIDES
 from ..ir.affine import AffineMap, dim, positions
 from ..ir.payload import Value
@@ -72,8 +73,10 @@ def with_unit_axes_collapsed(
     plan: Plan, op: StructuredOp, rewrite: Callable[[StructuredOp], Results | None]
 ) -> Results | None:
     """collapse_shape on the operands, the rewrite, then expand_shape on the results."""
-    operands = [_collapsed(plan, operand) for operand in op.operands]
-    if tuple(operands) == op.operands or (results := rewrite(op.with_operands(operands))) is None:
+    collapsed = op.with_operands([_collapsed(plan, operand) for operand in op.operands])
+    if read_while_written(op) and not read_while_written(collapsed):
+        return None  # a view has a new name, which would hide the overlap from the checker
+    if collapsed.operands == op.operands or (results := rewrite(collapsed)) is None:
         return None
     return tuple(_expanded(plan, result, output) for result, output in zip(results, op.outs))
 

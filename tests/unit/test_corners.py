@@ -56,6 +56,26 @@ def test_a_buffer_that_is_read_while_it_is_written_keeps_its_order_of_loops(kind
     assert fate(text, skip="contract") == expected
 
 
+@pytest.mark.parametrize("spelling", ["%O#0", "%O #0", "%O#00"])
+def test_a_buffer_is_known_under_every_spelling_of_its_name(spelling):
+    op = generic("kij", ["3x3: i, k", "3x3: k, j"], "3x3: i, j", MULTIPLY_ADD, kind="memref")
+    assert fate(op.text.replace("%A", spelling), skip="contract") == "operands"
+    assert fate(op.text.replace("%A", "%O#1"), skip="contract") == "linalg.matmul"
+
+
+@pytest.mark.parametrize(
+    ("source", "output", "body"),
+    [
+        ("3x1x3: i, 0, j", "3x1x3: j, u, i", "%r = math.exp %a : f32"),
+        ("1x3x1x3: 0, i, u, j", "1x3x1x3: u, j, 0, i", ""),
+    ],
+)
+def test_a_collapsed_view_does_not_hide_that_a_buffer_is_read_while_it_is_written(source, output, body):
+    op = generic("uij", [source], output, body, result="%r" if body else "%a", kind="memref")
+    assert fate(op.text, emit="best").startswith("linalg.")
+    assert fate(op.text.replace("%A", "%O"), emit="best") == "operands"
+
+
 def test_an_update_in_place_may_run_in_any_order():
     op = generic("ij", ["3x3: j, i"], "3x3: j, i", "%r = math.exp %a : f32", kind="memref")
     assert fate(function(op._replace(text=op.text.replace("%A", "%O")))) == "linalg.exp"
