@@ -16,7 +16,7 @@ from ..report import Diagnostic, OpReport, Report
 from ..syntax.parser import require_transparent
 from ..syntax.reader import require_readable_size
 from ..syntax.scanner import OpSite, Scanner
-from ..syntax.skipping import BLANK, skip_group
+from ..syntax.skipping import BLANK, outside_strings, skip_group
 from ..syntax.source import Malformed, Source, decode
 from ..syntax.uses import VALUE_USE, plain_use
 from .decision import Decision
@@ -27,7 +27,7 @@ from .stale_checks import StaleChecks
 
 _FRESH_PREFIX = b"ls"
 _LOCATION = re.compile(rb"%b(loc)%b\(" % (BLANK, BLANK))
-_WORD_START = re.compile(rb"[\w$.]")
+_NAME_CHARACTER = re.compile(rb"[\w$.-]")
 
 
 class Run:
@@ -137,9 +137,7 @@ class Run:
             text = self._with_mended_uses(text, within)
         if comments and not self._options.strip_comments:
             text = next_line.join([*comments, text])
-        if _WORD_START.match(self._source.data, site.end):
-            text += b" "
-        self._splicer.replace(site.start, site.end, text)
+        self._splicer.replace(site.start, site.end, self._kept_apart(text, site.end))
         self.rewritten_count += 1
         if self._stale and decision.rewrite:
             self._stale.note_replacement(decision.written.call.name, main_call(decision.rewrite).name)
@@ -153,14 +151,22 @@ class Run:
             places = site.scope.uses.renamable(old.fill(names), site.start, site.end)
             if places is None:
                 return False
-            edits += [Edit(place.start, place.end, new.fill(names, fresh)) for place in places]
+            name = new.fill(names, fresh)
+            edits += [Edit(place.start, place.end, self._kept_apart(name, place.end)) for place in places]
         for edit in edits:
             self._splicer.schedule(edit)
         return True
 
     def _with_mended_uses(self, text: bytes, edits: list[Edit]) -> bytes:
         new_names = {plain_use(self._source.data[edit.start : edit.end]): edit.text for edit in edits if edit.text}
-        return re.sub(rb'"(?:[^"\\]|\\.)*"|' + VALUE_USE, lambda use: new_names.get(plain_use(use[0]), use[0]), text)
+        uses = list(outside_strings(Source(text, self._source.path), 0, len(text), VALUE_USE))
+        for use in reversed(uses):
+            text = text[: use.start()] + new_names.get(plain_use(use[0]), use[0]) + text[use.end() :]
+        return text
+
+    def _kept_apart(self, text: bytes, end: int) -> bytes:
+        """Keeps the text's last word from running into what follows, as `%r` for `%r#1` in `%r#1into` would."""
+        return text + b" " if _NAME_CHARACTER.match(self._source.data, end) else text
 
     def _location(self, site: OpSite) -> bytes:
         found = _LOCATION.match(self._source.data, site.end)

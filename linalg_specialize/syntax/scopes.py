@@ -11,6 +11,7 @@ from .uses import NumberedUses, Uses
 # The regions of these dialects' ops see the values around them, and cannot give their names new meanings.
 _OPEN_DIALECTS = (b"scf", b"affine", b"linalg", b"tensor", b"memref")
 _HEADER_REACH = 4096
+_COMMENT = re.compile(rb'("(?:[^"\\\n]|\\.)*")|//.*')  # the group is a string, which may hold two slashes
 
 
 class Scope:
@@ -57,7 +58,7 @@ class Scope:
     @cached_property
     def holds_one_op(self) -> bool:
         """A `vector.mask` takes no second op."""
-        _, mask, rest = self._header.rpartition(b"vector.mask")
+        _, mask, rest = _COMMENT.sub(rb"\1", self._header).rpartition(b"vector.mask")
         return bool(mask) and re.fullmatch(rb'"?[\s(]*%[^{}=:]*', rest) is not None
 
     @cached_property

@@ -130,6 +130,18 @@ def test_an_iter_arg_of_the_same_name_does_not_hide_a_later_use():
     assert fate(earlier + TWO_RESULTS) == "several-results"
 
 
+def test_a_mended_use_does_not_run_into_the_next_word():
+    text = TWO_RESULTS.replace("%r#0", "%r#1") + "my.move %r#1into %r#1[%i]"
+    assert specialize(text).text.endswith("my.move %r into %r[%i]")
+
+
+def test_a_use_is_not_mended_inside_an_attribute():
+    attribute = "mine = #my.note<%r#1>"
+    user = generic("i", ["4: i"], "4: i", "%e = math.exp %a : f32", result="%e", attributes=f", {attribute}")
+    output = specialize(TWO_RESULTS.replace("%r#0", "%x") + user.text.replace("%A", "%r#1")).text
+    assert f"linalg.exp {{{attribute}}} ins(%r :" in output
+
+
 def test_an_op_that_uses_its_own_result_stays():
     assert fate(TWO_RESULTS.replace("ins(%x", "ins(%r#1"), split_payloads=True) == "several-results"
 
@@ -139,13 +151,18 @@ def test_a_result_count_may_be_hexadecimal():
     assert specialize(text).text == specialize(TWO_RESULTS).text
 
 
-@pytest.mark.parametrize("mask", ["vector.mask %k {", '"vector.mask"(%k) ({'])
+@pytest.mark.parametrize("mask", ["vector.mask %k {", '"vector.mask"(%k) ({', "vector.mask %k // lanes: 4\n{"])
 def test_no_op_is_added_inside_a_mask(mask):
     fill = generic("i", [], "4: i", "%r = arith.constant 1.0 : f32")
     end = "})" if '"' in mask else "}"
     assert fate(f"{mask} {fill.text} {end}", target=19) == "one-to-one"
     assert fate(f"{mask} {EXP.text} {end}", target=19) == "linalg.exp"
     assert fate(f"{mask} {end}\nscf.if %c {{ {fill.text} }}", target=19) == "linalg.fill"
+
+
+def test_a_comment_that_names_a_mask_is_no_mask():
+    fill = generic("i", [], "4: i", "%r = arith.constant 1.0 : f32")
+    assert fate(f"scf.execute_region // as vector.mask %k\n{{ {fill.text} }}", target=19) == "linalg.fill"
 
 
 def test_a_less_than_sign_in_the_last_line_is_no_sign_of_truncation():
