@@ -9,7 +9,7 @@ import click
 from .._version import __version__
 from ..catalog.releases import DEFAULT_RELEASE
 from ..errors import SpecializeError
-from .flags import FLAGS, TARGET_VARIABLE, BadUsage, Flag
+from .flags import FLAGS, TARGET_VARIABLE, BadUsage, Flag, is_release_number
 from .main import execute
 from .opt_flags import without_opt_flags
 
@@ -33,7 +33,7 @@ Exit status: 0 done, 1 bad input or --check found changes, 2 bad usage.
 
 
 def _release(context: click.Context, _: click.Parameter, value: str) -> int:
-    if value.isdecimal():
+    if is_release_number(value):
         return int(value)
     if context.resilient_parsing:  # completing a command line must run no program
         return DEFAULT_RELEASE

@@ -73,4 +73,9 @@ def plainly_given(words: Sequence[str]) -> Given | None:
             return None
         else:
             given[flag.key] = (*given[flag.key], value) if flag.repeats else value
-    return given | {"target": int(given["target"])} if given["target"].isdecimal() else None
+    return given | {"target": int(given["target"])} if is_release_number(given["target"]) else None
+
+
+def is_release_number(target: str) -> bool:
+    """Anything else names a program. The bound keeps `int` from refusing the text."""
+    return target.isdecimal() and len(target) < 10

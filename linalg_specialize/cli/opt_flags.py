@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from ..passes.options import FORMS, Emit
-from .flags import BadUsage
+from .flags import FLAGS, BadUsage
 
 Direction = tuple[str, Emit]  # the forms to rewrite, and the form to emit
 
@@ -17,6 +17,8 @@ _PASSES: dict[str, Direction] = {
 _DIRECTIONS: dict[str, Direction] = {f"{old}-to-{new}": (old, new) for old in FORMS for new in FORMS if old != new}
 _MORPH = "linalg-morph-ops"
 _ALWAYS_ON = ("split-input-file", "allow-unregistered-dialect")
+_TAKE_A_VALUE = {name for flag in FLAGS if flag.takes for name in flag.names.split()}
+_SHORT_SWITCHES = "".join(name[1] for flag in FLAGS if not flag.takes for name in flag.names.split() if len(name) == 2)
 
 
 def without_opt_flags(words: Iterable[str]) -> tuple[list[str], list[Direction]]:
@@ -31,9 +33,9 @@ def _others(words: Iterator[str], directions: list[Direction]) -> Iterator[str]:
         name = flag[1:].removeprefix("-") if flag.startswith("-") else ""
         if word == "--":
             yield from (word, *words)
-        elif flag == "-o":
-            target = value if equals else next(words, None)
-            yield from [flag] if target is None else [flag, target]
+        elif _takes_a_value(flag):
+            given = value if equals else next(words, None)
+            yield from [flag] if given is None else [flag, given]
         elif name == _MORPH:
             directions += _morph_directions(value if equals else next(words, ""))
         elif name in _PASSES and not equals:
@@ -45,6 +47,11 @@ def _others(words: Iterator[str], directions: list[Direction]) -> Iterator[str]:
             raise BadUsage(f"No such option '{flag}'.")
         else:
             yield word
+
+
+def _takes_a_value(flag: str) -> bool:
+    """Short switches may come first, as in `-qo`."""
+    return flag[:1] + flag[1:].lstrip(_SHORT_SWITCHES) in _TAKE_A_VALUE
 
 
 def _morph_directions(text: str) -> list[Direction]:

@@ -1,5 +1,7 @@
 """mlir-opt's flags, with one dash or two."""
 
+from pathlib import Path
+
 import pytest
 
 from .running import contents, output_of
@@ -63,3 +65,16 @@ def test_the_output_may_follow_an_equals_sign() -> None:
 def test_a_file_may_be_named_like_a_flag() -> None:
     output_of("-o", "-one.mlir", input=GENERIC)
     assert output_of("--", "-one.mlir") == NAMED
+
+
+@pytest.mark.parametrize("flag", ["-o", "--output", "-qo", "--report"])
+def test_the_value_of_a_flag_is_never_taken_for_one_of_mlir_opts(flag: str) -> None:
+    Path("in.mlir").write_bytes(GENERIC)
+    output_of(flag, "--split-input-file", "in.mlir")
+    assert contents().keys() == {"in.mlir", "--split-input-file"}
+    assert contents()["in.mlir"] == GENERIC
+
+
+def test_short_switches_may_come_before_the_output() -> None:
+    output_of("-qo=out.mlir", input=GENERIC)
+    assert contents() == {"out.mlir": NAMED}

@@ -85,6 +85,10 @@ def test_a_missing_program_is_refused() -> None:
     assert "'./opt' is no release from 19 to 24, and no program" in usage_error_of("--target", "./opt")
 
 
+def test_a_huge_number_is_no_release() -> None:
+    assert "is no release" in usage_error_of("--target", "2" * 5000)
+
+
 def test_a_file_that_is_not_executable_is_refused() -> None:
     os.chmod(mock_opt(_REJECTED[22]), 0o644)
     assert "./opt is not executable" in usage_error_of("--target", "./opt")
