@@ -48,15 +48,17 @@ def decide(written: WrittenOp, meaning: Meaning, used: Sequence[int], options: O
         return meaning.doubt
     if options.keep_flags and meaning.op.payload.flags and options.emit != "generic":
         return Reason("flags", f"its payload has {meaning.op.payload.flags[0]}, and --keep-flags is set")
+    attempts = []
+    if is_selected and not is_misfit and entry.form in options.forms and entry.emitted:
+        attempts = [_only_named(options)]
+    elif is_selected:
+        attempts = _named_first(written, options)
+    if is_misfit and options.retarget:
+        attempts += _nearest_forms(written, options)
     outcome: Rewrite | Reason | None = None
-    if is_selected:
-        if not is_misfit and entry.form in options.forms and entry.emitted:
-            options = _only_named(options)
-        outcome = _rewrite(written, meaning.op, used, options)
-    if is_misfit and options.retarget and not isinstance(outcome, Rewrite):
-        for nearest in _nearest_forms(written, options):
-            if isinstance(outcome := _rewrite(written, meaning.op, used, nearest), Rewrite):
-                break
+    for attempt in attempts:
+        if isinstance(outcome := _rewrite(written, meaning.op, used, attempt), Rewrite):
+            break
     return outcome
 
 
@@ -65,9 +67,15 @@ def _only_named(options: Options) -> Options:
     return options._replace(one_to_one=True, allowed=frozenset(n for n in options.allowed if OPS[n].form == "named"))
 
 
+def _named_first(written: WrittenOp, options: Options) -> list[Options]:
+    """Keeping an op's function must not give a category op that a second run would turn into a named one."""
+    may_keep_function = written.call.op.form != "generic" and len(options.forms) > 1
+    return [_only_named(options), options] if may_keep_function else [options]
+
+
 def _nearest_forms(written: WrittenOp, options: Options) -> list[Options]:
     own = [options._replace(emit="category")] if written.call.op.form == "category" else []
-    return [*own, options._replace(emit="best"), options._replace(emit="generic")]
+    return [*own, *_named_first(written, options._replace(emit="best")), options._replace(emit="generic")]
 
 
 def _rewrite(written: WrittenOp, op: StructuredOp, used: Sequence[int], options: Options) -> Rewrite | Reason | None:

@@ -196,6 +196,15 @@ def test_llvm_19_gets_the_attributes_before_the_operands():
     assert specialize(text, retarget=True, target=20).text == text
 
 
+@pytest.mark.parametrize(
+    "options", [{"sources": "all", "emit": "best"}, {"sources": "category", "emit": "named", "retarget": True}]
+)
+def test_one_run_reaches_a_named_op_of_another_function(options):
+    text = """%one = arith.constant 1.0 : f32
+    linalg.elemwise_binary {fun = #linalg.binary_fn<div>} ins(%one, %a : f32, memref<3xf32>) outs(%b : memref<3xf32>)"""
+    assert fate(text, target=22, **options) == "linalg.reciprocal"
+
+
 def test_a_kind_may_be_the_whole_attribute_with_no_keyword():
     text = "linalg.elementwise #linalg.elementwise_kind<exp> ins(%a : memref<3xf32>) outs(%b : memref<3xf32>)"
     assert specialize(text, retarget=True, target=24).text == text
