@@ -26,10 +26,11 @@ class Value(NamedTuple):
 
     def is_same(self, other: Value) -> bool:
         """`%r`, `%r#0` and `%r #00` name one value."""
-        return _result_of(self.name) == _result_of(other.name)
+        return split_use(self.name) == split_use(other.name)
 
 
-def _result_of(use: str) -> tuple[str, str]:
+def split_use(use: str) -> tuple[str, str]:
+    """The name that defines a value, and the digits of its result number, which are none for the first."""
     name, _, number = use.partition("#")
     return name.rstrip(), number.lstrip("0")
 

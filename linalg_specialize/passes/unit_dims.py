@@ -73,10 +73,13 @@ def with_unit_axes_collapsed(
     plan: Plan, op: StructuredOp, rewrite: Callable[[StructuredOp], Results | None]
 ) -> Results | None:
     """collapse_shape on the operands, the rewrite, then expand_shape on the results."""
-    collapsed = op.with_operands([_collapsed(plan, operand) for operand in op.operands])
+    operands = [_collapsed(plan, operand) for operand in op.operands]
+    if tuple(operands) == op.operands:
+        return None
+    collapsed = op.with_operands(operands)
     if read_while_written(op) and not read_while_written(collapsed):
         return None  # a view has a new name, which would hide the overlap from the checker
-    if collapsed.operands == op.operands or (results := rewrite(collapsed)) is None:
+    if (results := rewrite(collapsed)) is None:
         return None
     return tuple(_expanded(plan, result, output) for result, output in zip(results, op.outs))
 

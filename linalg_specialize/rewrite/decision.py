@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from ..catalog.steps import LinalgStep, ScalarStep
-from ..ir.payload import walk
+from ..ir.payload import split_use, walk
 from ..ir.reason import Reason
 from ..passes.meaning import Meaning, misfit
 from ..passes.options import Options
@@ -59,7 +59,7 @@ class Decision:
         self.template = Template(printer.print(rewrite.steps, new_names, header, attributes), self.names)
         still_used = {value.name for step in rewrite.steps for value in step.operands}
         self.dropped_slots = [
-            self.names.index(encode(value.name.partition("#")[0].rstrip()))
+            self.names.index(encode(split_use(value.name)[0]))
             for value in written.call.inputs + written.call.outputs
             if value.name not in still_used
         ]

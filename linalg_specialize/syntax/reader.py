@@ -10,7 +10,7 @@ from ..catalog.ops import OPS
 from ..catalog.releases import Quirk
 from ..ir.affine import AffineMap
 from ..ir.constant import number
-from ..ir.payload import CAPTURE, Expr, Payload, Value, captured, transform, walk
+from ..ir.payload import CAPTURE, Expr, Payload, Value, captured, split_use, transform, walk
 from ..ir.structured import PARALLEL, REDUCTION
 from ..ir.types import Type, types_differ
 from ..limits import MAX_LOOPS, MAX_OP_BYTES, MAX_OPERANDS
@@ -64,7 +64,7 @@ class WrittenOp(NamedTuple):
     def uses_own_result(self) -> bool:
         """A graph region, such as a module's, allows that."""
         used = [*self.scalars, *(value.name for value in self.call.inputs + self.call.outputs)]
-        return not {name for name, _ in self.results}.isdisjoint(name.partition("#")[0].rstrip() for name in used)
+        return not {name for name, _ in self.results}.isdisjoint(split_use(name)[0] for name in used)
 
     def with_constants(self, literals: Mapping[str, str]) -> WrittenOp:
         def known(value: Value) -> Value:
