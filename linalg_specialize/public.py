@@ -27,7 +27,8 @@ from .analysis.questions import (
     verify_fill_interface,
     verify_structured_op,
 )
-from .api import Document, LinalgOp, Result, parse, parse_affine_map, specialize
+from .api import Result, specialize
+from .document import Document, LinalgOp, parse, parse_affine_map
 from .errors import SpecializeError
 from .ir.affine import AffineMap
 from .ir.constant import Constant

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, get_args
 
 from ..catalog.releases import DEFAULT_RELEASE, RELEASES
-from ..passes.options import Emit
+from ..options.choices import Emit
 from .files import STANDARD_STREAM
 
 TARGET_VARIABLE = "LINALG_SPECIALIZE_TARGET"

@@ -10,7 +10,7 @@ from functools import partial
 from typing import IO, NamedTuple
 
 from ..errors import SpecializeError
-from ..passes.options import Options
+from ..options.choices import Options
 from ..report import Report
 from ..rewrite.run import Run
 from ..rewrite.splice import Edit

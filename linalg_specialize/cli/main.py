@@ -8,7 +8,8 @@ import sys
 from collections.abc import Sequence
 
 from ..errors import SpecializeError
-from ..passes.options import Emit, Options, allowed_ops, source_forms
+from ..options.choices import Emit, Options, source_forms
+from ..options.filters import read_filters
 from .files import STANDARD_STREAM, mlir_files, say, writing
 from .flags import BadUsage, Given
 from .jobs import Job
@@ -53,7 +54,7 @@ def _stages(given: Given, directions: list[Direction]) -> tuple[Options, ...]:
         raise BadUsage("--emit and --from cannot be combined with several pass flags")
     flags = ("target", "retarget", "one_to_one", "split_payloads", "keep_flags", "strict", "keep_going")
     common = Options(
-        allowed=allowed_ops(given["only"], given["skip"]),
+        filters=read_filters(given["only"], given["skip"]),
         strip_comments=given["strip_comments"] or bool(directions),
         **{flag: given[flag] for flag in flags},
     )

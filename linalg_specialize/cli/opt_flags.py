@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from ..passes.options import FORMS, Emit
+from ..options.choices import FORMS, Emit
 from .flags import FLAGS, BadUsage
 
 Direction = tuple[str, Emit]  # the forms to rewrite, and the form to emit

@@ -9,18 +9,17 @@ from typing import NamedTuple
 
 from ..analysis.invariants import require_regular
 from ..catalog.entry import Call
-from ..catalog.ops import OPS
-from ..catalog.steps import LinalgStep, Step
+from ..graph.meaning import Meaning, misfit
 from ..ir.payload import LOOP_INDEX, Value, walk
 from ..ir.reason import Reason, Refusal
 from ..ir.structured import StructuredOp
+from ..options.choices import Options
+from ..steps import LinalgStep, Step
 from ..syntax.reader import WrittenOp
 from .convert import convert
 from .idioms import apply_idioms
-from .meaning import Meaning, misfit
 from .morph import as_generic, as_same_function
 from .normalize import keep_results
-from .options import Options
 from .plan import Plan, Results
 from .split import split
 
@@ -64,7 +63,7 @@ def decide(written: WrittenOp, meaning: Meaning, used: Sequence[int], options: O
 
 def _only_named(options: Options) -> Options:
     """A category op that may stay changes only into one named op."""
-    return options._replace(one_to_one=True, allowed=frozenset(n for n in options.allowed if OPS[n].form == "named"))
+    return options._replace(one_to_one=True, named_only=True)
 
 
 def _named_first(written: WrittenOp, options: Options) -> list[Options]:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 
 from ..catalog.entry import Call
-from ..catalog.steps import FRESH, DimStep, EmptyStep, LinalgStep, ReshapeStep, ScalarStep, Step
 from ..check.checker import check
 from ..ir.constant import number
 from ..ir.payload import CONSTANT, Expr, Value
 from ..ir.reason import Refusal
 from ..ir.structured import StructuredOp
 from ..ir.types import Type, scalar
-from .options import Options
+from ..options.choices import Options
+from ..steps import FRESH, DimStep, EmptyStep, LinalgStep, ReshapeStep, ScalarStep, Step
 
 Results = tuple[Value, ...]
 Axis = tuple[Value, int]
@@ -38,7 +38,7 @@ class Plan:
 
     def emit(self, op: StructuredOp, call: Call) -> Results:
         """The only way for a linalg op into a plan, and it leads through the checker."""
-        if not self.options.permits(call.op.name):
+        if not self.options.permits(call):
             raise Refusal("filtered", f"{call.name} may not be emitted")
         reorders = check(op, call, self.options.target)
         tensors = [output.type for output in call.outputs if output.type.kind == "tensor"]

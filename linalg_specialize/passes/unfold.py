@@ -10,13 +10,13 @@ from functools import partial
 from itertools import islice, product
 
 from ..analysis.patterns import operands_read
-from ..catalog.releases import CATEGORY_OPS, NAMED_ELEMENTWISE_OPS
+from ..catalog.releases import NAMED_ELEMENTWISE_OPS
 from ..ir.affine import AffineMap, positions
 from ..ir.payload import INIT, INPUT, Expr, transform
 from ..ir.reason import Refusal
 from ..ir.structured import PARALLEL, Operand, StructuredOp, input_leaves
 from ..matchers.elementwise import applications
-from .options import Options
+from ..options.choices import Options
 from .plan import Axis, Plan, Results
 from .specialize import in_form
 
@@ -39,9 +39,7 @@ def _candidates(op: StructuredOp, options: Options) -> Iterator[dict[Operand, La
     elif source := op.operand_of(op.yields[0]):
         if options.split_payloads:
             yield {source: tuple(loop for loop in written if loop in source.map.loops)}
-    elif options.target in NAMED_ELEMENTWISE_OPS and not (
-        options.emit == "best" and options.target in CATEGORY_OPS and options.permits("elementwise")
-    ):
+    elif options.target in NAMED_ELEMENTWISE_OPS:
         for _, operands in applications(op):
             yield dict.fromkeys(operands, written)
 

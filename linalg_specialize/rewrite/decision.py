@@ -5,12 +5,12 @@ from __future__ import annotations
 from functools import cached_property
 from typing import Any
 
-from ..catalog.steps import LinalgStep, ScalarStep
+from ..graph.meaning import Meaning, misfit
 from ..ir.payload import split_use, walk
 from ..ir.reason import Reason
-from ..passes.meaning import Meaning, misfit
-from ..passes.options import Options
+from ..options.choices import Options
 from ..passes.pipeline import Rewrite, main_call
+from ..steps import LinalgStep, ScalarStep
 from ..syntax.printer import Printer
 from ..syntax.reader import WrittenOp
 from ..syntax.source import encode
@@ -90,7 +90,7 @@ class Decision:
 
     @cached_property
     def reason(self) -> Reason:
-        from ..passes.diagnose import diagnose  # most runs never ask
+        from ..reasons.diagnose import diagnose  # most runs never ask
 
         return self._reason or diagnose(self.written, self.meaning, self._used, self._options)
 

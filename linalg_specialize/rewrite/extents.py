@@ -10,11 +10,11 @@ import re
 from collections.abc import Hashable
 
 from ..catalog.entry import Call
-from ..catalog.steps import DimStep, EmptyStep, LinalgStep, ReshapeStep, Step
 from ..check.checker import require_legal
 from ..ir.payload import Value
 from ..ir.types import Type
 from ..passes.pipeline import Rewrite
+from ..steps import DimStep, EmptyStep, LinalgStep, ReshapeStep, Step
 from ..syntax.reader import WrittenOp
 
 _SHAPE = re.compile(rb"((?:tensor|memref)<)((?:(?:[1-9]\d{0,17}|[0?])x)+)")

@@ -10,9 +10,9 @@ from collections.abc import Hashable
 from contextlib import suppress
 
 from ..catalog.releases import RELEASES
+from ..graph.meaning import Meaning, meaning_of
 from ..ir.reason import Reason, Refusal
-from ..passes.meaning import Meaning, meaning_of
-from ..passes.options import Options
+from ..options.choices import Options
 from ..passes.pipeline import Rewrite, decide
 from ..syntax.reader import Reader, WrittenOp
 from ..syntax.scanner import OpSite, Scanner

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from itertools import count
 from operator import itemgetter
 
-from ..catalog.steps import FRESH
+from ..steps import FRESH
 from ..syntax.aliases import ALIAS_NAME
 from ..syntax.printer import NEXT_LINE, NEXT_OP
 from ..syntax.skipping import outside_strings, skip_group

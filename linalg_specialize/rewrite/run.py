@@ -8,11 +8,11 @@ from functools import cached_property
 
 from ..catalog.ops import OPS
 from ..catalog.releases import OTHER_OPS, describe
-from ..catalog.steps import LinalgStep
 from ..ir.reason import Reason
-from ..passes.options import Options
+from ..options.choices import Options
 from ..passes.pipeline import main_call
 from ..report import Diagnostic, OpReport, Report
+from ..steps import LinalgStep
 from ..syntax.parser import require_transparent
 from ..syntax.reader import require_readable_size
 from ..syntax.scanner import OpSite, Scanner

@@ -7,11 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from ..catalog.entry import Call
 from ..catalog.expand import default_maps, expand
 from ..catalog.releases import QUIRKS
-from ..catalog.steps import FRESH, DimStep, EmptyStep, LinalgStep, ReshapeStep, ScalarStep, Step
 from ..ir.affine import AffineMap
-from ..ir.payload import CONSTANT, INIT, INPUT, LOOP_INDEX, Expr, Payload, Value, walk
-from ..ir.scalar_ops import FLAG_ATTRIBUTES, PREDICATES, ROUNDING_MODES, SCALAR_OPS
-from ..ir.types import element_class
+from ..ir.payload import INIT, INPUT, Expr, Payload, Value, walk
+from ..steps import FRESH, DimStep, EmptyStep, LinalgStep, ReshapeStep, ScalarStep, Step
+from .scalar_printer import spell_scalar
 
 # Stand for what differs between two ops that are otherwise alike. No decoded text holds them.
 NEXT_OP = "\ud801"  # the old op's location, a line end and its indentation
@@ -168,40 +167,10 @@ class Printer:
         return head + "".join(f"{NEXT_LINE}  {line}" for line in lines) + NEXT_LINE + "}"
 
     def _scalar(self, node: Expr, args: Sequence[str]) -> str:
-        name, custom, properties = _leaf(node) if not args else _operation(node, ", ".join(args))
+        name, custom, properties = spell_scalar(node, args)
         if self._is_quoted:
             return _quoted(name, ", ".join(args), properties, ", ".join(arg.type for arg in node.args), node.type)
         return f"{name} {custom}"
-
-
-def _leaf(node: Expr) -> tuple[str, str, list[str]]:
-    """An op's name, the rest of its custom form, and its properties."""
-    if node.op == LOOP_INDEX:
-        return LOOP_INDEX, f"{node.position} : index", [f"dim = {node.position} : i64"]
-    assert node.op == CONSTANT and node.literal
-    text = node.literal.text
-    if element_class(node.type) == "complex" or text.startswith("["):
-        return "complex.constant", f"{text} : {node.type}", [f"value = {text}"]
-    return "arith.constant", text, [f"value = {text}"]
-
-
-def _operation(node: Expr, operands: str) -> tuple[str, str, list[str]]:
-    first = node.args[0].type
-    types = {
-        "cast": f"{first} to {node.type}",
-        "compare": first,
-        "part": first,
-        "mixed": f"{first}, {node.args[-1].type}",
-        "select": node.type if first == "i1" else f"{first}, {node.type}",
-    }.get(SCALAR_OPS[node.op].signature, node.type)
-    properties = [f"{FLAG_ATTRIBUTES[flag.partition('<')[0]]} = #arith.{flag}" for flag in node.flags.split()]
-    if node.op in PREDICATES:
-        operands = f"{node.detail}, {operands}"
-        properties.append(f"predicate = {PREDICATES[node.op].index(node.detail)} : i64")
-    elif node.detail:
-        operands = f"{operands} {node.detail}"
-        properties.append(f"roundingmode = {ROUNDING_MODES.index(node.detail)} : i32")
-    return node.op, f"{operands} {node.flags}".rstrip() + f" : {types}", properties
 
 
 def _options(call: Call) -> list[str]:

@@ -97,3 +97,10 @@ class Source:
         after = after if len(after) <= _EXCERPT_REACH else after[:_EXCERPT_REACH] + "..."
         excerpt = f"{printable(before + after)}\n{' ' * len(before)}^"
         return SpecializeError(problem.message, self.path, *self.locate(offset), excerpt)
+
+
+def source_of(text: str, path: str) -> Source:
+    try:
+        return Source(encode(text), path)
+    except UnicodeEncodeError as error:
+        raise SpecializeError(f"the text is not valid Unicode: {error.reason}", path) from None

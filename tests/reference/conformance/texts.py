@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from linalg_specialize import Value
 from linalg_specialize.catalog.entry import Call
 from linalg_specialize.catalog.ops import GENERIC
-from linalg_specialize.catalog.steps import FRESH, LinalgStep
 from linalg_specialize.ir.structured import StructuredOp
+from linalg_specialize.steps import FRESH, LinalgStep
 from linalg_specialize.syntax.printer import NEXT_LINE, Printer
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..ir.payload import Expr, Value
-from .entry import Call
+from .catalog.entry import Call
+from .ir.payload import Expr, Value
 
 # Stands in new values' names for a number that the printer makes unique in the file. No decoded text holds it.
 FRESH = "\ud800"

@@ -18,7 +18,7 @@ from ..ir.scalar_ops import COMMUTATIVE, CONVERSIONS
 from ..ir.structured import StructuredOp
 from ..ir.types import element_class
 from ..matchers import proposals
-from .options import Options
+from ..options.choices import Options
 
 _MOST_OPS = 10
 _MOST_DIFFERENCES = 4

@@ -9,20 +9,21 @@ from ..analysis.notation import element
 from ..analysis.patterns import accumulated, operands_read, read_while_written
 from ..catalog.functions import FUNCTIONS
 from ..catalog.releases import CATEGORY_OPS, RELEASES
-from ..catalog.steps import FRESH, LinalgStep
+from ..graph.meaning import Meaning
 from ..ir.payload import INIT, Expr, operations, walk
 from ..ir.reason import Reason, Refusal
 from ..ir.scalar_ops import COMMUTATIVE, CONVERSIONS, ROUNDING_MODES
 from ..ir.structured import Operand, StructuredOp
 from ..ir.types import element_class
 from ..matchers.elementwise import applications
+from ..options.choices import Options
+from ..options.filters import NO_FILTERS
+from ..passes.normalize import hoist_invariants
+from ..passes.pipeline import Rewrite, decide, main_call, simplified
+from ..passes.plan import Plan
+from ..steps import FRESH, LinalgStep
 from ..syntax.reader import WrittenOp
-from .meaning import Meaning
 from .near_miss import nearest_miss
-from .normalize import hoist_invariants
-from .options import ALL_OPS, Options
-from .pipeline import Rewrite, decide, main_call, simplified
-from .plan import Plan
 
 _LOOK_ALIKES = {
     "arith.maxnumf": "not linalg.max: {} drops a NaN operand, which linalg.max passes on",
@@ -41,9 +42,9 @@ def diagnose(written: WrittenOp, meaning: Meaning, used: Sequence[int], options:
         outcome = decide(written, meaning, used, other)
         return outcome if isinstance(outcome, Rewrite) else None
 
-    if options.allowed != ALL_OPS and (rewrite := converted(options._replace(allowed=ALL_OPS))):
+    if options.filters != NO_FILTERS and (rewrite := converted(options._replace(filters=NO_FILTERS))):
         calls = [step.call for step in rewrite.steps if isinstance(step, LinalgStep)]
-        names = dict.fromkeys(call.name for call in calls if call.op.name not in options.allowed)
+        names = dict.fromkeys(call.name for call in calls if not options.filters.allows(call))
         return Reason("filtered", f"it needs {' and '.join(names)}, which --only or --skip rules out")
     if options.one_to_one and (rewrite := converted(options._replace(one_to_one=False))):
         return Reason("one-to-one", f"{main_call(rewrite).name} needs added ops, which --one-to-one rules out")

@@ -1,0 +1,1 @@
+"""Why an op stayed, in words for the user. Nothing here decides a rewrite."""
