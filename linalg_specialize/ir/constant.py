@@ -1,14 +1,12 @@
-"""Scalar constants, with the value that MLIR gives their literal."""
+"""Scalar constants, with the value that every release of MLIR gives their literal."""
 
 from __future__ import annotations
 
 import math
-import struct
 from typing import NamedTuple
 
+from .floats import FLOAT_FORMATS, from_bits, from_decimal
 from .types import bit_width, element_class
-
-_FLOAT_FORMATS = {"f16": "e", "f32": "f", "f64": "d"}
 
 
 class Constant(NamedTuple):
@@ -19,8 +17,10 @@ class Constant(NamedTuple):
 
     @property
     def identity(self) -> str:
-        """Equal for equal constants of one type. Unlike `==` on floats, it tells the two zeros apart."""
-        return self.text if self.value is None else repr(self.value)
+        """Among constants of one type, equal only if their bits are. So it tells zeros apart, and NaNs."""
+        if isinstance(self.value, int):
+            return hex(self.value)
+        return self.text if self.value is None or math.isnan(self.value) else repr(self.value)
 
 
 def number(literal: str, element: str) -> Constant:
@@ -28,40 +28,37 @@ def number(literal: str, element: str) -> Constant:
         return Constant(literal, -(literal == "true"))
     try:
         value = _value(literal, element)
-    except (ValueError, OverflowError, struct.error):
+    except ValueError:
         value = None
     return Constant(f"{literal} : {element}", value)
 
 
-def _value(literal: str, element: str) -> int | float | None:
-    kind = element_class(element)
-    is_hex = "x" in literal
-    if kind in ("int", "bool", "index"):
-        half = 1 << (min(bit_width(element), 4096) - 1)
-        return (int(literal, 16 if is_hex else 10) + half) % (2 * half) - half
-    if kind != "float":
+def lowest_finite(element: str) -> float | None:
+    """The lowest finite value of a float type, if a Python float holds it."""
+    format = FLOAT_FORMATS.get(element)
+    if format is None:
         return None
-    if element == "bf16":
-        return _from_bits(int(literal, 16) << 16, "f") if is_hex else _if_exact_in_bf16(float(literal))
-    if code := _FLOAT_FORMATS.get(element):
-        return _from_bits(int(literal, 16), code) if is_hex else _rounded(float(literal), code)
-    # One is the only number that every narrow float format holds.
-    return 1.0 if not is_hex and float(literal) == 1.0 else None
+    sign_bit = 1 << format.magnitude_bits
+    return from_bits(sign_bit + format.largest_pattern if format.is_signed else 0, format)
 
 
-def _from_bits(bits: int, code: str) -> float:
-    return float(struct.unpack(f"<{code}", bits.to_bytes(struct.calcsize(code), "little"))[0])
+def has_infinity_and_nan(element: str) -> bool:
+    return element in FLOAT_FORMATS and FLOAT_FORMATS[element].specials == "ieee"
 
 
-def _rounded(value: float, code: str) -> float:
-    return float(struct.unpack(f"<{code}", struct.pack(f"<{code}", value))[0])
+def _value(literal: str, element: str) -> int | float | None:
+    is_hex = "x" in literal
+    if format := FLOAT_FORMATS.get(element):
+        return from_bits(int(literal, 16), format) if is_hex else from_decimal(literal, format)
+    if element_class(element) in ("int", "bool", "index"):
+        return _signed(int(literal, 16 if is_hex else 10), bit_width(element))
+    return None
 
 
-def _if_exact_in_bf16(value: float) -> float | None:
-    return (
-        value
-        if _rounded(value, "f") == value
-        and (math.frexp(value)[0] * 256).is_integer()
-        and (not value or abs(value) >= 2.0**-126)
-        else None
-    )
+def _signed(value: int, width: int) -> int | None:
+    """A literal may spell its bits as signed or as unsigned. MLIR refuses one that fits neither way."""
+    if value < 0:
+        return value if (~value).bit_length() < width else None
+    if value.bit_length() == width:
+        return value - (1 << width)
+    return value if value.bit_length() < width else None

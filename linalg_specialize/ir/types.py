@@ -6,6 +6,8 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from .floats import FLOAT_FORMATS
+
 Shape = tuple[int | None, ...]
 ElementClass = Literal["float", "int", "bool", "index", "complex", "other"]
 
@@ -46,7 +48,7 @@ def element_class(element: str) -> ElementClass:
         return "complex" if element_class(complex_part(element)) == "float" else "other"
     if element[0] == "i" and element[1:].isdigit() and element != "i0":
         return "int"
-    return "float" if element[0] == "f" or element in ("bf16", "tf32") else "other"
+    return "float" if element[0] == "f" or element in FLOAT_FORMATS else "other"
 
 
 def complex_part(element: str) -> str:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
 import re
 
 from ..ir.affine import AffineExpr, AffineMap, constant, dim, total
+from ..ir.constant import Constant, number
 from ..ir.types import Type, scalar
 from ..limits import MAX_ALIAS_GROWTH, MAX_LOOPS, MAX_OP_BYTES, MAX_OP_NESTING
 from .aliases import Aliases
+from .dense import element_literals
 from .parser import parse_span
 from .source import Source, encode
 from .tree import (
@@ -98,15 +101,20 @@ class Attributes:
         found = self.resolve(branch)
         if kind_of(found) not in _TYPES:
             raise fail(branch, "expected a type")
-        if isinstance(found, Token) or found.rule != "shaped_type" or found.children[0] == "vector":
-            return scalar(self.canonical(found))
+        is_vector = isinstance(found, Node) and found.children[0] == "vector"
+        return (None if is_vector else self._ranked(found)) or scalar(self.canonical(found))
+
+    def _ranked(self, found: Branch) -> Type | None:
+        """A shaped type of known rank. A vector reads as the tensor of its shape."""
+        if isinstance(found, Token) or found.rule != "shaped_type":
+            return None
         shapes = tokens(found, "SHAPE")
         extents = "".join("".join(shapes).split()).split("x")[:-1]
         if any(extent.startswith(("*", "[")) for extent in extents):
-            return scalar(self.canonical(found))
+            return None
         shape = tuple(None if extent == "?" else integer(extent, start_of(found)) for extent in extents)
         element, *extras = (self.canonical(child) for child in found.children[2 + len(shapes) : -1 : 2])
-        if found.children[0] == "tensor":
+        if found.children[0] != "memref":
             return Type("tensor", element, shape, ", ".join(extras))
         space = extras.pop() if len(extras) > 1 or (extras and re.match(_MEMORY_SPACE, extras[0])) else ""
         return Type("memref", element, shape, ", ".join(extras), space)
@@ -144,14 +152,32 @@ class Attributes:
             raise fail(branch, "expected a list of integers")
         if found.rule == "array":
             return tuple(map(self.integer, self.items(found)))
-        literals = [each for each in descendants(found) if kind_of(each) == "literal"]
-        numbers = tuple(integer("".join(leaves(literal)), start_of(literal)) for literal in literals)
         if found.rule == "dense_array":
-            return numbers
-        count = re.fullmatch(r"(?:tensor|vector)<(\d)xi64>", self.canonical(found.children[-1]))
-        if not count or len(numbers) not in (1, int(count[1])):
+            return tuple(integer("".join(leaves(literal)), start_of(literal)) for literal in nodes(found, "literal"))
+        type, literals = self._dense(found)
+        count = type.shape[0] if type.rank == 1 else None
+        if not literals or type.element != "i64" or not count or count > MAX_LOOPS:
             raise fail(branch, "expected one 64-bit integer per window, as in dense<[1, 1]> : tensor<2xi64>")
-        return numbers * (int(count[1]) // len(numbers))
+        return tuple(integer(literal, start_of(branch)) for literal in literals) * (count // len(literals))
+
+    def splat(self, branch: Branch) -> Constant | None:
+        """The one number that all elements of a `dense<...>` are, spelled as a scalar."""
+        found = self.resolve(branch)
+        if isinstance(found, Token) or found.rule != "dense":
+            return None
+        type, literals = self._dense(found)
+        return number(literals[0], type.element) if len(set(literals)) == 1 else None
+
+    def _dense(self, dense: Node) -> tuple[Type, list[str]]:
+        """The shape and element type, also of a vector, and the literals of the elements."""
+        typed = node(dense, "typed_elements")
+        written_type = self.resolve(typed.children[0] if typed else dense.children[-1])
+        elements = typed.children[-1] if typed else node(dense, "elements")
+        type = self._ranked(written_type) or self.type(written_type)
+        if elements is None or type.kind == "scalar" or None in type.shape:
+            return type, []
+        count = math.prod(extent or 0 for extent in type.shape)
+        return type, element_literals(elements, type.element, count)
 
     def affine_map(self, branch: Branch) -> AffineMap:
         found = self.expect(branch, "affine_map", "an affine map")

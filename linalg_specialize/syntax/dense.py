@@ -1,0 +1,53 @@
+"""The elements of a `dense<...>` attribute, as the literals that spell them as scalars."""
+
+from __future__ import annotations
+
+import re
+
+from ..ir.types import bit_width, element_class
+from .tree import Branch, Token, descendants, kind_of, leaves
+
+
+def element_literals(elements: Branch, element: str, count: int) -> list[str]:
+    """One literal for all `count` elements, or one for each. There are none if the elements are not certain."""
+    if element_class(element) not in ("float", "int", "bool", "index"):
+        return []
+    words = leaves(elements)
+    if any(word.type == "ATTRIBUTE_ALIAS" for word in words):
+        return []
+    if words[0].type == "STRING":
+        literals = _from_hex(words[0], element, count)
+    else:
+        numbers = (each for each in descendants(elements) if kind_of(each) in ("literal", "TRUE", "FALSE"))
+        literals = ["".join(leaves(each)) for each in numbers]
+    return literals if len(literals) in (1, count) else []
+
+
+def _from_hex(string: Token, element: str, count: int) -> list[str]:
+    """The string holds each element's bytes, lowest first."""
+    if len(string) % 2 or not re.fullmatch(r'"0x[0-9a-fA-F]+"', string):
+        return []
+    data = bytes.fromhex(string[3:-1])
+    if element == "i1":
+        return _booleans(data, count)
+    size = (bit_width(element) + 7) // 8
+    if element == "tf32" and len(data) in (3, 3 * count):
+        size = 3  # its 19 bits take four bytes only in LLVM 19
+    if len(data) % size:
+        return []
+    if data == data[:size] * count:
+        data = data[:size]
+    return [_literal(data[start : start + size], element) for start in range(0, len(data), size)]
+
+
+def _booleans(data: bytes, count: int) -> list[str]:
+    """Up to LLVM 22 a byte holds eight elements, and later one. Only these strings mean the same either way."""
+    if not any(data):
+        return ["false"]
+    return ["true"] if set(data) == {0xFF} or (data == b"\1" and count == 1) else []
+
+
+def _literal(data: bytes, element: str) -> str:
+    if element_class(element) != "float" and bit_width(element) in (8, 16, 32, 64):
+        return str(int.from_bytes(data, "little", signed=True))
+    return "0x" + data[::-1].hex().upper()
