@@ -47,8 +47,10 @@ def require_consistent(op: StructuredOp) -> None:
     for output, result in zip(op.outputs, op.yields):
         if types_differ(result.type, output.type.element):
             raise _invalid(f"the payload yields {result.type} into {output.name}, of {output.type.element} elements")
-    if any(node.op == LOOP_INDEX and node.position >= op.loop_count for node in walk(op.yields)):
-        raise _invalid("linalg.index names a loop that the op does not have")
+    for node in walk(op.yields):
+        named = (node.position,) if node.op == LOOP_INDEX else node.loops
+        if any(not 0 <= loop < op.loop_count for loop in named):
+            raise _invalid("linalg.index names a loop that the op does not have")
 
 
 def require_in_bounds(op: StructuredOp) -> None:

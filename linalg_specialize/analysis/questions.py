@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ..catalog.functions import FUNCTIONS
+from ..errors import SpecializeError
 from ..ir.constant import Constant
-from ..ir.payload import INIT, INPUT, Expr, Value, operations
+from ..ir.payload import EXTRACT, INIT, INPUT, Expr, Value, operations
 from ..ir.structured import Operand, StructuredOp
 from ..ir.types import element_class
 from .answer import no, question
@@ -154,6 +155,8 @@ def _elementwise(op: StructuredOp, arity: int) -> str:
         raise no(f"the payload has {len(steps)} ops, not one")
     if any(arg.op == INIT for arg in result.args):
         raise no("the payload reads the output")
+    if extracts := [arg for arg in result.args if arg.op == EXTRACT]:
+        raise no(f"the payload also reads a tensor that is no operand, in {extracts[0]}")
     if unread := set(range(arity)) - {arg.position for arg in result.args if arg.op == INPUT}:
         raise no(f"the payload does not read {op.inputs[min(unread)].name}")
     return result.op
@@ -181,6 +184,8 @@ def is_elementwise_ternary(op: StructuredOp) -> str:
 def can_drop_operands(op: StructuredOp, positions: Iterable[int]) -> None:
     """Whether the other operands still give every loop its extent. Positions count inputs, then outputs."""
     dropped = set(positions)
+    if unknown := dropped - set(range(len(op.maps))):
+        raise SpecializeError(f"there is no operand {min(unknown)}: the op has {len(op.maps)}, counted from 0")
     kept = [indexing for position, indexing in enumerate(op.maps) if position not in dropped]
     bound = {result.loop for indexing in kept for result in indexing.results}
     if unbound := [loop for loop in range(op.loop_count) if loop not in bound]:

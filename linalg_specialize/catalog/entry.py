@@ -90,17 +90,35 @@ class OpDef:
         return self.indexing == "indexing_maps" or bool(self.map_choices and release in self.map_choices.releases)
 
     @cached_property
+    def properties(self) -> frozenset[str]:
+        """The attributes that the op obeys in some release. MLIR discards any other name in `<{...}>`."""
+        names = {self.list_attribute, self.kind_attribute}
+        if self.has_segments:
+            names |= {*SEGMENT_SIZES}
+        if self.indexing == "indexing_maps" or self.map_choices:
+            names.add("indexing_maps")
+        if self.unsigned_cast:
+            names.add("cast")
+        if self.formula.stride_count:
+            names |= {"strides", "dilations"}
+        if self.form == "generic":
+            names |= {"iterator_types", "doc", "library_call"}
+        return frozenset(names - {""})
+
+    @property
+    def region_attributes(self) -> frozenset[str]:
+        """The properties that the custom form's parser builds the region from. It does not look in `<{...}>`."""
+        return self.properties & {"cast", self.kind_attribute}
+
+    @cached_property
     def reserved_attributes(self) -> frozenset[str]:
         """Names that the op reads, or seems to read, in some release. They are never carried onto it."""
-        names = {*SEGMENT_SIZES, MEMOIZED_MAPS, "indexing_maps", "iterator_types"}
-        names |= {self.list_attribute, self.kind_attribute}
-        if "cast(" in self.text:
+        names = {*self.properties, *SEGMENT_SIZES, MEMOIZED_MAPS, "indexing_maps", "iterator_types"}
+        if self.formula.casts:
             names.add("cast")
         if self.formula.has_window:
             names |= {"strides", "dilations"}
-        if self.name == "generic":
-            names |= {"doc", "library_call"}
-        return frozenset(names - {""})
+        return frozenset(names)
 
 
 class Call(NamedTuple):

@@ -56,6 +56,15 @@ class Formula(NamedTuple):
         return any(axis.window is not None for axes in self.inputs.values() for axis in axes)
 
     @property
+    def casts(self) -> bool:
+        return not {"cast", "ucast"}.isdisjoint(self.term.names)
+
+    @property
+    def is_sum(self) -> bool:
+        """Whether it adds to the output's running value."""
+        return self.term.name == "add" and Term(OUTPUT) in self.term.args
+
+    @property
     def reads(self) -> list[str]:
         """The inputs whose elements are used."""
         names = self.term.names

@@ -10,7 +10,8 @@ from ..ir.types import element_class
 from .entry import Call
 from .expand import input_count
 from .functions import FUNCTIONS
-from .releases import NEWER_SCALAR_OPS, RELEASES, describe
+from .releases import IDENTITY_TRANSPOSE_COPIES, describe
+from .scalar_attributes import require_scalar_op
 
 # The standard combiners of linalg.reduce are exactly the payload ops that commute.
 COMBINERS = COMMUTATIVE
@@ -56,14 +57,20 @@ def require_accepted(call: Call, release: int) -> None:
         raise Refusal("release", f"it takes no indexing_maps in LLVM {release}")
 
 
+def require_carried_out(call: Call, release: int) -> None:
+    """A release may accept a call, and then not do what it says."""
+    is_on_memrefs = any(output.type.kind == "memref" for output in call.outputs)
+    if _is_identity_transpose(call) and is_on_memrefs and release not in IDENTITY_TRANSPOSE_COPIES:
+        raise Refusal("release", f"LLVM {release} deletes a transpose that moves no axis")
+
+
 def require_writable(call: Call, release: int) -> None:
     """Everything that must hold before the tool writes a call."""
     require_well_formed(call)
     require_accepted(call, release)
     entry = call.op
     for node in operations(call.body.yields if call.body else ()):
-        if release not in NEWER_SCALAR_OPS.get(node.op, RELEASES):
-            raise Refusal("release", f"LLVM {release} lacks {node.op}")
+        require_scalar_op(node.op, node.attributes, release)
     if entry.form == "generic":
         return
     if not entry.emitted:
@@ -76,12 +83,16 @@ def require_writable(call: Call, release: int) -> None:
         _require_map_choices(call, call.maps, entry.map_choices.output)
     if entry.name == "elementwise" and call.maps is not None and not call.maps[-1].is_permutation:
         raise Refusal("maps", "its output map is no permutation")
-    if entry.indexing == "permutation" and list(call.axes) == sorted(call.axes):
+    if _is_identity_transpose(call):
         # MLIR crashes on that at rank 0, and LLVM 19 folds it away even on memrefs.
         raise Refusal("shape", "its permutation moves no axis")
     if entry.has_body and not (call.body and all(map(_is_combiner, call.body.yields, range(len(call.outputs))))):
         raise Refusal("payload", "its payload is not one standard combiner per result")
     _require_operand_kinds(call)
+
+
+def _is_identity_transpose(call: Call) -> bool:
+    return call.op.indexing == "permutation" and list(call.axes) == sorted(call.axes)
 
 
 def _require_axes(call: Call) -> None:
@@ -147,7 +158,7 @@ def _require_operand_kinds(call: Call) -> None:
         raise Refusal("operands", "it mixes tensors and memrefs")
     names = list(entry.formula.inputs) if not entry.has_body else ["A"] * len(call.inputs)
     # MLIR verifies neither a convolution nor a quantized matmul as a contraction.
-    is_contraction = "+=" in entry.text and not (entry.formula.has_window or entry.formula.scalars)
+    is_contraction = entry.formula.is_sum and not (entry.formula.has_window or entry.formula.scalars)
     for name, value in zip(names, call.inputs):
         is_scalar, wants_scalar = value.type.kind == "scalar", name in entry.formula.scalars
         if entry.indexing == "identity" and wants_scalar and not is_scalar:

@@ -22,6 +22,7 @@ CATEGORY_OPS = since(21)
 NAMED_ELEMENTWISE_OPS = until(23)
 SAME_WIDTH_FLOAT_CAST = since(24)
 COLLAPSE_IGNORES_UNIT_STRIDES = since(20)  # before, memref.collapse_shape wants even unit axes to be contiguous
+IDENTITY_TRANSPOSE_COPIES = since(20)  # before, a transpose that moves no axis is folded away, even on memrefs
 
 # Spellings that only some releases read.
 Quirk = Literal[
@@ -32,6 +33,9 @@ Quirk = Literal[
     "attributes after outs",
     "init argument",
     "no init argument",
+    "alias for the maps",
+    "keyword in quotes",
+    "type before elements",
 ]
 QUIRKS: dict[Quirk, Container[int]] = {
     "long kind": until(23),  # linalg.elementwise kind=#linalg.elementwise_kind<add>
@@ -41,12 +45,20 @@ QUIRKS: dict[Quirk, Container[int]] = {
     "attributes after outs": since(20),
     "init argument": since(22),  # in the block of linalg.map
     "no init argument": until(21),
+    "alias for the maps": since(21),  # linalg.matmul indexing_maps = #maps
+    "keyword in quotes": since(22),  # #linalg.type_fn<"cast_unsigned">
+    "type before elements": since(23),  # dense<tensor<2xi64> : 1 : i64>
 }
 
 # Linalg ops that are not structured ops of the catalog, and that some release lacks.
 OTHER_OPS = {"pack": since(21), "unpack": since(21), "scaled_contract": since(23)}
 # Payload ops that some release lacks.
-NEWER_SCALAR_OPS = {"math.erfc": since(21), "arith.convertf": since(23)}
+NEWER_SCALAR_OPS = {
+    "math.erfc": since(21),
+    "arith.convertf": since(23),
+    "arith.maximumnumf": since(24),
+    "arith.minimumnumf": since(24),
+}
 
 
 def describe(releases: range) -> str:

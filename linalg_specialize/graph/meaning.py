@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from ..analysis.invariants import require_consistent, require_in_bounds
 from ..analysis.op_info import has_dynamic_shape
-from ..catalog.expand import expand
-from ..catalog.legality import require_accepted, require_well_formed
+from ..catalog.expand import default_maps, expand
+from ..catalog.legality import require_accepted, require_carried_out, require_well_formed
 from ..catalog.releases import QUIRKS, RELEASES
+from ..catalog.scalar_attributes import require_scalar_op
 from ..check.equivalence import require_same
 from ..ir.payload import Payload
 from ..ir.reason import Reason, Refusal
@@ -28,6 +29,8 @@ def meaning_of(written: WrittenOp, release: int) -> Meaning:
     Raises a `Refusal` if the op is malformed.
     """
     require_well_formed(written.call)
+    if written.built_as:
+        require_well_formed(written.built_as)
     found = _first_reading(written, [release, *reversed(RELEASES)])
     require_consistent(found.op)
     doubt = None
@@ -41,12 +44,22 @@ def meaning_of(written: WrittenOp, release: int) -> Meaning:
         doubt = _PARTIAL_AXIS
     if len(found.op.outputs) > 1 and written.uses_own_result:
         doubt = Reason("several-results", "it uses one of its own results")
+    if _ignores_maps(written, release):
+        doubt = Reason("contradiction", f"LLVM {release} ignores its indexing_maps, and later releases obey them")
     if written.library_call:
         doubt = Reason("library-call", "it names a library_call, and a named op would call another routine")
     return found._replace(doubt=found.op.payload.unreadable or found.doubt or doubt)
 
 
 _PARTIAL_AXIS = Reason("maps", "terms cancel out in one of its maps, so it may cover only part of that axis")
+
+
+def _ignores_maps(written: WrittenOp, release: int) -> bool:
+    """Whether the release accepts the op, but with other maps than it is written with."""
+    call = written.call
+    if not call.op.map_choices or call.op.takes_maps(release) or written.has_maps_clause:
+        return False
+    return call.maps not in (None, default_maps(call))
 
 
 def _first_reading(written: WrittenOp, releases: list[int]) -> Meaning:
@@ -71,17 +84,21 @@ def _first_reading(written: WrittenOp, releases: list[int]) -> Meaning:
 
 def _reading(written: WrittenOp, release: int) -> Meaning:
     named = expand(written.call, release)
-    if written.region is None and written.memoized_maps is None:
+    region = expand(written.built_as, release).payload if written.built_as else written.region
+    if region is None and written.memoized_maps is None:
         return Meaning(named, release)
     # MLIR trusts a region, and cached maps, over the op's name.
-    maps, payload = written.memoized_maps or named.maps, written.region or named.payload
+    maps, payload = written.memoized_maps or named.maps, region or named.payload
     op = StructuredOp(named.inputs, named.outputs, maps, named.iterators, payload)
     try:
         require_consistent(op)
         require_same(named, op)
     except Refusal:
         what = "region" if op.maps == named.maps else "linalg.memoized_indexing_maps"
-        return Meaning(op, release, Reason("contradiction", f"its {what} contradicts the name {written.call.name}"))
+        problem = f"its {what} contradicts the name {written.call.name}"
+        if written.built_as and op.maps == named.maps:
+            problem = "its <{...}> contradicts its region, which MLIR builds without looking there"
+        return Meaning(op, release, Reason("contradiction", problem))
     return Meaning(op, release)
 
 
@@ -90,6 +107,10 @@ def misfit(written: WrittenOp, meaning: Meaning, release: int) -> str | None:
     call = written.call
     try:
         require_accepted(call, release)
+        require_carried_out(call, release)
+        if call.op.form != "generic":
+            for name, attributes in written.scalar_ops.items():
+                require_scalar_op(name, sorted(attributes), release)
         if not meaning.doubt and not call.op.has_body:
             require_same(meaning.op, expand(call, release))
     except Refusal as refusal:

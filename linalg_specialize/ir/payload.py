@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from .constant import Constant
 from .reason import Reason
+from .scalar_ops import FLAG_ATTRIBUTES, PREDICATES
 from .types import Type
 
 # Leaves. INPUT and INIT are block arguments, by position; CAPTURE is a value from outside the op.
@@ -15,6 +16,7 @@ INIT = "init"
 CAPTURE = "capture"
 CONSTANT = "constant"
 LOOP_INDEX = "linalg.index"
+EXTRACT = "tensor.extract"  # of a tensor from outside the op, at plain loop indices
 
 
 class Value(NamedTuple):
@@ -38,7 +40,7 @@ def split_use(use: str) -> tuple[str, str]:
 class Expr:
     """One node. Nodes compare by identity, so a shared subexpression is never walked twice."""
 
-    __slots__ = ("args", "detail", "flags", "label", "literal", "op", "position", "type", "value")
+    __slots__ = ("args", "detail", "flags", "label", "literal", "loops", "op", "position", "type", "value")
 
     def __init__(
         self,
@@ -49,6 +51,7 @@ class Expr:
         position: int = 0,
         value: Value | None = None,
         literal: Constant | None = None,
+        loops: tuple[int, ...] = (),
         detail: str = "",
         flags: str = "",
         label: str = "",
@@ -59,6 +62,7 @@ class Expr:
         self.position = position
         self.value = value
         self.literal = literal
+        self.loops = loops  # the one that indexes each axis of an extract
         self.detail = detail  # a comparison's predicate or a rounding mode
         self.flags = flags  # such as "fastmath<nnan>"
         self.label = label  # the user's name for the result
@@ -67,6 +71,14 @@ class Expr:
         if tuple(args) == self.args:
             return self
         return Expr(self.op, self.type, args, detail=self.detail, flags=self.flags, label=self.label)
+
+    @property
+    def attributes(self) -> list[str]:
+        """The names of the attributes that its detail and its flags stand for."""
+        names = [FLAG_ATTRIBUTES[flag.partition("<")[0]] for flag in self.flags.split()]
+        if self.detail:
+            names.append("predicate" if self.op in PREDICATES else "roundingmode")
+        return names
 
     def is_init(self, position: int = 0) -> bool:
         return self.op == INIT and self.position == position

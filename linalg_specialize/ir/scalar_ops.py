@@ -23,7 +23,7 @@ def _names(dialect: str, names: str) -> frozenset[str]:
 
 SCALAR_OPS = {
     **_ops("arith", 1, "same", "negf"),
-    **_ops("arith", 2, "same", "addf subf mulf divf remf maximumf minimumf maxnumf minnumf"),
+    **_ops("arith", 2, "same", "addf subf mulf divf remf maximumf minimumf maxnumf minnumf maximumnumf minimumnumf"),
     **_ops("arith", 2, "same", "addi subi muli divsi divui remsi remui ceildivsi ceildivui floordivsi"),
     **_ops("arith", 2, "same", "maxsi minsi maxui minui andi ori xori shli shrsi shrui"),
     **_ops("arith", 1, "cast", "extf truncf convertf extsi extui trunci sitofp uitofp fptosi fptoui"),
@@ -42,9 +42,22 @@ SCALAR_OPS = {
     **_ops("complex", 2, "create", "create"),
 }
 
-COMMUTATIVE = _names(
-    "arith", "addf mulf maximumf minimumf maxnumf minnumf addi muli maxsi minsi maxui minui andi ori xori"
-) | _names("complex", "add mul")
+# No named op holds these, so it only matters that they have no side effects: one whose results are unused can go.
+OTHER_PURE_OPS = (
+    _names("affine", "apply min max")
+    | _names("arith", "addui_extended mulsi_extended mului_extended flush_denormals")
+    | _names("complex", "eq neq powi bitcast")
+    | _names("index", "add sub mul divs divu ceildivs ceildivu floordivs rems remu maxs maxu mins minu")
+    | _names("index", "shl shrs shru and or xor casts castu cmp constant bool.constant sizeof")
+    | _names("math", "isnan isinf isfinite isnormal clampf sincos")
+    | _names("ub", "poison")
+)
+
+COMMUTATIVE = (
+    _names("arith", "addf mulf maximumf minimumf maxnumf minnumf maximumnumf minimumnumf")
+    | _names("arith", "addi muli maxsi minsi maxui minui andi ori xori")
+    | _names("complex", "add mul")
+)
 
 MAY_TRAP = _names("arith", "divsi divui remsi remui ceildivsi ceildivui floordivsi") | {"math.ipowi"}
 
@@ -62,4 +75,5 @@ PREDICATES = {
 ROUNDING_MODES = ("to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away")
 
 # A flag's keyword in the custom form, and its attribute's name in the generic form.
-FLAG_ATTRIBUTES = {"fastmath": "fastmath", "overflow": "overflowFlags"}
+FLAG_ATTRIBUTES = {"fastmath": "fastmath", "overflow": "overflowFlags", "exact": "isExact", "nneg": "nonNeg"}
+UNIT_FLAGS = ("exact", "nneg")  # the others list their cases, as in overflow<nsw>

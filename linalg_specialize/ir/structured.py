@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .affine import ZERO, AffineMap
 from .constant import Constant
-from .payload import CAPTURE, INIT, INPUT, Expr, Payload, Value
+from .payload import CAPTURE, EXTRACT, INIT, INPUT, Expr, Payload, Value
 
 PARALLEL = "parallel"
 REDUCTION = "reduction"
@@ -108,13 +108,16 @@ class StructuredOp:
         return {value.type.shape[axis] for value, axis in self.axes_of_loops[loop]}
 
     def operand_of(self, leaf: Expr) -> Operand | None:
-        """What a leaf reads; a captured scalar counts as an operand with the map `()`."""
+        """What a leaf reads; a captured scalar counts as an operand with the map `()`.
+
+        So does the tensor of an extract, with its indices as the map. Unlike an operand, it may outsize the loops.
+        """
         if leaf.op == INPUT:
             return self.operands[leaf.position]
         if leaf.op == INIT:
             return self.outs[leaf.position]
-        if leaf.op == CAPTURE and leaf.value:
-            return Operand(leaf.value, AffineMap(self.loop_count, ()))
+        if leaf.op in (CAPTURE, EXTRACT) and leaf.value:
+            return Operand(leaf.value, AffineMap.of(self.loop_count, leaf.loops))
         return None
 
     def constant_of(self, node: Expr) -> Constant | None:

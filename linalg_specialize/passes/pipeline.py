@@ -18,7 +18,7 @@ from ..steps import LinalgStep, Step
 from ..syntax.reader import WrittenOp
 from .convert import convert
 from .idioms import apply_idioms
-from .morph import as_generic, as_same_function
+from .morph import as_generic, as_same_function, require_no_extract
 from .normalize import keep_results
 from .plan import Plan, Results
 from .split import split
@@ -101,6 +101,7 @@ def simplified(op: StructuredOp, used: Sequence[int]) -> tuple[StructuredOp, Seq
         # All results remain if a used one reads the running value of an unused one.
         with suppress(Refusal):
             op, kept = keep_results(op, used), used
+    require_no_extract(op)
     require_regular(op)
     for node in walk(op.yields):
         if node.op == LOOP_INDEX:

@@ -122,6 +122,11 @@ class Attributes:
     def entries(self, branch: Branch) -> list[Node]:
         return nodes(self.expect(branch, "dictionary", "a dictionary of attributes"), "entry")
 
+    def named(self, dictionary: Branch | None) -> dict[str, Branch]:
+        """A dictionary's values by name. A unit attribute's value is its name."""
+        entries = self.entries(dictionary) if dictionary else []
+        return {unquoted(leaves(entry.children[0])[0]): entry.children[-1] for entry in entries}
+
     def items(self, branch: Branch) -> list[Branch]:
         return self.expect(branch, "array", "a list in square brackets").children[1:-1:2]
 
@@ -130,7 +135,8 @@ class Attributes:
         found = self.resolve(branch)
         if kind_of(found) == "string":
             return unquoted(leaves(found)[0])
-        case = re.fullmatch(r"#[\w.]+<\s*(?:\w+\s*<|\w+\s+(?=\w))?\s*([\w\s,]+?)\s*>?\s*>", leaves(found)[0])
+        text = leaves(found)[0].replace('"', "")
+        case = re.fullmatch(r"#[\w.]+<\s*(?:\w+\s*<|\w+\s+(?=\w))?\s*([\w\s,]+?)\s*>?\s*>", text)
         if kind_of(found) != "dialect_attribute" or not case:
             raise fail(branch, "expected a keyword attribute")
         return case[1]
@@ -191,11 +197,15 @@ class Attributes:
         loops = {str(name): dim(position) for position, name in enumerate(names)}
         return AffineMap(len(names), tuple(_index(result, loops) for result in _map_results(found)))
 
+    def has_arithmetic(self, branch: Branch) -> bool:
+        """Whether a map is written with anything but lone loops and numbers."""
+        return bool(nodes(self.expect(branch, "affine_map", "an affine map"), "sum", "product", "factor"))
+
     def cancels_loops(self, branch: Branch) -> bool:
         """Whether a result such as `d0 + d1 - d1` or `3 - (3 - d0)` amounts to one loop, which MLIR may not see."""
-        found = self.expect(branch, "affine_map", "an affine map")
-        if not nodes(found, "sum", "product", "factor"):
+        if not self.has_arithmetic(branch):
             return False
+        found = self.expect(branch, "affine_map", "an affine map")
         return any(
             result.loop is not None and not _surely_folds(written)
             for result, written in zip(self.affine_map(found).results, _map_results(found))

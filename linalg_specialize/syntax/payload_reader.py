@@ -6,12 +6,13 @@ import re
 from collections.abc import Sequence
 
 from ..ir.constant import Constant, number
-from ..ir.payload import CONSTANT, INIT, INPUT, LOOP_INDEX, Expr, Payload, Value, captured
+from ..ir.payload import CONSTANT, EXTRACT, INIT, INPUT, LOOP_INDEX, Expr, Payload, Value, captured, split_use, walk
 from ..ir.reason import Refusal
-from ..ir.scalar_ops import FLAG_ATTRIBUTES, PREDICATES, ROUNDING_MODES, SCALAR_OPS
+from ..ir.scalar_ops import OTHER_PURE_OPS, SCALAR_OPS
 from ..ir.types import complex_part, scalar, types_differ
 from ..limits import MAX_PAYLOAD_OPS
 from .attributes import Attributes
+from .scalar_options import read_options, unknown_attribute
 from .tree import (
     Branch,
     Node,
@@ -30,11 +31,11 @@ from .tree import (
 
 _YIELD = "linalg.yield"
 _CONSTANTS = ("arith.constant", "complex.constant")
-_FLAG_KEYWORDS = {attribute: keyword for keyword, attribute in FLAG_ATTRIBUTES.items()}
+_KNOWN_OPS = frozenset({_YIELD, LOOP_INDEX, EXTRACT, *_CONSTANTS, *SCALAR_OPS, *OTHER_PURE_OPS})
 
 
 class PayloadReader:
-    """Reads one region. An op that the tool does not understand makes the whole payload unreadable."""
+    """Reads one region. An op that the tool cannot follow makes it unreadable, unless that op is pure and dead."""
 
     def __init__(self, attributes: Attributes, input_count: int) -> None:
         self._attributes = attributes
@@ -42,6 +43,9 @@ class PayloadReader:
         self._values: dict[str, Expr] = {}
         self._captures: dict[str, Expr] = {}
         self._flags: list[str] = []
+        self._unfollowed: dict[str, str] = {}  # the results of pure ops that the tool cannot follow, and those ops
+        self._unfollowed_uses: set[Expr] = set()
+        self.scalar_ops: dict[str, set[str]] = {}  # those that were read, with the attributes that they were given
 
     def read(self, region: Node, arguments: Node | None = None) -> Payload:
         blocks = nodes(region, "block")
@@ -61,7 +65,8 @@ class PayloadReader:
                 if (yields := self._operation(operation)) is not None:
                     if operation is not ops[-1]:
                         raise fail(operation, "linalg.yield must be the last op of its region")
-                    return Payload(tuple(types), yields, None, tuple(dict.fromkeys(self._flags)))
+                    self._require_followed(yields)
+                    return Payload(tuple(types), yields, flags=tuple(dict.fromkeys(self._flags)))
         except Refusal as refusal:
             return Payload(tuple(types), (), refusal.reason)
         raise fail(region.children[-1], "expected linalg.yield at the end of the region")
@@ -76,10 +81,10 @@ class PayloadReader:
                 raise _opaque(name)
             if len(args) != SCALAR_OPS[name].arity:
                 raise fail(body, f"{name} takes {SCALAR_OPS[name].arity} operand(s), not {len(args)}")
-            result = self._scalar(name, types[-1], args, body, self._named_entries(body), "")
+            result = self._scalar(name, types[-1], args, body, label="")
         except Refusal as refusal:
             return Payload(tuple(types), (), refusal.reason)
-        return Payload(tuple(types), (result,), None, tuple(self._flags))
+        return Payload(tuple(types), (result,), flags=tuple(self._flags))
 
     def _argument(self, position: int, element: str, label: str) -> Expr:
         if position < self._input_count:
@@ -89,12 +94,33 @@ class PayloadReader:
     def _element(self, branch: Branch) -> str:
         return str(self._attributes.type(branch))
 
+    def _require_followed(self, yields: Sequence[Expr]) -> None:
+        for live in walk(yields) if self._unfollowed_uses else ():
+            if live in self._unfollowed_uses:
+                raise _opaque(live.op)
+
+    def _is_local(self, name: str) -> bool:
+        return name in self._values or name in self._unfollowed
+
+    def _require_new(self, name: Token) -> None:
+        if self._is_local(name):
+            raise fail(name, f"{name} is defined twice")
+        if name in self._captures:
+            raise fail(name, f"{name} is used before this")
+
     def _define(self, name: Token, expr: Expr) -> None:
-        if name in self._values or name in self._captures:
-            raise fail(name, f"{name} is defined twice" if name in self._values else f"{name} is used before this")
+        self._require_new(name)
         self._values[str(name)] = expr
 
+    def _define_unfollowed(self, names: Sequence[Token], op_name: str) -> None:
+        for name in names:
+            self._require_new(name)
+            self._unfollowed[str(name)] = op_name
+
     def _use(self, name: Token, element: str) -> Expr:
+        if op_name := self._unfollowed.get(split_use(name)[0]):
+            self._unfollowed_uses.add(use := Expr(op_name, element))
+            return use
         spelling = "".join(name.split())
         found = self._values.get(spelling.removesuffix("#0")) or self._captures.get(name)
         if found is None:
@@ -110,36 +136,58 @@ class PayloadReader:
         results = node(operation, "results")
         op = operation.children[1 if results else 0]
         name = unquoted(leaves(op)[0]) if isinstance(op, Token) else unquoted(_first_token(op))
-        if isinstance(op, Token) or (name not in SCALAR_OPS and name not in (_YIELD, LOOP_INDEX, *_CONSTANTS)):
+        if isinstance(op, Token) or name not in _KNOWN_OPS:
             raise _opaque(name)
         if node(op, "regions", "successors"):
             raise fail(op, f"{name} has no regions or successors")
-        entries = self._named_entries(op)
+        defined = [tokens(result, "VALUE")[0] for result in nodes(results, "result")]
+        label = str(defined[0]) if defined else ""
+        if name == EXTRACT and len(defined) == 1 and (extract := self._extract(op, label)):
+            self._define(defined[0], extract)
+            return None
+        if name == EXTRACT or name in OTHER_PURE_OPS:
+            self._define_unfollowed(defined, name)
+            return None
         operand_types, result_types = self._signature(op, name)
         names = tokens(node(op, "values"), "VALUE")
         arity = len(operand_types) if name == _YIELD else SCALAR_OPS[name].arity if name in SCALAR_OPS else 0
         if len(names) != arity or len(operand_types) != arity or len(result_types) != (name != _YIELD):
             raise fail(op, f"{name} has the wrong number of operands, types or results")
         args = tuple(map(self._use, names, operand_types))
-        defined = [tokens(result, "VALUE")[0] for result in nodes(results, "result")]
         if len(defined) > len(result_types):
             raise fail(operation, f"{name} has {len(result_types)} result(s), not {len(defined)}")
-        label = str(defined[0]) if defined else ""
         if name == _YIELD:
-            _require_no_more(name, entries)
+            _require_no_more(name, self._named_entries(op))
             return args
         if name in SCALAR_OPS:
-            expr = self._scalar(name, result_types[0], args, op, entries, label)
+            expr = self._scalar(name, result_types[0], args, op, label)
         else:
-            expr = self._leaf(name, result_types[0], op, entries, label)
+            expr = self._leaf(name, result_types[0], op, label)
         if defined:
             self._define(defined[0], expr)
         return None
 
+    def _extract(self, op: Node, label: str) -> Expr | None:
+        """The leaf for an element of a tensor from outside, if each index is a loop."""
+        names = [*tokens(op, "VALUE"), *tokens(node(op, "values"), "VALUE")]
+        types = [op.children[-1]]
+        if op.rule == "quoted_op":
+            function = self._attributes.expect(op.children[-1], "function_type", "a function type")
+            types = type_list(node(function, "type_group"))
+        if not names or not types or self._named_entries(op):
+            return None
+        tensor = Value(str(names[0]), self._attributes.type(types[0]))
+        if tensor.type.kind != "tensor" or self._is_local(split_use(tensor.name)[0]):
+            return None
+        indices = [self._use(name, "index") for name in names[1:]]
+        if len(indices) != tensor.type.rank or any(index.op != LOOP_INDEX for index in indices):
+            return None
+        loops = tuple(index.position for index in indices)
+        return Expr(EXTRACT, tensor.type.element, value=tensor, loops=loops, label=label)
+
     def _named_entries(self, op: Node) -> dict[str, Branch]:
         holders = [*nodes(op, "dictionary"), *(properties.children[1] for properties in nodes(op, "properties"))]
-        entries = [entry for holder in holders for entry in self._attributes.entries(holder)]
-        return {unquoted(_first_token(entry)): entry.children[-1] for entry in entries}
+        return {name: value for holder in holders for name, value in self._attributes.named(holder).items()}
 
     def _signature(self, op: Node, name: str) -> tuple[list[str], list[str]]:
         """The operand types and the result types."""
@@ -183,7 +231,8 @@ class PayloadReader:
             raise _opaque("arith.constant of this kind")
         return "i1" if literal in ("true", "false") else "f64" if "." in literal else "i64"
 
-    def _leaf(self, name: str, element: str, op: Node, entries: dict[str, Branch], label: str) -> Expr:
+    def _leaf(self, name: str, element: str, op: Node, label: str) -> Expr:
+        entries = self._named_entries(op)
         key = "dim" if name == LOOP_INDEX else "value"
         in_custom_form = op.children[-1] if name == "arith.constant" else op.children[1]
         value = entries.pop(key, None) if op.rule == "quoted_op" else in_custom_form
@@ -197,34 +246,11 @@ class PayloadReader:
         known = number(literal, element) if literal else Constant(self._attributes.canonical(value))
         return Expr(CONSTANT, element, literal=known, label=label)
 
-    def _scalar(
-        self, name: str, element: str, args: Sequence[Expr], op: Node, entries: dict[str, Branch], label: str
-    ) -> Expr:
-        details = [unquoted(_first_token(predicate)) for predicate in nodes(op, "predicate")]
-        flags = []
-        for modifier in nodes(op, "modifier"):
-            keyword, *cases = tokens(modifier, "ID")
-            if keyword in FLAG_ATTRIBUTES and cases:
-                flags.append(f"{keyword}<{','.join(cases)}>")
-            elif keyword in ROUNDING_MODES:
-                details.append(str(keyword))
-            else:
-                entries[str(keyword)] = keyword
-        for attribute, keyword_name in _FLAG_KEYWORDS.items():
-            if attribute in entries:
-                flags.append(f"{keyword_name}<{''.join(self._attributes.keyword(entries.pop(attribute)).split())}>")
-        for attribute, choices in (("predicate", PREDICATES.get(name)), ("roundingmode", ROUNDING_MODES)):
-            if choices and attribute in entries and self._attributes.literal(entries[attribute]):
-                case = self._attributes.integer(entries.pop(attribute))
-                details.append(choices[case] if 0 <= case < len(choices) else str(case))
-        _require_no_more(name, entries)
-        if name in PREDICATES and (len(details) != 1 or details[0] not in PREDICATES[name]):
-            raise fail(op, f"{name} needs one of its predicates")
-        if name not in PREDICATES and not set(details) <= set(ROUNDING_MODES):
-            raise fail(op, f"{name} has no '{details[0]}'")
-        flags = [flag for flag in flags if not flag.endswith("<none>")]
-        self._flags += flags
-        return Expr(name, element, args, detail=" ".join(details), flags=" ".join(flags), label=label)
+    def _scalar(self, name: str, element: str, args: Sequence[Expr], op: Node, label: str) -> Expr:
+        options = read_options(self._attributes, name, op)
+        self._flags += options.flags
+        self.scalar_ops.setdefault(name, set()).update(options.attributes)
+        return Expr(name, element, args, detail=options.detail, flags=" ".join(options.flags), label=label)
 
 
 def _first_token(parent: Node) -> Token:
@@ -239,4 +265,4 @@ def _opaque(name: str) -> Refusal:
 
 def _require_no_more(name: str, entries: dict[str, Branch]) -> None:
     if entries:
-        raise Refusal("unknown-attribute", f"{name} in the payload carries '{next(iter(entries))}', which may matter")
+        raise unknown_attribute(name, next(iter(entries)))

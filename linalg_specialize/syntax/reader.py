@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..catalog.entry import MEMOIZED_MAPS, SEGMENT_SIZES, Call, OpDef
@@ -18,6 +18,7 @@ from .aliases import Aliases
 from .attributes import Attributes
 from .parser import parse_span
 from .payload_reader import PayloadReader
+from .quirks import find_quirks
 from .scanner import OpSite
 from .source import Malformed, Source
 from .tree import (
@@ -36,6 +37,9 @@ from .tree import (
     unquoted,
 )
 
+# Attributes that some ops obey, and that their kin accept and ignore.
+_OPTIONAL = ("indexing_maps", "cast", "strides", "dilations")
+
 
 class WrittenOp(NamedTuple):
     """An op's meaning, and what the printer needs to write its replacement in the same style."""
@@ -52,19 +56,25 @@ class WrittenOp(NamedTuple):
     dropped: tuple[str, ...] = ()
     quirks: frozenset[Quirk] = frozenset()  # spellings that only some releases read
     cancels_loops: bool = False
+    built_as: Call | None = None  # what MLIR builds the region from, where `<{...}>` may say otherwise
+    has_maps_clause: bool = False  # `indexing_maps = [...]` outside braces, which a release obeys or rejects
+    scalar_ops: Mapping[str, set[str]] = {}  # those in its region, with the attributes that they are given
+
+    @property
+    def _values_read(self) -> list[Value]:
+        nodes = walk(self.call.body.yields) if self.call.body else []
+        return [*self.call.inputs, *(node.value for node in nodes if node.value)]
 
     @property
     def scalars(self) -> list[str]:
         """The names of the scalars that it uses, which may be constants."""
-        nodes = walk(self.call.body.yields) if self.call.body else []
-        values = [*self.call.inputs, *(node.value for node in nodes if node.value)]
-        return list(dict.fromkeys(value.name for value in values if value.type.kind == "scalar"))
+        return list(dict.fromkeys(value.name for value in self._values_read if value.type.kind == "scalar"))
 
     @property
     def uses_own_result(self) -> bool:
         """A graph region, such as a module's, allows that."""
-        used = [*self.scalars, *(value.name for value in self.call.inputs + self.call.outputs)]
-        return not {name for name, _ in self.results}.isdisjoint(split_use(name)[0] for name in used)
+        used = {split_use(value.name)[0] for value in (*self._values_read, *self.call.outputs)}
+        return any(name in used for name, _ in self.results)
 
     def with_constants(self, literals: Mapping[str, str]) -> WrittenOp:
         def known(value: Value) -> Value:
@@ -106,7 +116,12 @@ class _OpReader:
         assert not isinstance(op, Token)
         self._op = op
         self._is_quoted = op.rule == "quoted_op"
-        self._entries = self._collect_entries()
+        self._plain_entries = self._collect_entries(self._op.children)
+        in_angles = [each.children[1] for each in nodes(op, "properties")]
+        dictionaries = [attributes.expect(each, "dictionary", "a dictionary of attributes") for each in in_angles]
+        self._properties = self._collect_entries(dictionaries)
+        obeyed = {name: each for name, each in self._properties.items() if name in entry.properties}
+        self._entries = self._plain_entries | obeyed  # MLIR sets properties last
         self._spellings: dict[str | AffineMap, str] = {}
         self._cancels_loops = False
 
@@ -115,10 +130,11 @@ class _OpReader:
         ignored = self._take_ignored()
         inputs, outputs, result_types = self._operands()
         results = self._result_names(outputs, result_types)
-        quirks = self._quirks()
+        quirks = find_quirks(self._attributes, entry, op, self._entries)
         memoized = self._take(MEMOIZED_MAPS)
         call = self._with_attributes(Call(entry, inputs, outputs))
-        payload = self._payload(call)
+        payload_reader = PayloadReader(self._attributes, len(inputs))
+        payload = self._payload(payload_reader, call)
         if entry.name == "map" and payload and not node(op, "short_body"):
             has_init = len(payload.arguments) != len(inputs)
             quirks |= {"init argument" if has_init else "no init argument"}
@@ -128,32 +144,32 @@ class _OpReader:
         library_call = entry.form == "generic" and bool(self._take("library_call"))
         for carried in self._entries.values():
             self._attributes.require_defined(carried)
+        plain_maps = self._plain_entries.get("indexing_maps")
         return WrittenOp(
-            call._replace(body=payload) if entry.has_body else call,
-            results,
-            self._is_quoted,
-            tuple((name, self._attributes.spelling(carried)) for name, carried in self._entries.items()),
-            self._spellings,
-            None if entry.has_body else payload,
-            self._maps(memoized) if memoized and entry.loops else None,
-            library_call,
-            ignored,
-            dropped,
-            quirks,
-            self._cancels_loops,
+            call=call._replace(body=payload) if entry.has_body else call,
+            results=results,
+            is_quoted=self._is_quoted,
+            carried=tuple((name, self._attributes.spelling(carried)) for name, carried in self._entries.items()),
+            spellings=self._spellings,
+            region=None if entry.has_body else payload,
+            memoized_maps=self._maps(memoized) if memoized and entry.loops else None,
+            library_call=library_call,
+            ignored=ignored,
+            dropped=dropped,
+            quirks=quirks,
+            cancels_loops=self._cancels_loops,
+            built_as=self._built_as(call),
+            has_maps_clause=plain_maps is not None and plain_maps.rule == "keyword_entry",
+            scalar_ops=payload_reader.scalar_ops,
         )
 
-    def _collect_entries(self) -> dict[str, Node]:
+    def _collect_entries(self, holders: Sequence[Branch]) -> dict[str, Node]:
         entries: dict[str, Node] = {}
-        for child in self._op.children:
-            if kind_of(child) in ("dictionary", "ATTRIBUTE_ALIAS"):
-                found = self._attributes.entries(child)
-            elif isinstance(child, Token):
-                continue
-            elif child.rule == "properties":
-                found = self._attributes.entries(child.children[1])
+        for holder in holders:
+            if kind_of(holder) in ("dictionary", "ATTRIBUTE_ALIAS"):
+                found = self._attributes.entries(holder)
             else:
-                found = [child] if child.rule == "keyword_entry" else []
+                found = [holder] if isinstance(holder, Node) and holder.rule == "keyword_entry" else []
             for entry in found:
                 name = unquoted(leaves(entry.children[0])[0])
                 if name in entries:
@@ -174,28 +190,14 @@ class _OpReader:
     def _take_ignored(self) -> tuple[str, ...]:
         entry = self._entry
         maps = self._entries.get("indexing_maps")
-        maps_count = entry.indexing == "indexing_maps" or (
-            entry.map_choices and maps and (self._is_quoted or maps.rule == "keyword_entry")
-        )
-        strided = bool(entry.formula.stride_count)
-        obeyed = {"indexing_maps": maps_count, "cast": entry.unsigned_cast, "strides": strided, "dilations": strided}
-        names = [name for name, counts in obeyed.items() if not counts and name in entry.reserved_attributes]
-        if maps and maps.rule == "keyword_entry" and not maps_count:
+        is_clause = maps is not None and maps.rule == "keyword_entry"
+        if maps and is_clause and "indexing_maps" not in entry.properties:
             raise fail(maps, f"linalg.{entry.name} takes no indexing_maps")
-        return tuple(name for name in names if self._take(name))
-
-    def _quirks(self) -> frozenset[Quirk]:
-        op = self._op
-        last, outs = op.children[-1], node(op, "outs")
-        late = op.rule == "named_op" and self._entry.has_segments and outs and op.children[op.children.index(outs) :]
-        found: dict[Quirk, object] = {
-            "short kind": node(op, "short_kind"),
-            "long kind": self._entry.name == "elementwise" and not self._is_quoted and "kind" in self._entries,
-            "maps left out": self._is_quoted and self._entry.map_choices and "indexing_maps" not in self._entries,
-            "attributes after outs": any(kind_of(child) == "dictionary" for child in late or ()),
-            "maps after the result": kind_of(last) == "keyword_entry" and self._entry.has_segments,
-        }
-        return frozenset(quirk for quirk, present in found.items() if present)
+        names = [name for name in _OPTIONAL if name in entry.reserved_attributes - entry.properties]
+        if entry.map_choices and not (is_clause or self._is_quoted or "indexing_maps" in self._properties):
+            names.insert(0, "indexing_maps")
+        discarded = [name for name in self._properties if name not in entry.properties]
+        return tuple(dict.fromkeys([name for name in names if self._take(name)] + discarded))
 
     def _values(self, holder: Node | None, types: list[Branch]) -> tuple[Value, ...]:
         names = tokens(node(holder, "values"), "VALUE")
@@ -215,6 +217,9 @@ class _OpReader:
         sizes = next(filter(None, [self._take(name) for name in SEGMENT_SIZES]), None)
         if not self._is_quoted:
             inputs, outputs = (self._values(part, type_list(part)) for part in (node(op, "ins"), node(op, "outs")))
+            is_overridden = sizes and not self._properties.keys().isdisjoint(SEGMENT_SIZES)
+            if sizes and is_overridden and self._attributes.integers(sizes) != (len(inputs), len(outputs)):
+                raise fail(sizes, "operandSegmentSizes must count the operands of ins and outs")
             written = node(op, "result_types")
             if written and not self._entry.has_segments:
                 raise fail(written, f"linalg.{self._entry.name} is written without result types")
@@ -262,7 +267,8 @@ class _OpReader:
         for item in self._attributes.items(branch):
             maps.append(self._attributes.affine_map(item))
             self._cancels_loops |= self._attributes.cancels_loops(item)
-            if isinstance(item, Token):
+            # MLIR may not fold arithmetic away, and the verifiers of named ops want plain loops.
+            if isinstance(item, Token) and not self._attributes.has_arithmetic(item):
                 self._spellings.setdefault(maps[-1], str(item))
         return tuple(maps)
 
@@ -275,25 +281,42 @@ class _OpReader:
             call = call._replace(maps=self._maps(written_maps))
         if entry.list_attribute:
             call = call._replace(axes=attributes.integers(self._require(entry.list_attribute)))
-        if entry.unsigned_cast and (cast := self._take("cast")):
-            if (sign := attributes.keyword(cast)) not in ("cast_signed", "cast_unsigned"):
-                raise fail(cast, "expected cast_signed or cast_unsigned")
-            call = call._replace(unsigned=sign == "cast_unsigned")
         if entry.formula.stride_count:
             strides, dilations = (self._take(name) for name in ("strides", "dilations"))
             call = call._replace(
                 strides=attributes.integers(strides) if strides else (),
                 dilations=attributes.integers(dilations) if dilations else (),
             )
+        cast = self._take("cast") if entry.unsigned_cast else None
+        kind = self._take(entry.kind_attribute) if entry.kind_attribute else None
+        return call._replace(unsigned=self._is_unsigned(cast), kind=self._kind(kind))
+
+    def _is_unsigned(self, cast: Branch | None) -> bool:
+        sign = self._attributes.keyword(cast) if cast else "cast_signed"
+        if cast and sign not in ("cast_signed", "cast_unsigned"):
+            raise fail(cast, "expected cast_signed or cast_unsigned")
+        return sign == "cast_unsigned"
+
+    def _kind(self, attribute: Branch | None) -> str:
+        entry = self._entry
+        if attribute:
+            return self._attributes.keyword(attribute)
         if short_kind := node(self._op, "short_kind"):
-            words = tokens(short_kind, "ID")
-            call = call._replace(
-                kind=str(words[0]) if words else attributes.keyword(Node("dialect_attribute", short_kind.children))
-            )
-        elif entry.kind_attribute:
-            kind = self._take(entry.kind_attribute) if entry.default_kind else self._require(entry.kind_attribute)
-            call = call._replace(kind=attributes.keyword(kind) if kind else entry.default_kind)
-        return call
+            if words := tokens(short_kind, "ID", "STRING"):
+                return unquoted(words[0])
+            aliases = tokens(short_kind, "ATTRIBUTE_ALIAS")
+            return self._attributes.keyword(aliases[0] if aliases else Node("dialect_attribute", short_kind.children))
+        if entry.kind_attribute and not entry.default_kind:
+            raise fail(self._op, f"linalg.{entry.name} needs the attribute '{entry.kind_attribute}'")
+        return entry.default_kind
+
+    def _built_as(self, call: Call) -> Call | None:
+        names = self._entry.region_attributes
+        if self._is_quoted or names.isdisjoint(self._properties):
+            return None
+        plain = {name: each.children[-1] for name, each in self._plain_entries.items() if name in names}
+        kind = self._kind(plain.get(self._entry.kind_attribute))
+        return call._replace(unsigned=self._is_unsigned(plain.get("cast")), kind=kind)
 
     def _iterators(self, branch: Branch) -> tuple[str, ...]:
         items = self._attributes.items(branch)
@@ -305,13 +328,12 @@ class _OpReader:
                 raise fail(item, f"an iterator is 'parallel' or 'reduction', not '{kind}'")
         return iterators
 
-    def _payload(self, call: Call) -> Payload | None:
+    def _payload(self, reader: PayloadReader, call: Call) -> Payload | None:
         op = self._op
-        reader = PayloadReader(self._attributes, len(call.inputs))
         if short_body := node(op, "short_body"):
             types = [value.type.element for value in call.inputs + call.outputs]
             return reader.read_short(short_body, types, accumulates=call.op.indexing == "reduced_dimensions")
         regions = nodes(node(op, "regions") or op, "region")
         if self._is_quoted and len(regions) != 1:
-            raise fail(op, f"linalg.{self._entry.name} has one region")
+            raise fail(op, f"linalg.{self._entry.name} needs one region, and has {len(regions) or 'none'}")
         return reader.read(regions[0], node(op, "arguments")) if regions else None

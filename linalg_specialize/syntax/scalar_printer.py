@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..ir.payload import CONSTANT, LOOP_INDEX, Expr
-from ..ir.scalar_ops import FLAG_ATTRIBUTES, PREDICATES, ROUNDING_MODES, SCALAR_OPS
+from ..ir.scalar_ops import FLAG_ATTRIBUTES, PREDICATES, ROUNDING_MODES, SCALAR_OPS, UNIT_FLAGS
 from ..ir.types import element_class
 
 
@@ -30,6 +30,11 @@ def _leaf(node: Expr) -> ScalarSpelling:
     return ScalarSpelling("arith.constant", text, [f"value = {text}"])
 
 
+def _flag_property(flag: str) -> str:
+    attribute = FLAG_ATTRIBUTES[flag.partition("<")[0]]
+    return attribute if flag in UNIT_FLAGS else f"{attribute} = #arith.{flag}"
+
+
 def _operation(node: Expr, operands: str) -> ScalarSpelling:
     first = node.args[0].type
     types = {
@@ -39,7 +44,7 @@ def _operation(node: Expr, operands: str) -> ScalarSpelling:
         "mixed": f"{first}, {node.args[-1].type}",
         "select": node.type if first == "i1" else f"{first}, {node.type}",
     }.get(SCALAR_OPS[node.op].signature, node.type)
-    properties = [f"{FLAG_ATTRIBUTES[flag.partition('<')[0]]} = #arith.{flag}" for flag in node.flags.split()]
+    properties = list(map(_flag_property, node.flags.split()))
     if node.op in PREDICATES:
         operands = f"{node.detail}, {operands}"
         properties.append(f"predicate = {PREDICATES[node.op].index(node.detail)} : i64")

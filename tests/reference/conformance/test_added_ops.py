@@ -25,7 +25,7 @@ from .kernels import (
 
 pytestmark = pytest.mark.parametrize("release", RELEASES)
 
-_NEWER_SCALAR_OPS = {"math.erfc": 21, "arith.convertf": 23}
+_NEWER_SCALAR_OPS = {"math.erfc": 21, "arith.convertf": 23, "arith.maximumnumf": 24, "arith.minimumnumf": 24}
 
 
 def rewritten(kernels: Iterable[Kernel], release: int, **options: Any) -> list[tuple[str, str]]:

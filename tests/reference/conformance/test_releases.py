@@ -52,7 +52,7 @@ def samples(name: str, release: int) -> list[Call]:
         calls = [shrunk(calls[-1])]  # with strides and dilations, if it has them
     elif not entry.has_body:
         calls += [with_elements(call, *[element] * 3) for call in plain for element in ("i1", "index")]
-        if "cast(" in entry.text:
+        if entry.formula.casts:
             widening = with_elements(plain[0], "i8", "i8", "i32")
             calls += [widening, widening._replace(unsigned=True), on_memrefs(plain[0])]
     calls += [with_workable_elements(call, release) for call in calls]

@@ -1,0 +1,34 @@
+"""Finds the spellings in a linalg op that only some releases read. `catalog/releases.py` says which."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from ..catalog.entry import OpDef
+from ..catalog.releases import Quirk
+from .attributes import Attributes
+from .tree import Node, Token, kind_of, leaves, node
+
+
+def find_quirks(attributes: Attributes, entry: OpDef, op: Node, entries: Mapping[str, Node]) -> frozenset[Quirk]:
+    """`entries` are the op's attributes and properties, by name."""
+    if entry.form == "generic":
+        return frozenset()  # it is never respelled
+    is_quoted = op.rule == "quoted_op"
+    outs, maps = node(op, "outs"), entries.get("indexing_maps")
+    after_outs = op.children[op.children.index(outs) :] if outs and op.rule == "named_op" and entry.has_segments else []
+    own = [attributes.resolve(each.children[-1]) for name, each in entries.items() if name in entry.properties]
+    values = [value for value in own if isinstance(value, Node)]
+    keywords = [leaves(value)[0] for value in values if value.rule == "dialect_attribute"]
+    short_kind = node(op, "short_kind")
+    found: dict[Quirk, object] = {
+        "short kind": short_kind,
+        "long kind": entry.name == "elementwise" and not is_quoted and not short_kind,
+        "maps left out": is_quoted and entry.map_choices and not maps,
+        "attributes after outs": any(kind_of(child) == "dictionary" for child in after_outs),
+        "maps after the result": kind_of(op.children[-1]) == "keyword_entry" and entry.has_segments,
+        "alias for the maps": maps and maps.rule == "keyword_entry" and isinstance(maps.children[-1], Token),
+        "keyword in quotes": any('"' in keyword for keyword in keywords),
+        "type before elements": any(node(value, "typed_elements") for value in values),
+    }
+    return frozenset(quirk for quirk, present in found.items() if present)
