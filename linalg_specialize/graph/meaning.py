@@ -9,7 +9,7 @@ from ..analysis.op_info import has_dynamic_shape
 from ..catalog.expand import default_maps, expand
 from ..catalog.legality import require_accepted, require_carried_out, require_well_formed
 from ..catalog.releases import QUIRKS, RELEASES
-from ..catalog.scalar_attributes import require_scalar_op
+from ..catalog.scalar_attributes import attribute_releases, require_scalar_op
 from ..check.equivalence import require_same
 from ..ir.payload import Payload
 from ..ir.reason import Reason, Refusal
@@ -46,6 +46,9 @@ def meaning_of(written: WrittenOp, release: int) -> Meaning:
         doubt = Reason("several-results", "it uses one of its own results")
     if _ignores_maps(written, release):
         doubt = Reason("contradiction", f"LLVM {release} ignores its indexing_maps, and later releases obey them")
+    for name, attributes in written.scalar_ops.items():
+        if "roundingmode" in attributes and release not in attribute_releases(name, "roundingmode"):
+            doubt = Reason("unknown-attribute", f"{name} in the payload has a rounding mode that LLVM {release} lacks")
     if written.library_call:
         doubt = Reason("library-call", "it names a library_call, and a named op would call another routine")
     return found._replace(doubt=found.op.payload.unreadable or found.doubt or doubt)

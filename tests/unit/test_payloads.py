@@ -91,6 +91,12 @@ def test_the_newest_extremes_are_combiners_where_they_exist(combiner):
     assert [ls.specialize(text, target=target).report.ops[0].result for target in (23, 24)] == [None, "linalg.reduce"]
 
 
+def test_a_rounding_mode_is_not_hoisted_for_a_release_that_lacks_its_keyword():
+    body = '%r = "arith.addf"(%s, %s) <{roundingmode = 1 : i32}> : (f32, f32) -> f32'
+    assert outcome(body, target=22).reason.code == "unknown-attribute"
+    assert outcome(body, target=23).result == "linalg.fill"
+
+
 def test_a_missing_region_is_called_missing():
     types = "memref<4xf32>, memref<4xf32>"
     text = f'"linalg.exp"(%a, %b) <{{operandSegmentSizes = array<i32: 1, 1>}}> : ({types}) -> ()'
