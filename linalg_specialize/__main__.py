@@ -3,36 +3,30 @@
 import gc
 import os
 import sys
-from contextlib import suppress
+
+from .cli.signals import unwind_on_signals
 
 
 def run() -> None:
     # Start-up makes many objects and no garbage, and a small file's run is all start-up.
     gc.set_threshold(200_000)
+    unwind_on_signals()
     # No file may take the place of a stream that the caller closed. Using these inputs and outputs still fails.
     for name, mode in (("stdin", "w"), ("stdout", "r"), ("stderr", "w")):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
-    try:
-        _dispatch(sys.argv[1:])
-    finally:
-        gc.freeze()
 
-
-def _dispatch(words: list[str]) -> None:
-    """Importing click would take a quarter of a small file's run, so a plain and valid command line goes without."""
-    from .cli.flags import BadUsage, plainly_given
-    from .cli.main import execute
-    from .cli.opt_flags import without_opt_flags
-
-    with suppress(BadUsage):
-        others, directions = without_opt_flags(words)
-        # A shell asks for completions with no words.
-        if words and (given := plainly_given(others)):
-            sys.exit(execute(given, directions))
     from .cli.command import command
+    from .cli.files import say
 
-    command(words, prog_name="linalg-specialize")
+    try:
+        command(prog_name="linalg-specialize")
+    except OSError as error:  # click could not print, as with `--help >/dev/full`
+        say(f"error: {error.strerror or error}")
+        sys.stdout = sys.stderr = None  # or Python would try again as it exits
+        sys.exit(1)
+    finally:
+        gc.freeze()  # spares the collection at exit
 
 
 if __name__ == "__main__":

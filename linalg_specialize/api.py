@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from os import PathLike
 from typing import NamedTuple
 
-from .catalog.releases import DEFAULT_RELEASE
-from .options.choices import Emit, Options, source_forms
-from .options.filters import read_filters
-from .report import Report
+from .errors import SpecializeError
+from .options.choices import Emit, options_from
+from .options.profiles import profile_settings
+from .report import Diagnostic, Report
 from .rewrite.run import Run
 from .syntax.source import decode, source_of
 
@@ -21,34 +22,51 @@ class Result(NamedTuple):
 def specialize(
     text: str,
     *,
-    emit: Emit = "named",
+    emit: Emit | None = None,
     sources: str | Iterable[str] | None = None,
-    target: int = DEFAULT_RELEASE,
-    retarget: bool = False,
-    only: str | Iterable[str] = (),
-    skip: str | Iterable[str] = (),
-    one_to_one: bool = False,
-    split_payloads: bool = False,
-    keep_flags: bool = False,
-    strip_comments: bool = False,
-    strict: bool = False,
-    keep_going: bool = False,
-    path: str = "<string>",
+    target: int | None = None,
+    retarget: bool | None = None,
+    only: str | Iterable[str] | None = None,
+    skip: str | Iterable[str] | None = None,
+    one_to_one: bool | None = None,
+    split_payloads: bool | None = None,
+    keep_flags: bool | None = None,
+    strip_comments: bool | None = None,
+    strict: bool | None = None,
+    keep_going: bool | None = None,
+    warnings_as_errors: bool | None = None,
+    profile: str | PathLike[str] | None = None,
+    path: str | PathLike[str] = "<string>",
 ) -> Result:
-    """Rewrites MLIR text. The options are the command line's; `sources` is `--from`, and `path` is for messages."""
-    options = Options(
-        emit=emit,
-        sources=source_forms(sources, emit, retarget),
-        target=target,
-        retarget=retarget,
-        filters=read_filters(only, skip),
-        one_to_one=one_to_one,
-        split_payloads=split_payloads,
-        keep_flags=keep_flags,
-        strip_comments=strip_comments,
-        strict=strict,
-        keep_going=keep_going,
-    )
+    """Rewrites MLIR text. The options are the command line's; `sources` is `--from`, and `path` is for messages.
+
+    An option that is None has the profile's value, or else the command line's default.
+    """
+    keywords = {
+        "emit": emit,
+        "sources": sources,
+        "target": target,
+        "retarget": retarget,
+        "only": only,
+        "skip": skip,
+        "one_to_one": one_to_one,
+        "split_payloads": split_payloads,
+        "keep_flags": keep_flags,
+        "strip_comments": strip_comments,
+        "strict": strict,
+        "keep_going": keep_going,
+        "warnings_as_errors": warnings_as_errors,
+    }
+    given = {name: value for name, value in keywords.items() if value is not None}
+    defaults = {} if profile is None else profile_settings(profile, target)
+    options = options_from({**defaults, **given})
+    source = source_of(text, path)
+
     pieces: list[bytes] = []
-    report = Run(source_of(text, path), options.validated(), pieces.append, with_report=True).finish()
+    report = Run(source, options, pieces.append, with_report=True).finish()
+    on_options = [Diagnostic(source.path, 0, 0, message) for message in options.filters.warnings(options.target)]
+    report = report._replace(warnings=(*on_options, *report.warnings))
+    if options.warnings_as_errors and report.warnings:
+        first = report.warnings[0]
+        raise SpecializeError(first.message, first.path, first.line, first.column)
     return Result(decode(b"".join(pieces)), report)

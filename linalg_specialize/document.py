@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from os import PathLike
 
 from .catalog.entry import Form
 from .catalog.ops import OPS
@@ -55,7 +56,7 @@ class Document:
         return self.text
 
 
-def parse(text: str, *, release: int = DEFAULT_RELEASE, path: str = "<string>") -> Document:
+def parse(text: str, *, release: int = DEFAULT_RELEASE, path: str | PathLike[str] = "<string>") -> Document:
     """Reads every structured linalg op as `release` does or, if that lacks it, as the newest release that has it."""
     Options(target=release).validated()
     source = source_of(text, path)

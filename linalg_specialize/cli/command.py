@@ -1,24 +1,27 @@
-"""The command as click sees it: help, completion, usage errors, and every spelling of the options."""
+"""The options, as click reads them."""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, get_args
 
 import click
+from click.core import ParameterSource
 
 from .._version import __version__
-from ..catalog.releases import DEFAULT_RELEASE
-from ..errors import SpecializeError
-from .flags import FLAGS, TARGET_VARIABLE, BadUsage, Flag, is_release_number
-from .main import execute
-from .opt_flags import without_opt_flags
+from ..catalog.releases import DEFAULT_RELEASE, RELEASES
+from ..errors import SpecializeError, printable
+from ..options.choices import Emit
+from .main import Target, execute
+from .opt_flags import respelled
 
-_DIRECTIONS = "linalg_specialize.directions"
+_FILE = click.Path(readable=False, allow_dash=True)
 _EXAMPLES = """\b
 Examples:
   linalg-specialize model.mlir -o named.mlir
   linalg-specialize model.mlir --emit best --target 24 --explain -o out.mlir
-  linalg-specialize model.mlir --only 'matmul,conv_2d_*' --diff
+  linalg-specialize model.mlir --only 'matmul,conv_2d_*' --skip '*:f64' --diff
   linalg-specialize --retarget --target 24 -i tests/
   linalg-specialize --strip-comments test.mlir | FileCheck test.mlir
 
@@ -26,66 +29,87 @@ Examples:
 mlir-opt's spellings work too, with one dash or two:
   --linalg-specialize-generic-ops  --linalg-generalize-named-ops
   --linalg-categorize-ops          --linalg-morph-ops=DIRECTION
-  --split-input-file               --allow-unregistered-dialect
+  --pass-pipeline=PIPELINE         --split-input-file[=MARKER]
 
 Exit status: 0 done, 1 bad input or --check found changes, 2 bad usage.
 """
 
 
-def _release(context: click.Context, _: click.Parameter, value: str) -> int:
-    if is_release_number(value):
-        return int(value)
-    if context.resilient_parsing:  # completing a command line must run no program
-        return DEFAULT_RELEASE
-    from .probe import probe_release
+def _read_target(context: click.Context, _: click.Parameter, value: str | None) -> Target | None:
+    if value is None or context.resilient_parsing:  # completing a command line must run no program
+        return None
+    if value.isdecimal() and len(value) < 10:  # `int` refuses very long numbers
+        return Target(int(value))
+    from .probe import is_iree, probe_release
 
     try:
-        return probe_release(value)
+        return Target(probe_release(value), profile="iree" if is_iree(value) else None)
     except SpecializeError as error:
         raise click.BadParameter(error.message) from None
 
 
-def _option(flag: Flag) -> click.Option:
-    settings: dict[str, Any]
-    if not flag.takes:
-        settings = {"is_flag": True}
-    elif isinstance(flag.takes, tuple):
-        settings = {"type": click.Choice(flag.takes)}
-    else:
-        settings = {"metavar": flag.takes, "type": click.Path(readable=False) if flag.takes == "FILE" else str}
-    if flag.key == "target":
-        settings.update(default=str(DEFAULT_RELEASE), envvar=TARGET_VARIABLE, show_default=True, show_envvar=True)
-        settings.update(callback=_release)
-    return click.Option(flag.names.split(), help=flag.help, multiple=flag.repeats, **settings)
+@contextmanager
+def _printable_usage_errors(context: click.Context) -> Iterator[None]:
+    """They quote the command line, which may hold a terminal's escapes."""
+    try:
+        yield
+    except click.UsageError as error:
+        raise click.UsageError(printable(error.format_message()), context) from None
 
 
-class _CommandWithOptFlags(click.Command):
-    """Takes mlir-opt's flags out before click parses the rest: click would lose the order of repeated ones."""
-
+class _Command(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if not ctx.resilient_parsing:
-            try:
-                args, ctx.meta[_DIRECTIONS] = without_opt_flags(args)
-            except BadUsage as error:
-                raise click.UsageError(str(error), ctx) from None
-        return super().parse_args(ctx, args)
+        with _printable_usage_errors(ctx):
+            if not ctx.resilient_parsing:
+                args = list(respelled(args, self.params))
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with _printable_usage_errors(ctx):
+            return super().invoke(ctx)
 
 
-@click.command(
-    cls=_CommandWithOptFlags,
-    params=list(map(_option, FLAGS)),
-    context_settings={"help_option_names": ["-h", "--help"]},
-    epilog=_EXAMPLES,
+@click.command(cls=_Command, context_settings={"help_option_names": ["-h", "--help"]}, epilog=_EXAMPLES)
+@click.argument("paths", nargs=-1, metavar="[PATH]...", type=_FILE)
+@click.option("-o", "--output", metavar="FILE", type=_FILE, help="Write here; it may be the input.")
+@click.option("-i", "--in-place", is_flag=True, help="Rewrite files, and the .mlir files in folders.")
+@click.option("--check", is_flag=True, help="Write nothing; exit 1 if anything would change.")
+@click.option("--diff", is_flag=True, help="Write nothing; show a unified diff.")
+@click.option("--emit", type=click.Choice(get_args(Emit)), help="The form to write.  [default: named]")
+@click.option("--emit-category-ops", is_flag=True, help="The same as --emit category.")
+@click.option("--from", "sources", metavar="FORMS", help="Rewrite these: generic, named, category or all.")
+@click.option(
+    "--target",
+    metavar="N|PATH",
+    envvar="LINALG_SPECIALIZE_TARGET",
+    show_envvar=True,
+    callback=_read_target,
+    help=f"LLVM {RELEASES[0]} to {RELEASES[-1]}, or a program to probe.  [default: {DEFAULT_RELEASE}]",
 )
-@click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(readable=False, allow_dash=True))
+@click.option("--profile", metavar="NAME|FILE", type=_FILE, help="Take defaults from: iree, none, or a TOML file.")
+@click.option("--retarget/--no-retarget", help="Rewrite the ops that the target lacks or spells differently.")
+@click.option("--only", metavar="GLOBS", multiple=True, help="Emit only these ops: NAME, NAME<VARIANT> or NAME:TYPE.")
+@click.option("--skip", metavar="GLOBS", multiple=True, help="Never emit these ops.")
+@click.option("--one-to-one/--no-one-to-one", help="Never add an op.")
+@click.option("--split-payloads/--no-split-payloads", help="Turn a payload of several ops into a chain.")
+@click.option("--keep-flags/--no-keep-flags", help="Leave ops with fast-math or overflow flags.")
+@click.option("--explain", is_flag=True, help="Say what each op became, or why it stayed.")
+@click.option("--report", metavar="FILE", type=_FILE, help="The same as JSON; - replaces the IR.")
+@click.option("--strip-comments/--no-strip-comments", help="Drop comments, as FileCheck needs.")
+@click.option("--strict/--no-strict", help="Parse all of a generic-form file.")
+@click.option("--keep-going/--no-keep-going", help="Warn of a malformed linalg op, and leave it.")
+@click.option("--warnings-as-errors/--no-warnings-as-errors", help="Fail on a warning.")
+@click.option("--list-ops", is_flag=True, help="Show the target's ops, and exit.")
+@click.option("-q", "--quiet", is_flag=True, help="No summary line and no progress bar.")
+@click.option("--pass-pipeline", "pipelines", multiple=True, hidden=True)
+@click.option("--split-input-file", "split_marker", hidden=True)
 @click.version_option(__version__, "--version", message="%(prog)s %(version)s")
 @click.pass_context
-def command(context: click.Context, /, **given: Any) -> None:
+def command(context: click.Context, /, **values: Any) -> None:
     """Rewrite MLIR linalg.generic ops into named or category ops, exactly, and keep every other byte.
 
     With no PATH, or with -, read standard input. The result goes to standard output.
     """
-    try:
-        context.exit(execute(given, context.meta[_DIRECTIONS]))
-    except BadUsage as error:
-        raise click.UsageError(str(error)) from None
+    # What the user did not give is left out, so that a profile can set it.
+    given = {name for name in values if context.get_parameter_source(name) != ParameterSource.DEFAULT}
+    context.exit(execute({name: values[name] for name in given}))

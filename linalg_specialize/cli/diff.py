@@ -1,75 +1,133 @@
-"""A unified diff, built from the edits themselves: comparing two large files line by line takes far longer."""
+"""A unified diff, built from the edits themselves: comparing two large files line by line takes far longer.
+
+One line may hold a network's weights, so text is passed on in pieces, and no line is ever held whole.
+"""
 
 from __future__ import annotations
 
-import io
 import os
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 from ..rewrite.splice import Edit
 from ..syntax.source import Source
 
-_CONTEXT = 3
+_CONTEXT_LINES = 3
 
 
-class _Change(NamedTuple):
-    """Whole lines: the offset and number of the first, the offset past the last, and their old and new text."""
+@dataclass
+class _Change:
+    """Whole lines of the source, and the edits within them."""
 
     start: int
     end: int
-    line: int
-    old: list[bytes]
-    new: list[bytes]
+    edits: list[Edit]
 
 
-def _lines(text: bytes) -> list[bytes]:
-    return io.BytesIO(text).readlines()
+@dataclass
+class _Hunk:
+    """Changes, with the unchanged lines around and between them."""
+
+    start: int
+    end: int
+    changes: list[_Change]
 
 
-def _line_end(source: Source, offset: int) -> int:
-    return source.find(b"\n", offset, source.size) + 1 or source.size
+def header(path: str) -> bytes:
+    name = os.fsencode(path)
+    if not path.isprintable() or '"' in path or "\\" in path:
+        # Quoted as in C, which patch and git read, and a terminal does not obey.
+        name = b'"%b"' % re.sub(rb'[^ -~]|["\\]', lambda found: b"\\%03o" % ord(found[0]), name)
+    # The tab ends a name that holds spaces.
+    return b"--- %b\t\n+++ %b\t\n" % (name, name)
 
 
-def _changes(source: Source, edits: Sequence[Edit]) -> Iterator[_Change]:
-    data, index = source.data, 0
-    while index < len(edits):
-        start = copied = data.rfind(b"\n", 0, edits[index].start) + 1
-        end, pieces = edits[index].start + 1, []
-        while index < len(edits) and edits[index].start < end:
-            edit = edits[index]
-            pieces += [data[copied : edit.start], edit.text]
-            copied, index = edit.end, index + 1
-            # New text that ends in mid-line, where a line end was removed, joins the line that follows.
-            tail = next((piece for piece in reversed(pieces) if piece), b"\n")
-            last = edit.end - tail.endswith(b"\n")
-            end = end if last < end - 1 else _line_end(source, last)
-        yield _Change(
-            start, end, source.locate(start)[0], _lines(data[start:end]), _lines(b"".join([*pieces, data[copied:end]]))
+def hunks(source: Source, edits: Iterable[Edit]) -> Iterator[bytes]:
+    lines_gained = 0
+    for hunk in _hunks(source, _changes(source, edits)):
+        hunk_edits = [edit for change in hunk.changes for edit in change.edits]
+        old_count = _line_count(source.pieces(hunk.start, hunk.end))
+        new_count = _line_count(_edited(source, hunk.start, hunk.end, hunk_edits))
+        old_first, _ = source.locate(hunk.start)
+        # An empty range goes by the line before it.
+        new_first = old_first + lines_gained - (0 if new_count else 1)
+        yield b"@@ -%d,%d +%d,%d @@\n" % (old_first, old_count, new_first, new_count)
+        lines_gained += new_count - old_count
+
+        shown = hunk.start
+        for change in hunk.changes:
+            yield from _marked(b" ", source.pieces(shown, change.start))
+            yield from _marked(b"-", source.pieces(change.start, change.end))
+            yield from _marked(b"+", _edited(source, change.start, change.end, change.edits))
+            shown = change.end
+        yield from _marked(b" ", source.pieces(shown, hunk.end))
+
+
+def _changes(source: Source, edits: Iterable[Edit]) -> list[_Change]:
+    """Edits that share a line form one change."""
+    changes: list[_Change] = []
+    for edit in edits:
+        shares_line = bool(changes) and (
+            edit.start < changes[-1].end or source.line_start(edit.start) < changes[-1].end
         )
+        if not shares_line:
+            changes.append(_Change(source.line_start(edit.start), edit.start, []))
+        change = changes[-1]
+        change.edits.append(edit)
+        if not shares_line and _replaces_whole_lines(source, edit):
+            change.end = edit.end
+        elif edit.end >= change.end:
+            change.end = source.line_end(edit.end)
+    return changes
 
 
-def unified_diff(source: Source, edits: Sequence[Edit]) -> bytes:
-    hunks: list[list[_Change]] = []
-    for change in _changes(source, edits):
-        if not hunks or change.line - hunks[-1][-1].line - len(hunks[-1][-1].old) > 2 * _CONTEXT:
-            hunks.append([])
-        hunks[-1].append(change)
-    name = os.fsencode(os.path.normpath(source.path))
-    output, shift = [b"--- %b\t\n+++ %b\t\n" % (name, name)] if hunks else [], 0
-    for hunk in hunks:
-        start, end = hunk[0].start, hunk[-1].end
-        for _ in range(_CONTEXT):
-            start, end = source.data.rfind(b"\n", 0, max(start - 1, 0)) + 1, _line_end(source, end)
-        first = hunk[0].line - len(_lines(source.data[start : hunk[0].start]))
-        body = []
-        for change in hunk:
-            body += [b" " + line for line in _lines(source.data[start : change.start])]
-            body += [b"-" + line for line in change.old] + [b"+" + line for line in change.new]
-            start = change.end
-        body += [b" " + line for line in _lines(source.data[start:end])]
-        old, new = (sum(not line.startswith(other) for line in body) for other in (b"+", b"-"))
-        output.append(b"@@ -%d,%d +%d,%d @@\n" % (first, old, first + shift - (not new), new))
-        output += [line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in body]
-        shift += new - old
-    return b"".join(output)
+def _replaces_whole_lines(source: Source, edit: Edit) -> bool:
+    """If it does, the line that follows the edit is no part of the change."""
+    starts_and_ends_lines = source.line_start(edit.start) == edit.start and source.line_start(edit.end) == edit.end
+    return starts_and_ends_lines and (not edit.text or edit.text.endswith(b"\n"))
+
+
+def _hunks(source: Source, changes: Iterable[_Change]) -> list[_Hunk]:
+    """Changes whose contexts meet form one hunk."""
+    found: list[_Hunk] = []
+    for change in changes:
+        start, end = change.start, change.end
+        for _ in range(_CONTEXT_LINES):
+            start, end = source.line_start(max(start - 1, 0)), source.line_end(end)
+        if found and start <= found[-1].end:
+            found[-1].end = end
+            found[-1].changes.append(change)
+        else:
+            found.append(_Hunk(start, end, [change]))
+    return found
+
+
+def _edited(source: Source, start: int, end: int, edits: Iterable[Edit]) -> Iterator[bytes]:
+    for edit in edits:
+        yield from source.pieces(start, edit.start)
+        if edit.text:
+            yield edit.text
+        start = edit.end
+    yield from source.pieces(start, end)
+
+
+def _line_count(pieces: Iterable[bytes]) -> int:
+    count, is_in_mid_line = 0, False
+    for piece in pieces:
+        count += piece.count(b"\n")
+        is_in_mid_line = not piece.endswith(b"\n")
+    return count + is_in_mid_line
+
+
+def _marked(mark: bytes, pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """The text, with a mark before each line."""
+    is_in_mid_line = False
+    for piece in pieces:
+        if not is_in_mid_line:
+            yield mark
+        # A line end at the very end of a piece gets its mark only if more text follows.
+        yield piece[:-1].replace(b"\n", b"\n" + mark) + piece[-1:]
+        is_in_mid_line = not piece.endswith(b"\n")
+    if is_in_mid_line:
+        yield b"\n\\ No newline at end of file\n"

@@ -45,11 +45,12 @@ def op_list(target: int) -> str:
     return _drawn([table, *footer], stderr=False)
 
 
-def explanation(reports: Sequence[Report], target: int) -> str:
+def explanation(reports: Sequence[Report], goal: str) -> str:
+    """`goal` names the release, and the profile if there is one."""
     entries = Text("\n").join(line for report in reports for op in report.ops for line in _entry(report.path, op))
     ops = [op for report in reports for op in report.ops]
     results = Counter(op.result for op in ops if op.result)
-    summary: list[RenderableType] = [Text(f"\nRewrote {results.total()} of {len(ops)} ops for LLVM {target}", "bold")]
+    summary: list[RenderableType] = [Text(f"\nRewrote {results.total()} of {len(ops)} ops for {goal}", "bold")]
     if results:
         summary += ["", _results_table(results, Console(stderr=True).width)]
     if results.total() < len(ops):

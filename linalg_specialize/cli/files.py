@@ -8,20 +8,32 @@ from __future__ import annotations
 import mmap
 import os
 import stat
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from typing import IO
+from typing import IO, NamedTuple
 
 from ..errors import SpecializeError
 from ..syntax.source import Buffer, Source
+from .paths import STANDARD_STREAM, can_be_replaced, display_name
 
-STANDARD_STREAM = "-"
-_DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/")  # may lead to a file that the caller has open
 _SPOOL_BYTES = 4 * 2**20
 
 
+class Input(NamedTuple):
+    source: Source
+    status: os.stat_result  # from before it was read
+
+
+class Output:
+    """Set `wanted` to False to leave the target as it was."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.write = file.write
+        self.wanted = True
+
+
 @contextmanager
-def _failing_as(action: str, path: str) -> Iterator[None]:
+def failing_as(action: str, path: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -34,28 +46,24 @@ def say(message: object, end: str = "\n") -> None:
         print(message, end=end, file=stream)
 
 
-def display_name(path: str) -> str:
-    return "<stdin>" if path == STANDARD_STREAM else path
+def read_input(path: str) -> Input:
+    """A pipe is spooled to a temporary file first, so that it can be mapped like any other."""
+    name = display_name(path)
+    with failing_as("read it", name), open(0 if path == STANDARD_STREAM else path, "rb") as file:
+        status = os.fstat(file.fileno())
+        if stat.S_ISREG(status.st_mode) and status.st_size and not file.tell():
+            return Input(_mapped(file, name), status)
+        # An endless device of binary data is refused before it fills the disk.
+        head = Source(file.read(_SPOOL_BYTES), name)
+        if head.size < _SPOOL_BYTES or not head.is_text:
+            return Input(head, status)
+        return Input(through_temporary_file(name, lambda spool: copy(file, spool, head.data)), status)
 
 
 def _mapped(file: IO[bytes], name: str) -> Source:
     file.flush()
     size = os.fstat(file.fileno()).st_size
     return Source(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if size else b"", name)
-
-
-def read_source(path: str) -> Source:
-    """A pipe is spooled to a temporary file first, so that it can be mapped like any other."""
-    name = display_name(path)
-    with _failing_as("read it", name), open(0 if path == STANDARD_STREAM else path, "rb") as file:
-        status = os.fstat(file.fileno())
-        if stat.S_ISREG(status.st_mode) and status.st_size and not file.tell():
-            return _mapped(file, name)
-        # An endless device of binary data is refused before it fills the disk.
-        head = Source(file.read(_SPOOL_BYTES), name)
-        if head.size < _SPOOL_BYTES or not head.is_text:
-            return head
-        return through_temporary_file(name, lambda spool: _copy(file, spool, head.data))
 
 
 def through_temporary_file(name: str, fill: Callable[[IO[bytes]], object]) -> Source:
@@ -66,57 +74,59 @@ def through_temporary_file(name: str, fill: Callable[[IO[bytes]], object]) -> So
         return _mapped(spool, name)
 
 
-def _copy(source: IO[bytes], target: IO[bytes] | Output, head: Buffer = b"") -> None:
+def copy(source: IO[bytes], target: IO[bytes] | Output, head: Buffer = b"") -> None:
     import shutil
 
     target.write(head)
     shutil.copyfileobj(source, target)
 
 
-class Output:
-    """Set `wanted` to False to leave the target as it was."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self.write = file.write
-        self.wanted = True
-
-
 @contextmanager
-def writing(path: str) -> Iterator[Output]:
-    """The target changes only if the block ends without an error."""
+def writing(path: str, made_from: os.stat_result | None = None) -> Iterator[Output]:
+    """The target changes only if the block ends without an error.
+
+    `made_from` is the status of the input. If the target is that file, it is replaced only if it has not changed since.
+    """
     is_standard = path == STANDARD_STREAM
-    with _failing_as("write it", "<stdout>" if is_standard else path):
-        if is_standard or _cannot_be_replaced(path):
-            # A reader that closes the pipe has what it wanted.
-            with suppress(BrokenPipeError), open(1, "wb", closefd=False) if is_standard else open(path, "ab") as stream:
-                yield from _spooled(nullcontext(Output(stream)))
-        else:
-            yield from _replacing(os.path.realpath(path))
+    with failing_as("write it", "<stdout>" if is_standard else path):
+        if not is_standard and can_be_replaced(path):
+            is_input = made_from and os.path.exists(path) and os.path.samestat(made_from, os.stat(path))
+            with _replacing(path, made_from if is_input else None) as output:
+                yield output
+            return
+        with (
+            suppress(BrokenPipeError),  # a reader that closes the pipe has what it wanted
+            open(1, "wb", closefd=False) if is_standard else open(path, "ab") as stream,
+            _spooled(nullcontext(Output(stream))) as output,
+        ):
+            yield output
 
 
 @contextmanager
-def rewriting(path: str) -> Iterator[Output]:
-    """As `writing`, but neither the file nor its folder is touched unless the output is wanted."""
-    with _failing_as("write it", path):
-        yield from _spooled(writing(path))
+def rewriting(path: str, made_from: os.stat_result) -> Iterator[Output]:
+    """As `writing` onto the input, but neither the file nor its folder is touched unless the output is wanted."""
+    with failing_as("write it", path), _spooled(_replacing(path, made_from)) as output:
+        yield output
 
 
-def _cannot_be_replaced(path: str) -> bool:
-    return path.startswith(_DESCRIPTORS) or path.endswith(os.sep) or (os.path.exists(path) and not os.path.isfile(path))
-
-
+@contextmanager
 def _spooled(destination: AbstractContextManager[Output]) -> Iterator[Output]:
+    """Gathers the output, and opens the destination only when all of it is there."""
     import tempfile
 
     with tempfile.SpooledTemporaryFile(_SPOOL_BYTES) as spool:
-        yield (output := Output(spool))
+        output = Output(spool)
+        yield output
         if output.wanted:
             spool.seek(0)
             with destination as target:
-                _copy(spool, target)
+                copy(spool, target)
 
 
-def _replacing(target: str) -> Iterator[Output]:
+@contextmanager
+def _replacing(path: str, expected: os.stat_result | None) -> Iterator[Output]:
+    """Writes a file beside the target, and renames it."""
+    target = os.path.realpath(path)
     folder, name = os.path.split(target)
     temporary = os.path.join(folder, f".{name[:48]}.{os.urandom(4).hex()}.tmp")
     old = os.stat(target) if os.path.exists(target) else None
@@ -126,32 +136,23 @@ def _replacing(target: str) -> Iterator[Output]:
         with open(temporary, "xb", buffering=2**18) as file:
             if old:
                 os.chmod(temporary, stat.S_IMODE(old.st_mode))
-            yield (output := Output(file))
+            output = Output(file)
+            yield output
         if output.wanted:
             if old:
-                with suppress(OSError, AttributeError):
+                with suppress(OSError, AttributeError):  # only root gives files away, and Windows has no owners
                     os.chown(temporary, old.st_uid, old.st_gid)
+            if expected and _has_changed(path, expected):
+                raise SpecializeError("it changed after it was read, so it is left as it is; run again", path, 1, 1)
             os.replace(temporary, target)
     finally:
         with suppress(OSError):
             os.unlink(temporary)
 
 
-def _below(top: str) -> list[str]:
-    found: list[str] = []
-    # A folder that cannot be listed is passed on, so that reading it reports the error.
-    for folder, subfolders, names in os.walk(top, onerror=lambda error: found.append(error.filename)):
-        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        found.extend(os.path.join(folder, name) for name in sorted(names) if name.endswith(".mlir"))
-    return found
-
-
-def mlir_files(paths: Iterable[str]) -> list[str]:
-    """Each file once. A folder stands for the `.mlir` files below it, outside hidden folders."""
-    found = []
-    for path in paths:
-        found += _below(path) if path != STANDARD_STREAM and os.path.isdir(path) else [path]
-    first_spellings: dict[str, str] = {}
-    for path in found:
-        first_spellings.setdefault(os.path.realpath(path), path)
-    return list(first_spellings.values())
+def _has_changed(path: str, before: os.stat_result) -> bool:
+    try:
+        now = os.stat(path)
+    except FileNotFoundError:
+        return True
+    return not os.path.samestat(now, before) or (now.st_size, now.st_mtime_ns) != (before.st_size, before.st_mtime_ns)

@@ -1,35 +1,33 @@
-"""The work on one file, and on many."""
+"""The work on one file."""
 
 from __future__ import annotations
 
 import os
-import signal
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import IO, NamedTuple
 
 from ..errors import SpecializeError
 from ..options.choices import Options
-from ..report import Report
+from ..report import Diagnostic, Report
 from ..rewrite.run import Run
 from ..rewrite.splice import Edit
 from ..syntax.source import Source
-from .files import display_name, read_source, rewriting, through_temporary_file, writing
+from .files import Output, failing_as, read_input, rewriting, through_temporary_file, writing
+from .paths import can_be_replaced, display_name
 
-# Below this, starting workers that each warm up anew costs more than they save.
-_BYTES_WORTH_WORKERS = 2 * 2**20
-_FILES_WORTH_WORKERS = 400
+Watcher = Callable[[Source], None]  # is shown each source as the work on it begins
 
 
 class Job(NamedTuple):
-    """`stages` has several entries only for several of mlir-opt's pass flags, which run in turn."""
+    """What to do with each file."""
 
-    stages: tuple[Options, ...]
+    stages: tuple[Options, ...]  # several only for several of mlir-opt's passes, which run in turn
     output: str | None  # None writes nothing
     in_place: bool = False
-    with_diff: bool = False
     with_report: bool = False
+    diff_folder: str | None = None  # where to leave the hunks of a diff, which may be too large for memory
 
 
 class Outcome(NamedTuple):
@@ -39,10 +37,10 @@ class Outcome(NamedTuple):
     changed: bool = False
     read_count: int = 0
     rewritten_count: int = 0
-    diff: bytes = b""
+    hunks_file: str | None = None
 
 
-def process(job: Job, path: str, watch: Callable[[Source], None] = lambda _: None) -> Outcome:
+def process(job: Job, path: str, watch: Watcher = lambda _: None) -> Outcome:
     name = display_name(path)
     try:
         return _process(job, path, watch)
@@ -52,65 +50,55 @@ def process(job: Job, path: str, watch: Callable[[Source], None] = lambda _: Non
         return Outcome(name, error=SpecializeError("there is not enough memory to process it", name, 1, 1))
 
 
-def _run_stage(source: Source, options: Options, output: IO[bytes]) -> None:
-    Run(source, options, output.write).finish()
-
-
-def _process(job: Job, path: str, watch: Callable[[Source], None]) -> Outcome:
-    source = read_source(path)
-    target = rewriting(path) if job.in_place else nullcontext() if job.output is None else writing(job.output)
-    edits: list[Edit] | None = [] if job.with_diff else None
-    with target as output:
-        for options in job.stages[:-1]:
-            source = through_temporary_file(source.path, partial(_run_stage, source, options))
+def _process(job: Job, path: str, watch: Watcher) -> Outcome:
+    if job.in_place and not can_be_replaced(path) and not os.path.isdir(path):
+        raise SpecializeError("cannot rewrite it in place: it is a pipe, a device or an open descriptor", path, 1, 1)
+    source, status = read_input(path)
+    *earlier_stages, options = job.stages
+    warnings: list[Diagnostic] = []
+    edits: list[Edit] | None = [] if job.diff_folder else None
+    with _destination(job, path, status) as output:
+        for stage in earlier_stages:
+            earlier = source
+            source = through_temporary_file(source.path, partial(_run_stage, earlier, stage, warnings))
+            earlier.close()
         watch(source)
-        run = Run(source, job.stages[-1], output.write if output else None, with_report=job.with_report, edits=edits)
+        run = Run(source, options, output.write if output else None, with_report=job.with_report, edits=edits)
         report = run.finish()
-        if output and job.in_place:
-            output.wanted = run.changed
-    diff = b""
-    if edits:
-        from .diff import unified_diff
+        hunks_file = _save_hunks(source, edits, job.diff_folder) if edits else None
+        source.close()  # Windows cannot replace a file that is mapped
 
-        diff = unified_diff(source, edits)
-    return Outcome(source.path, report, None, run.changed, run.read_count, run.rewritten_count, diff)
-
-
-def process_all(job: Job, paths: Sequence[str], watch: Callable[[Source], None]) -> Iterator[Outcome]:
-    """The outcomes in order. One bad file does not stop the others."""
-    workers = min(len(paths), os.cpu_count() or 1)
-    if workers < 2 or "-" in paths or (len(paths) < _FILES_WORTH_WORKERS and _total_size(paths) < _BYTES_WORTH_WORKERS):
-        for path in paths:
-            yield process(job, path, watch)
-        return
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-
-    pool = ProcessPoolExecutor(workers, initializer=_start_worker)
-    try:
-        yield from pool.map(partial(process, job), paths, chunksize=min(len(paths) // (8 * workers) + 1, 16))
-    except BrokenExecutor:
-        raise SpecializeError("a worker process was killed, perhaps for want of memory; run again to finish") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+        # A warning that a later stage repeats is given once.
+        repeated = {warning.message for warning in report.warnings}
+        report = report._replace(warnings=(*(w for w in warnings if w.message not in repeated), *report.warnings))
+        has_failed = options.warnings_as_errors and bool(report.warnings)
+        if output and (has_failed or (job.in_place and not run.changed)):
+            output.wanted = False
+    return Outcome(
+        source.path,
+        report,
+        changed=run.changed,
+        read_count=run.read_count,
+        rewritten_count=run.rewritten_count,
+        hunks_file=hunks_file,
+    )
 
 
-def _start_worker() -> None:
-    import multiprocessing
-    import threading
-
-    def end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    # The parent takes an interrupt; each worker finishes the files that it has begun.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=end_with_parent, daemon=True).start()
+def _destination(job: Job, path: str, status: os.stat_result) -> AbstractContextManager[Output | None]:
+    if job.in_place:
+        return rewriting(path, made_from=status)
+    return nullcontext() if job.output is None else writing(job.output, made_from=status)
 
 
-def _total_size(paths: Sequence[str]) -> int:
-    total = 0
-    for path in paths:
-        with suppress(OSError):
-            total += os.path.getsize(path)
-    return total
+def _run_stage(source: Source, options: Options, warnings: list[Diagnostic], output: IO[bytes]) -> None:
+    warnings += Run(source, options, output.write).finish().warnings
+
+
+def _save_hunks(source: Source, edits: list[Edit], folder: str | None) -> str:
+    from tempfile import NamedTemporaryFile
+
+    from .diff import hunks
+
+    with failing_as("write its diff", source.path), NamedTemporaryFile(dir=folder, delete=False) as file:
+        file.writelines(hunks(source, edits))
+    return file.name

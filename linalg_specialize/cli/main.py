@@ -1,91 +1,164 @@
-"""Does what the options ask for."""
+"""Turns the options into work, and refuses those that make no sense together."""
 
 from __future__ import annotations
 
 import os
-import signal
-import sys
-from collections.abc import Sequence
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
+from click import UsageError
+
+from ..catalog.releases import DEFAULT_RELEASE
 from ..errors import SpecializeError
-from ..options.choices import Emit, Options, source_forms
-from ..options.filters import read_filters
-from .files import STANDARD_STREAM, mlir_files, say, writing
-from .flags import BadUsage, Given
+from ..options.choices import Options, Settings, options_from
+from .files import say, writing
 from .jobs import Job
-from .opt_flags import Direction
+from .opt_flags import Pass, read_pipelines
+from .paths import STANDARD_STREAM, is_descriptor, is_same_file, mlir_files
 from .session import Session
 
+_STANDARD_INPUT, _STANDARD_OUTPUT = 0, 1
 
-def execute(given: Given, directions: list[Direction]) -> int:
-    """Returns the exit status."""
+
+class Target(NamedTuple):
+    release: int
+    profile: str | None = None  # the one that suits the program which was probed
+
+
+class Request(NamedTuple):
+    """The options that only the command line has. Every other one is a setting, which the library takes too."""
+
+    paths: tuple[str, ...] = ()
+    output: str | None = None
+    in_place: bool = False
+    check: bool = False
+    diff: bool = False
+    explain: bool = False
+    report: str | None = None
+    quiet: bool = False
+    list_ops: bool = False
+    emit_category_ops: bool = False
+    pipelines: tuple[str, ...] = ()
+    profile: str | None = None
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return self.paths or (STANDARD_STREAM,)
+
+    @property
+    def takes_many_files(self) -> bool:
+        return self.in_place or self.check or self.diff
+
+    @property
+    def with_report(self) -> bool:
+        return self.explain or self.report is not None
+
+    @property
+    def destination(self) -> str | None:
+        """Where the MLIR text goes, unless it is written in place or not at all."""
+        if self.output is None and not self.takes_many_files and self.report != STANDARD_STREAM:
+            return STANDARD_STREAM
+        return self.output
+
+
+def execute(given: Mapping[str, Any]) -> int:
+    """Does what the options ask for, and returns the exit status."""
+    request = Request(**{name: value for name, value in given.items() if name in Request._fields})
+    settings = {name: value for name, value in given.items() if name not in Request._fields}
+    if target := settings.get("target"):
+        settings["target"] = target.release
+        if request.profile is None:
+            request = request._replace(profile=target.profile)
     try:
-        stages = _stages(given, directions)
+        stages = _stages(request, settings)
     except SpecializeError as error:
-        raise BadUsage(error.message) from None
-    # Unwinding, unlike dying, removes a half-written temporary file.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        if not error.line:
+            raise UsageError(error.message) from None
+        say(error)  # at a place in a profile
+        return UsageError.exit_code
     try:
-        if given["list_ops"]:
-            from .display import op_list
-
-            with writing(STANDARD_STREAM) as output:
-                output.write(op_list(given["target"]).encode())
-            return 0
-        paths, job = _work(given, stages)
-        session = Session(
-            job, check=given["check"], explain=given["explain"], report=given["report"], quiet=given["quiet"]
-        )
-        return session.run(paths)
+        return _list_ops(stages[-1].target) if request.list_ops else _rewrite(request, stages)
     except SpecializeError as error:
         say(error)
         return 1
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
 
 
-def _stages(given: Given, directions: list[Direction]) -> tuple[Options, ...]:
-    emit = given["emit"]
-    if given["emit_category_ops"]:
-        if emit not in (None, "category"):
-            raise BadUsage(f"--emit-category-ops contradicts --emit {emit}")
-        emit = "category"
-    if len(directions) > 1 and (emit or given["from"]):
-        raise BadUsage("--emit and --from cannot be combined with several pass flags")
-    flags = ("target", "retarget", "one_to_one", "split_payloads", "keep_flags", "strict", "keep_going")
-    common = Options(
-        filters=read_filters(given["only"], given["skip"]),
-        strip_comments=given["strip_comments"] or bool(directions),
-        **{flag: given[flag] for flag in flags},
+def _stages(request: Request, settings: dict[str, Any]) -> tuple[Options, ...]:
+    """The options of each run over a file: one, or one for each of mlir-opt's passes."""
+    if request.emit_category_ops and settings.setdefault("emit", "category") != "category":
+        raise UsageError(f"--emit-category-ops contradicts --emit {settings['emit']}")
+    if "split_marker" in settings:
+        settings["split_marker"] = os.fsencode(settings["split_marker"])
+    defaults: Settings = {}
+    if request.profile is not None:
+        from ..options.profiles import profile_settings
+
+        defaults = profile_settings(request.profile, settings.get("target"))
+    passes = read_pipelines(request.pipelines)
+    if len(passes) > 1 and ("emit" in settings or "sources" in settings):
+        raise UsageError("--emit and --from cannot be combined with several pass flags")
+    if not passes:
+        return (options_from({**defaults, **settings}),)
+    return tuple(_options_of_pass(each, defaults, settings) for each in passes)
+
+
+def _options_of_pass(opt_pass: Pass, defaults: Settings, given: Settings) -> Options:
+    """What a pass implies wins over a profile, and gives way to our own options."""
+    target = given.get("target", defaults.get("target", DEFAULT_RELEASE))
+    settings = {**defaults, **opt_pass.settings(target), **given}
+    if given.get("split_payloads"):
+        settings["one_to_one"] = given.get("one_to_one", False)
+    settings["skip"] = [*settings.get("skip", ()), *opt_pass.unwritten_ops(target)]
+    return options_from(settings)
+
+
+def _list_ops(target: int) -> int:
+    from .display import op_list
+
+    with writing(STANDARD_STREAM) as output:
+        output.write(op_list(target).encode())
+    return 0
+
+
+def _rewrite(request: Request, stages: tuple[Options, ...]) -> int:
+    files = mlir_files(request.inputs)
+    _refuse_conflicts(request, files)
+    if len(stages) > 1 and (request.takes_many_files or request.with_report):
+        raise UsageError("several pass flags work only on one file, with no report")
+    job = Job(stages, request.destination, in_place=request.in_place, with_report=request.with_report)
+    session = Session(
+        job,
+        check=request.check,
+        diff=request.diff,
+        explain=request.explain,
+        report=request.report,
+        quiet=request.quiet,
+        profile=request.profile,
     )
-    requested: Sequence[tuple[str | None, Emit]] = directions or [(None, "named")]
-    return tuple(
-        common._replace(
-            emit=emit or form, sources=source_forms(given["from"] or forms, emit or form, common.retarget)
-        ).validated()
-        for forms, form in requested
-    )
+    return session.run(files)
 
 
-def _work(given: Given, stages: tuple[Options, ...]) -> tuple[list[str], Job]:
-    paths, output, report = list(given["paths"]) or [STANDARD_STREAM], given["output"], given["report"]
-    in_place, only_looks = given["in_place"], given["check"] or given["diff"]
-    with_report = given["explain"] or report is not None
-    is_batch, files = in_place or only_looks, mlir_files(paths)
-    conflicts = {
-        "-o cannot be combined with -i, --check or --diff": output is not None and is_batch,
-        "-i cannot be combined with --check or --diff": in_place and only_looks,
-        "-i needs files or folders, not standard input": in_place and STANDARD_STREAM in paths,
-        "several files or a folder need -i, --check or --diff": not is_batch and files != paths[:1],
-        "--report - needs standard output for itself": report == STANDARD_STREAM
-        and (given["diff"] or output == report),
-        "--report would overwrite MLIR text": report not in (None, STANDARD_STREAM)
-        and os.path.realpath(report) in {os.path.realpath(path) for path in [*files, output] if path},
-        "several pass flags work only on one file, with no report": len(stages) > 1 and (is_batch or with_report),
-    }
-    for message, applies in conflicts.items():
-        if applies:
-            raise BadUsage(message)
-    if output is None and not is_batch and report != STANDARD_STREAM:
-        output = STANDARD_STREAM
-    return files, Job(stages, output, in_place, given["diff"], with_report)
+def _refuse_conflicts(request: Request, files: list[str]) -> None:
+    if request.output is not None and request.takes_many_files:
+        raise UsageError("-o cannot be combined with -i, --check or --diff")
+    if request.in_place and (request.check or request.diff):
+        raise UsageError("-i cannot be combined with --check or --diff")
+    if request.in_place and STANDARD_STREAM in request.inputs:
+        raise UsageError("-i needs files or folders, not standard input")
+    if not request.takes_many_files and files != [request.inputs[0]]:
+        raise UsageError("several files or a folder need -i, --check or --diff")
+    if request.report == STANDARD_STREAM:
+        if request.diff or request.output == STANDARD_STREAM:
+            raise UsageError("--report - needs standard output for itself")
+    elif request.report is not None and _holds_mlir(request.report, request, files):
+        raise UsageError("--report would overwrite MLIR text")
+
+
+def _holds_mlir(path: str, request: Request, files: list[str]) -> bool:
+    """Whether a path leads to an input or to the output, by whatever name."""
+    others: list[str | int] = [_STANDARD_INPUT if file == STANDARD_STREAM else file for file in files]
+    if request.destination not in (None, STANDARD_STREAM):
+        others.append(request.destination)
+    elif (request.destination or request.diff) and not is_descriptor(path):  # a descriptor is only appended to
+        others.append(_STANDARD_OUTPUT)
+    return any(is_same_file(path, other) for other in others)

@@ -1,62 +1,159 @@
-"""mlir-opt's spellings, so that a RUN line ports by changing the program's name."""
+"""mlir-opt's flags, so that most RUN lines port by changing the program's name."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from ..options.choices import FORMS, Emit
-from .flags import FLAGS, BadUsage
+import click
 
-Direction = tuple[str, Emit]  # the forms to rewrite, and the form to emit
+from ..catalog.entry import Form
+from ..catalog.releases import NAMED_ELEMENTWISE_OPS
+from ..options.choices import FORMS, Settings
 
-_PASSES: dict[str, Direction] = {
-    "linalg-specialize-generic-ops": ("generic", "named"),
-    "linalg-generalize-named-ops": ("named,category", "generic"),
-    "linalg-categorize-ops": ("generic,named", "category"),
+
+class Pass(NamedTuple):
+    """One of mlir-opt's passes, or one direction of its morph pass."""
+
+    sources: tuple[Form, ...]
+    form: Form
+    may_add_ops: bool = False
+
+    def settings(self, target: int) -> Settings:
+        """The options with which we write the forms that the target's own pass does."""
+        # When the named elementwise ops went, the passes to named ops began to write category ops too.
+        writes_both = self.form == "named" and target not in NAMED_ELEMENTWISE_OPS
+        return {
+            "sources": self.sources,
+            "emit": "best" if writes_both else self.form,
+            "one_to_one": not self.may_add_ops,
+            "strip_comments": True,
+        }
+
+    def unwritten_ops(self, target: int) -> tuple[str, ...]:
+        """Until the named elementwise ops went, they were the only named ops to become category ops."""
+        leaves_matmuls = self == _DIRECTIONS["named-to-category"] and target in NAMED_ELEMENTWISE_OPS
+        return ("contract",) if leaves_matmuls else ()
+
+
+_IDLE_PASS = Pass((), "named")
+_PASSES = {
+    "linalg-specialize-generic-ops": Pass(("generic",), "named", may_add_ops=True),
+    "linalg-generalize-named-ops": Pass(("named", "category"), "generic"),
+    "linalg-categorize-ops": Pass(("generic", "named"), "category"),
 }
-_DIRECTIONS: dict[str, Direction] = {f"{old}-to-{new}": (old, new) for old in FORMS for new in FORMS if old != new}
 _MORPH = "linalg-morph-ops"
-_ALWAYS_ON = ("split-input-file", "allow-unregistered-dialect")
-_TAKE_A_VALUE = {name for flag in FLAGS if flag.takes for name in flag.names.split()}
-_SHORT_SWITCHES = "".join(name[1] for flag in FLAGS if not flag.takes for name in flag.names.split() if len(name) == 2)
+_DIRECTIONS = {f"{old}-to-{new}": Pass((old,), new) for old in FORMS for new in FORMS if old != new}
+_TRUE, _FALSE = ("", "true", "True", "TRUE", "1"), ("false", "False", "FALSE", "0")
+_WITHOUT_EFFECT = (
+    "allow-unregistered-dialect",
+    "mlir-disable-threading",
+    "mlir-print-debuginfo",
+    "mlir-print-local-scope",
+    "mlir-print-op-on-diagnostic",
+    "mlir-print-stacktrace-on-diagnostic",
+    "no-implicit-module",
+    "verify-diagnostics",
+    "verify-each",
+    "verify-roundtrip",
+)
+# We rewrite the whole file, so a pipeline may nest only in the ops that hold all of it.
+_ANCHORS = ("any", "builtin.module", "func.func")
 
 
-def without_opt_flags(words: Iterable[str]) -> tuple[list[str], list[Direction]]:
-    """The other words, and what mlir-opt's flags ask for, in order."""
-    directions: list[Direction] = []
-    return list(_others(iter(words), directions)), directions
+def respelled(arguments: Iterable[str], parameters: Iterable[click.Parameter]) -> Iterator[str]:
+    """The command line, with mlir-opt's flags in a spelling that click reads.
 
-
-def _others(words: Iterator[str], directions: list[Direction]) -> Iterator[str]:
+    Each pass flag becomes a `--pass-pipeline`, as click keeps the order only among the values of one option.
+    """
+    options = [each for each in parameters if isinstance(each, click.Option) and not each.hidden]
+    value_takers = {name for option in options if not option.is_flag for name in option.opts}
+    short_switches = "".join(name[1] for option in options if option.is_flag for name in option.opts if len(name) == 2)
+    words = iter(arguments)
     for word in words:
-        flag, equals, value = word.partition("=")
-        name = flag[1:].removeprefix("-") if flag.startswith("-") else ""
+        flag, has_value, value = word.partition("=")
+        name = flag.removeprefix("-").removeprefix("-")
         if word == "--":
             yield from (word, *words)
-        elif _takes_a_value(flag):
-            given = value if equals else next(words, None)
+        elif not word.startswith("-"):
+            yield word
+        elif "-" + flag[1:].lstrip(short_switches) in value_takers:  # as in `-qo`
+            # The value is ours whatever it looks like. And click would take `-o=x` to name the file `=x`.
+            given = value if has_value else next(words, None)
             yield from [flag] if given is None else [flag, given]
+        elif name == "pass-pipeline":
+            yield f"--pass-pipeline={value if has_value else next(words, '')}"
         elif name == _MORPH:
-            directions += _morph_directions(value if equals else next(words, ""))
-        elif name in _PASSES and not equals:
-            directions.append(_PASSES[name])
-        elif name in _ALWAYS_ON and not equals:
+            yield f"--pass-pipeline={name}{{{_unbraced(value if has_value else next(words, ''))}}}"
+        elif name in _PASSES:
+            yield f"--pass-pipeline={name}{{{_unbraced(value)}}}"
+        elif name == "split-input-file":
+            yield from [f"--split-input-file={value}"] if value else []
+        elif name in _WITHOUT_EFFECT:
             continue
-        elif flag == f"-{name}" and (len(name) > 2 or name.startswith("o")):
+        elif not flag.startswith("--") and (len(name) > 2 or name.startswith("o")):
             # Click would take `-one-shot-bufferize` for `-o ne-shot-bufferize`.
-            raise BadUsage(f"No such option '{flag}'.")
+            raise click.UsageError(f"No such option '{flag}'.")
         else:
             yield word
 
 
-def _takes_a_value(flag: str) -> bool:
-    """Short switches may come first, as in `-qo`."""
-    return flag[:1] + flag[1:].lstrip(_SHORT_SWITCHES) in _TAKE_A_VALUE
+def _unbraced(text: str) -> str:
+    return text[1:-1] if text.startswith("{") and text.endswith("}") else text
 
 
-def _morph_directions(text: str) -> list[Direction]:
-    names = [word.removesuffix("=true") for word in text.replace(",", " ").split()] or [""]
-    for name in names:
+def read_pipelines(pipelines: Iterable[str]) -> list[Pass]:
+    """The passes in order. A pipeline that asks for nothing still strips the comments."""
+    return [each for pipeline in pipelines for each in _read_pipeline(pipeline) or [_IDLE_PASS]]
+
+
+def _read_pipeline(pipeline: str) -> list[Pass]:
+    """Reads text such as `builtin.module(func.func(linalg-morph-ops{generic-to-named}), linalg-categorize-ops)`."""
+    tokens = r"""(?x)
+          (?P<anchor> [\w.]+ ) \s* \(
+        | (?P<name> [\w-]+ ) \s* (?: \{ (?P<options> (?: [^{}] | \{[^{}]*\} )* ) \} )?
+        | (?P<mark> \S )
+    """
+    passes, depth = [], 0
+    for token in re.finditer(tokens, pipeline):
+        if token["name"]:
+            passes += _read_pass(token["name"], token["options"] or "")
+        elif token["anchor"] in _ANCHORS:
+            depth += 1
+        elif token["anchor"]:
+            raise click.UsageError(f"--pass-pipeline nests only in {', '.join(_ANCHORS)}, not in '{token['anchor']}'")
+        elif token["mark"] == ")" and depth:
+            depth -= 1
+        elif token["mark"] != ",":
+            raise click.UsageError(f"unexpected '{token['mark']}' in the pipeline '{pipeline}'")
+    if depth or not pipeline.strip():
+        raise click.UsageError(f"the pipeline '{pipeline}' is incomplete")
+    return passes
+
+
+def _read_pass(name: str, options: str) -> list[Pass]:
+    if name == _MORPH:
+        return _read_directions(options)
+    if name not in _PASSES:
+        raise click.UsageError(f"cannot run the pass '{name}'; only {', '.join([*_PASSES, _MORPH])}")
+    if options.strip() in _FALSE:
+        return []
+    if options.strip() not in _TRUE:
+        raise click.UsageError(f"--{name} takes no option '{options}'")
+    return [_PASSES[name]]
+
+
+def _read_directions(options: str) -> list[Pass]:
+    is_on = {}
+    for option in options.replace(",", " ").split() or [""]:
+        name, _, value = option.partition("=")
         if name not in _DIRECTIONS:
-            raise BadUsage(f"--{_MORPH} takes {', '.join(_DIRECTIONS)}, not '{name}'")
-    return [_DIRECTIONS[name] for name in names]
+            raise click.UsageError(f"--{_MORPH} takes {', '.join(_DIRECTIONS)}, not '{name}'")
+        if _unbraced(value) not in (*_TRUE, *_FALSE):
+            raise click.UsageError(f"{name} is true or false, not '{value}'")
+        is_on[name] = _unbraced(value) in _TRUE
+    directions = [_DIRECTIONS[name] for name in is_on if is_on[name]]
+    # mlir-opt applies the directions until nothing changes, so one that reads what another writes comes after it.
+    written = {direction.form for direction in directions}
+    return sorted(directions, key=lambda direction: direction.sources[0] in written)

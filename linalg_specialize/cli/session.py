@@ -4,69 +4,121 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
-from ..errors import printable
-from ..report import combined_json
-from .files import STANDARD_STREAM, say, writing
-from .jobs import Job, Outcome, process_all
+from ..errors import diagnostic, printable
+from ..report import Diagnostic, Report, combined_json
+from .files import Output, copy, failing_as, say, writing
+from .jobs import Job, Outcome
+from .paths import STANDARD_STREAM, names_for_patch
 from .progress import Tracker, progress_bar
+from .workers import process_all
 
 
 class Session:
-    def __init__(self, job: Job, *, check: bool, explain: bool, report: str | None, quiet: bool) -> None:
+    def __init__(
+        self, job: Job, *, check: bool, diff: bool, explain: bool, report: str | None, quiet: bool, profile: str | None
+    ) -> None:
         self._job = job
         self._check = check
+        self._diff = diff
         self._explain = explain
         self._report = report
         self._is_chatty = not quiet and sys.stderr.isatty()
-        self._target = job.stages[-1].target
+        options = job.stages[-1]
+        self._target = options.target
+        self._warnings_fail = options.warnings_as_errors
+        self._warnings_on_options = options.filters.warnings(options.target)
+        self._goal = f"LLVM {options.target}"
+        if profile not in (None, "none"):
+            self._goal += printable(f" with the profile {profile}")
 
     def run(self, paths: Sequence[str]) -> int:
         """Returns the exit status."""
-        # The report's file is opened first, so that a bad path fails before any other file changes.
-        with ExitStack() as stack:
-            report_file = stack.enter_context(writing(self._report)) if self._report is not None else None
-            outcomes = self._process(paths)
-            reports = [outcome.report for outcome in outcomes if outcome.report]
-            if report_file:
-                import json
-
-                report_file.wanted = bool(reports) or not outcomes
-                report_file.write(json.dumps(combined_json(reports, self._target), indent=2).encode() + b"\n")
-        if self._job.with_diff:
-            with writing(STANDARD_STREAM) as output:
-                for outcome in outcomes:
-                    output.write(outcome.diff)
+        for message in self._warnings_on_options:
+            self._warn(Diagnostic("", 0, 0, message))
+        if self._warnings_on_options and self._warnings_fail:
+            return 1
+        outcomes = self._process_with_diff(paths) if self._diff else self._process_with_report(self._job, paths)
+        reports = _reports(outcomes)
         if self._explain and reports:
             from .display import explanation
 
-            say(explanation(reports, self._target), end="")
-        elif self._is_chatty and (reports or not outcomes):
+            say(explanation(reports, self._goal), end="")
+        elif self._is_chatty and (not outcomes or not all(map(self._has_failed, outcomes))):
             say(self._summary(outcomes))
-        return int(any(outcome.error or (self._check and outcome.changed) for outcome in outcomes))
+        return int(any(self._has_failed(outcome) or (self._check and outcome.changed) for outcome in outcomes))
 
-    def _process(self, paths: Sequence[str]) -> list[Outcome]:
+    def _process_with_diff(self, paths: Sequence[str]) -> list[Outcome]:
+        from tempfile import TemporaryDirectory
+
+        from .diff import header
+
+        with failing_as("write it", "<stdout>"), TemporaryDirectory() as folder:
+            outcomes = self._process_with_report(self._job._replace(diff_folder=folder), paths)
+            with writing(STANDARD_STREAM) as output:
+                for name, outcome in zip(names_for_patch(paths), outcomes):
+                    if outcome.hunks_file:
+                        with open(outcome.hunks_file, "rb") as hunks:
+                            copy(hunks, output, head=header(name))
+        return outcomes
+
+    def _process_with_report(self, job: Job, paths: Sequence[str]) -> list[Outcome]:
+        if self._report is None:
+            return self._process(job, paths)
+        # The report's file is opened first, so that a bad path fails before any other file changes.
+        with writing(self._report) as report_file:
+            outcomes = self._process(job, paths)
+            self._write_report(outcomes, report_file)
+        return outcomes
+
+    def _process(self, job: Job, paths: Sequence[str]) -> list[Outcome]:
         tracker, outcomes = Tracker(len(paths)), []
         # A bar would garble text that is typed or printed on the same terminal.
-        shares_terminal = (STANDARD_STREAM in paths and sys.stdin.isatty()) or (
-            self._job.output == STANDARD_STREAM and sys.stdout.isatty()
-        )
+        is_typed = STANDARD_STREAM in paths and sys.stdin.isatty()
+        is_printed = job.output == STANDARD_STREAM and sys.stdout.isatty()
         with ExitStack() as stack:
-            if self._is_chatty and not shares_terminal:
+            if self._is_chatty and not is_typed and not is_printed:
                 stack.enter_context(progress_bar(tracker))
-            for outcome in process_all(self._job, paths, tracker.watch):
+            for outcome in stack.enter_context(closing(process_all(job, paths, tracker.watch))):
                 tracker.finish_file()
                 outcomes.append(outcome)
         for outcome in outcomes:
-            for message in outcome.report.warnings if outcome.report else [outcome.error]:
-                say(message)
-            if self._check and outcome.changed:
-                say(printable(f"{outcome.path}: would rewrite {outcome.rewritten_count} op(s)"))
+            self._tell(outcome)
         return outcomes
 
+    def _tell(self, outcome: Outcome) -> None:
+        if outcome.error:
+            say(outcome.error)
+        for warning in outcome.report.warnings if outcome.report else ():
+            self._warn(warning)
+        if self._check and outcome.changed:
+            say(printable(f"{outcome.path}: would rewrite {outcome.rewritten_count} op(s)"))
+
+    def _warn(self, warning: Diagnostic) -> None:
+        severity = "error" if self._warnings_fail else "warning"
+        say(diagnostic(warning.path, warning.line, warning.column, severity, warning.message))
+
+    def _has_failed(self, outcome: Outcome) -> bool:
+        return outcome.report is None or (self._warnings_fail and bool(outcome.report.warnings))
+
+    def _write_report(self, outcomes: Sequence[Outcome], file: Output) -> None:
+        import json
+
+        reports = []
+        for report in _reports(outcomes):
+            on_options = [Diagnostic(report.path, 0, 0, message) for message in self._warnings_on_options]
+            reports.append(report._replace(warnings=(*on_options, *report.warnings)))
+        file.wanted = bool(reports) or not outcomes  # an old report stays if no file could be read
+        file.write(json.dumps(combined_json(reports, self._target), indent=2).encode() + b"\n")
+
     def _summary(self, outcomes: Sequence[Outcome]) -> str:
-        verb = "would rewrite" if self._check or self._job.with_diff else "rewrote"
-        rewritten, read = sum(each.rewritten_count for each in outcomes), sum(each.read_count for each in outcomes)
-        files = f" in {sum(each.changed for each in outcomes)} of {len(outcomes)} files" if len(outcomes) != 1 else ""
-        return f"linalg-specialize: {verb} {rewritten} of {read} ops{files} for LLVM {self._target}"
+        done = [outcome for outcome in outcomes if not self._has_failed(outcome)]
+        verb = "would rewrite" if self._check or self._diff else "rewrote"
+        ops = f"{sum(each.rewritten_count for each in done)} of {sum(each.read_count for each in done)} ops"
+        files = f" in {sum(each.changed for each in done)} of {len(outcomes)} files" if len(outcomes) != 1 else ""
+        return f"linalg-specialize: {verb} {ops}{files} for {self._goal}"
+
+
+def _reports(outcomes: Sequence[Outcome]) -> list[Report]:
+    return [outcome.report for outcome in outcomes if outcome.report]

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Literal, NamedTuple, get_args
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, NamedTuple, get_args
 
 from ..catalog.entry import Call, Form
 from ..catalog.releases import CATEGORY_OPS, DEFAULT_RELEASE, NAMED_ELEMENTWISE_OPS, RELEASES, describe
 from ..errors import SpecializeError
-from .filters import NO_FILTERS, Filters, listed_words
+from .filters import NO_FILTERS, Filters, listed_words, read_filters
 
 Emit = Literal["named", "category", "best", "generic"]
 FORMS: tuple[Form, ...] = get_args(Form)
+
+# Options as a user gives them, by the library's keywords. One that is left out has its default.
+Settings = Mapping[str, Any]
 
 
 class Options(NamedTuple):
@@ -26,6 +29,8 @@ class Options(NamedTuple):
     strip_comments: bool = False
     strict: bool = False
     keep_going: bool = False
+    warnings_as_errors: bool = False
+    split_marker: bytes = b"// -----"  # parts a file into independent ones
     named_only: bool = False  # set by the pipeline, to try named ops before category ops
 
     @property
@@ -44,6 +49,8 @@ class Options(NamedTuple):
     def validated(self) -> Options:
         if self.emit not in get_args(Emit):
             raise SpecializeError(f"cannot emit '{self.emit}': choose from {', '.join(get_args(Emit))}")
+        if not isinstance(self.target, int):
+            raise SpecializeError(f"the release must be an int, such as {DEFAULT_RELEASE}, not {self.target!r}")
         if self.target not in RELEASES:
             raise SpecializeError(
                 f"unknown target {self.target!r}: choose an LLVM release from {RELEASES[0]} to {RELEASES[-1]}"
@@ -53,9 +60,20 @@ class Options(NamedTuple):
         return self
 
 
+def options_from(settings: Settings) -> Options:
+    """Each setting is the field of its name, but for the lists, which are read here."""
+    fields = dict(settings)
+    filters = read_filters(fields.pop("only", ()), fields.pop("skip", ()))
+    forms = fields.pop("sources", None)
+    options = Options(filters=filters, **fields)
+    return options._replace(sources=source_forms(forms, options.emit, options.retarget)).validated()
+
+
 def source_forms(forms: str | Iterable[str] | None, emit: str, retarget: bool) -> frozenset[str]:
     if forms is None:
-        return frozenset(() if retarget else ("named", "category") if emit == "generic" else ("generic",))
+        if retarget:
+            return frozenset()
+        return frozenset({"named", "category"} if emit == "generic" else {"generic"})
     words = set(listed_words(forms))
     if unknown := words - {*FORMS, "all"}:
         raise SpecializeError(f"unknown form '{min(unknown)}': choose from {', '.join(FORMS)} or all")

@@ -1,38 +1,226 @@
-"""Which linalg ops may be written: `--only` and `--skip`."""
+"""Which linalg ops may be written: `--only` and `--skip`.
+
+A pattern is a glob on the op's name. Variants in angle brackets and element types after colons narrow it:
+
+    conv_2d_*    elementwise<select>    copy<no-cast>    *<cast,from=i1>    *:f64    matmul:i8:i32
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from ..catalog.entry import Call
-from ..catalog.ops import OPS
+from ..catalog.entry import Call, OpDef
+from ..catalog.functions import FUNCTIONS
+from ..catalog.ops import NAMED_ELEMENTWISE, OPS
+from ..catalog.releases import RELEASES
 from ..errors import SpecializeError
+from ..ir.affine import AffineMap
+
+NOTHING = "none"  # `--skip none` sets a profile's list aside
+
+_PATTERN = r"(?:linalg\.)?(?P<name>[^<>:]+)(?:<(?P<variants>[^:]+)>)?(?P<types>(?::[^:]+)*)"
+_ELEMENT_TYPE = r"[su]?i\d+|index|bf16|tf32|f\d+\w*|\w+<.+>|!.+"
+_GLOB_CHARACTERS = set("*?[")
+_FUNCTION_OF_NAMED_OP = {op.name: function for function, op in NAMED_ELEMENTWISE.items()}
+
+
+def _casts(call: Call) -> bool:
+    # Another op's inputs may differ from its output with no cast, as the condition of a select does.
+    if "cast" not in call.op.reserved_attributes:
+        return False
+    formula = call.op.formula
+    # Pooling takes only the shape of its window.
+    read = [value for name, value in zip(formula.inputs, call.inputs) if name in formula.reads]
+    return any(value.type.element != call.outputs[0].type.element for value in read)
+
+
+def _has_own_maps(call: Call) -> bool:
+    """Whether its `indexing_maps` say more than leaving them out would."""
+    if call.maps is None:
+        return False
+    if call.op.indexing != "formula":
+        return any(indexing != AffineMap.identity(indexing.loop_count) for indexing in call.maps)
+    formula = call.op.formula
+    usual = [tuple(axis.loop for axis in axes) for axes in (*formula.inputs.values(), formula.output)]
+    return [indexing.projection() for indexing in call.maps] != usual
+
+
+_PROPERTIES: dict[str, Callable[[Call], bool]] = {
+    "cast": _casts,
+    "unsigned": lambda call: call.unsigned,
+    "maps": _has_own_maps,
+    "strided": lambda call: any(stride != 1 for stride in call.strides),
+    "dilated": lambda call: any(dilation != 1 for dilation in call.dilations),
+    "dynamic": lambda call: any(None in value.type.shape for value in (*call.inputs, *call.outputs)),
+}
+
+
+class Variant(NamedTuple):
+    """One word between angle brackets."""
+
+    subject: str  # "function", "from", "to", or one of the properties
+    glob: str  # on the function or the element type
+    is_negated: bool
+
+    def holds_for(self, call: Call) -> bool:
+        match self.subject:
+            case "function":
+                function = call.kind or _FUNCTION_OF_NAMED_OP.get(call.op.name)
+                found = function is not None and fnmatchcase(function, self.glob)
+            case "from":
+                found = any(fnmatchcase(value.type.element, self.glob) for value in call.inputs)
+            case "to":
+                found = any(fnmatchcase(value.type.element, self.glob) for value in call.outputs)
+            case _:
+                found = _PROPERTIES[self.subject](call)
+        return found != self.is_negated
+
+
+class Pattern(NamedTuple):
+    text: str
+    names: frozenset[str]
+    variants: tuple[Variant, ...]
+    types: tuple[str, ...]
+
+    def admits(self, call: Call) -> bool:
+        """As `--only` reads it: the op uses no other types than those listed."""
+        return self._names(call) and (not self.types or all(self._listed_operands(call)))
+
+    def rules_out(self, call: Call) -> bool:
+        """As `--skip` reads it: the op uses any of the types listed."""
+        return self._names(call) and (not self.types or any(self._listed_operands(call)))
+
+    def _names(self, call: Call) -> bool:
+        return call.op.name in self.names and all(variant.holds_for(call) for variant in self.variants)
+
+    def _listed_operands(self, call: Call) -> list[bool]:
+        elements = [value.type.element for value in (*call.inputs, *call.outputs)]
+        return [any(fnmatchcase(element, glob) for glob in self.types) for element in elements]
+
+    @property
+    def functions(self) -> list[str]:
+        """The elementwise functions that the variants leave: all, if they say nothing of functions."""
+        return [
+            function
+            for function in FUNCTIONS
+            if all(fnmatchcase(function, variant.glob) != variant.is_negated for variant in self._function_variants)
+        ]
+
+    @property
+    def _function_variants(self) -> list[Variant]:
+        return [variant for variant in self.variants if variant.subject == "function"]
+
+    def names_an_op_of(self, release: int) -> bool:
+        ops = [OPS[name] for name in self.names if release in OPS[name].releases]
+        if all(variant.is_negated for variant in self._function_variants):
+            return bool(ops)
+        return any(_computes(op, function, release) for op in ops for function in self.functions)
+
+
+def _computes(op: OpDef, function: str, release: int) -> bool:
+    if op.name == "elementwise":
+        return release in FUNCTIONS[function].kind_releases
+    return _FUNCTION_OF_NAMED_OP.get(op.name) == function
 
 
 class Filters(NamedTuple):
-    names: frozenset[str]
+    only: tuple[Pattern, ...] = ()
+    skip: tuple[Pattern, ...] = ()
 
     def allows(self, call: Call) -> bool:
-        return call.op.name in self.names
+        if self.only and not any(pattern.admits(call) for pattern in self.only):
+            return False
+        return not any(pattern.rules_out(call) for pattern in self.skip)
+
+    def warnings(self, release: int) -> list[str]:
+        """One for each pattern that was written for another release, and does nothing in this one."""
+        messages = []
+        for pattern in dict.fromkeys((*self.only, *self.skip)):
+            if not pattern.names_an_op_of(release):
+                spellings = ",".join(_spellings_in(release, pattern))
+                advice = f"; there it is spelled '{spellings}'" if spellings else ""
+                messages.append(f"'{pattern.text}' names no op of LLVM {release}{advice}")
+        return messages
 
 
-NO_FILTERS = Filters(frozenset(OPS))
+NO_FILTERS = Filters()
+
+
+def _spellings_in(release: int, pattern: Pattern) -> list[str]:
+    """What took the place of a pattern's ops in a release, or came before them."""
+    spellings = []
+    for name in sorted(pattern.names):
+        function = _FUNCTION_OF_NAMED_OP.get(name)
+        untransposed, is_transposed, _ = name.partition("_transpose_")
+        if function in pattern.functions:
+            spellings.append(f"elementwise<{function}>")
+        elif name == "elementwise":
+            spellings += [op.name for each, op in NAMED_ELEMENTWISE.items() if each in pattern.functions]
+        elif is_transposed:
+            spellings.append(f"{untransposed}<maps>")
+    types = "".join(f":{glob}" for glob in pattern.types)
+    return [each + types for each in dict.fromkeys(spellings) if read_pattern(each).names_an_op_of(release)]
 
 
 def listed_words(lists: str | Iterable[str]) -> list[str]:
-    parts = [lists] if isinstance(lists, str) else lists
-    return [word.strip() for part in parts for word in part.split(",")]
+    """Splits at the commas outside angle brackets."""
+    words = []
+    for text in [lists] if isinstance(lists, str) else lists:
+        word = ""
+        for character in text:
+            if character == "," and word.count("<") == word.count(">"):
+                words.append(word.strip())
+                word = ""
+            else:
+                word += character
+        words.append(word.strip())
+    return words
 
 
 def read_filters(only: str | Iterable[str], skip: str | Iterable[str]) -> Filters:
-    def matching(globs: list[str]) -> frozenset[str]:
-        names: set[str] = set()
-        for glob in globs:
-            if not (found := {name for name in OPS if fnmatchcase(name, glob.removeprefix("linalg."))}):
-                raise SpecializeError(f"'{glob}' names no op; --list-ops shows them")
-            names |= found
-        return frozenset(names)
+    return Filters(
+        only=tuple(read_pattern(word) for word in listed_words(only)),
+        skip=tuple(read_pattern(word) for word in listed_words(skip) if word != NOTHING),
+    )
 
-    return Filters((matching(listed_words(only)) or NO_FILTERS.names) - matching(listed_words(skip)))
+
+def read_pattern(text: str) -> Pattern:
+    parts = re.fullmatch(_PATTERN, text)
+    if not parts:
+        raise SpecializeError(f"'{text}' names no op; write NAME, NAME<VARIANT> or NAME:TYPE")
+    pattern = Pattern(
+        text,
+        names=frozenset(name for name in OPS if fnmatchcase(name, parts["name"])),
+        variants=tuple(_read_variant(word) for word in listed_words(parts["variants"] or ())),
+        types=tuple(_read_type(word) for word in parts["types"].split(":")[1:]),
+    )
+    if not any(pattern.names_an_op_of(release) for release in RELEASES):
+        is_only_a_kind = parts["name"] in FUNCTIONS and not pattern.names
+        advice = f"write 'elementwise<{parts['name']}>'" if is_only_a_kind else "--list-ops shows them"
+        raise SpecializeError(f"'{text}' names no op; {advice}")
+    return pattern
+
+
+def _read_variant(text: str) -> Variant:
+    word = text.removeprefix("no-")
+    is_negated = word != text
+    subject, _, element = word.partition("=")
+    if subject in ("from", "to") and element:
+        return Variant(subject, _read_type(element), is_negated)
+    if word in _PROPERTIES:
+        return Variant(word, "", is_negated)
+    # The named op `max` computes the function `max_signed`, and either word will do.
+    word = _FUNCTION_OF_NAMED_OP.get(word, word)
+    if any(fnmatchcase(function, word) for function in FUNCTIONS):
+        return Variant("function", word, is_negated)
+    choices = ", ".join([*_PROPERTIES, "from=TYPE", "to=TYPE"])
+    raise SpecializeError(f"unknown variant '{text}': choose from {choices}, or a kind of elementwise")
+
+
+def _read_type(text: str) -> str:
+    if _GLOB_CHARACTERS.isdisjoint(text) and not re.fullmatch(_ELEMENT_TYPE, text):
+        raise SpecializeError(f"'{text}' is no element type; write one such as i8, f32 or f8*")
+    return text

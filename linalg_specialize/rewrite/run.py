@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 from ..catalog.ops import OPS
 from ..catalog.releases import OTHER_OPS, describe
@@ -54,7 +54,7 @@ class Run:
         self._lacking = {name.encode(): each for name, each in releases.items() if options.target not in each}
         on_comment = self._stale.note_comment if self._stale else None
         if options.strip_comments:
-            on_comment = self._splicer.strip_comment
+            on_comment = partial(self._splicer.strip_comment, options.split_marker)
         self._scanner = Scanner(source, self._readable | self._lacking.keys(), on_comment)
         self._memo = Memo(self._scanner, options)
         self._fresh_count = 0

@@ -7,7 +7,6 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ..syntax.scanner import SPLIT_MARKER
 from ..syntax.source import WINDOW, Source
 
 # An op's result names can come before comments that were already seen, so the latest edits are held back.
@@ -33,10 +32,10 @@ class Splicer:
         """An edit that is made when the output gets there."""
         heapq.heappush(self._pending, edit)
 
-    def strip_comment(self, start: int, end: int) -> None:
+    def strip_comment(self, split_marker: bytes, start: int, end: int) -> None:
         """A comment alone on its line takes the line with it."""
         data = self._source.data
-        if data[start : start + len(SPLIT_MARKER)] == SPLIT_MARKER:
+        if data[start : start + len(split_marker)] == split_marker:
             return
         while start and data[start - 1] in b" \t":
             start -= 1

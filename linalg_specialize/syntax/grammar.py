@@ -50,9 +50,11 @@ def lark_parser(text: str) -> Lark:
 @cache
 def load_tables() -> Tables:
     text = grammar_text()
+    folder = _cache_folder()
+    if folder is None:
+        return _compile(lark_parser(text))
     key = _checksum(f"{text}{__version__}{sys.version_info[:2]}".encode())
-    cache_home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    path = os.path.join(cache_home, "linalg-specialize", f"tables-{key.decode()}")
+    path = os.path.join(folder, f"tables-{key.decode()}")
     with contextlib.suppress(OSError), open(path, "rb") as file:
         checksum, stored = file.read(len(key)), file.read()
         if stored and checksum == _checksum(stored):
@@ -61,6 +63,14 @@ def load_tables() -> Tables:
     with contextlib.suppress(OSError):
         _store(marshal.dumps(tuple(tables)), path)
     return tables
+
+
+def _cache_folder() -> str | None:
+    """None for a user with no home, whose `~` stays as it is. A relative path would litter the working folder."""
+    for folder in (os.environ.get("XDG_CACHE_HOME", ""), os.path.expanduser("~/.cache")):
+        if os.path.isabs(folder):
+            return os.path.join(folder, "linalg-specialize")
+    return None
 
 
 def _compile(parser: Lark) -> Tables:

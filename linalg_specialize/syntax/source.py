@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import codecs
 import mmap
+import os
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from ..errors import SpecializeError, printable
 
@@ -12,7 +15,18 @@ Buffer = bytes | mmap.mmap
 
 WINDOW = 2**20
 _EXCERPT_REACH = 60
-_BYTECODE = b"ML\xefR"
+_NOT_UTF8 = "this is UTF-16 or binary data; MLIR text must be saved as UTF-8"
+# What a file is, by its first bytes.
+_NOT_TEXT = {
+    b"ML\xefR": "this is MLIR bytecode; convert it to text first: mlir-opt FILE -o FILE.mlir",
+    b"\x1f\x8b": "this is compressed with gzip; unpack it first: gzip -dc FILE",
+    b"\xfd7zXZ": "this is compressed with xz; unpack it first: xz -dc FILE",
+    b"\x28\xb5\x2f\xfd": "this is compressed with zstd; unpack it first: zstd -dc FILE",
+    b"BZh": "this is compressed with bzip2; unpack it first: bzip2 -dc FILE",
+    b"PK\x03\x04": "this is a compressed zip archive; unpack it first: unzip FILE",
+    codecs.BOM_UTF16_LE: _NOT_UTF8,
+    codecs.BOM_UTF16_BE: _NOT_UTF8,
+}
 
 
 class Malformed(Exception):
@@ -45,14 +59,23 @@ class Source:
 
     @property
     def is_text(self) -> bool:
-        head = self.data[:4096]
-        return b"\0" not in head and not head.startswith((_BYTECODE, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        return self._why_not_text() is None
 
     def require_text(self) -> None:
-        if self.data[: len(_BYTECODE)] == _BYTECODE:
-            raise Malformed(0, "this is MLIR bytecode; convert it to text first: mlir-opt FILE -o FILE.mlir")
-        if not self.is_text:
-            raise Malformed(0, "this is UTF-16 or binary data; MLIR text must be saved as UTF-8")
+        if message := self._why_not_text():
+            raise Malformed(0, message)
+
+    def _why_not_text(self) -> str | None:
+        head = self.data[:4096]
+        for signature, message in _NOT_TEXT.items():
+            if head.startswith(signature):
+                return message
+        return _NOT_UTF8 if b"\0" in head else None
+
+    def close(self) -> None:
+        if isinstance(self.data, mmap.mmap):
+            with suppress(BufferError):  # an unfinished search still holds the mapping, which then ends with it
+                self.data.close()
 
     def reached(self, offset: int) -> None:
         """Gives mapped pages back as reading moves on, so that memory does not grow with the file."""
@@ -74,6 +97,22 @@ class Source:
                 return found
         return -1
 
+    def pieces(self, start: int, end: int) -> Iterator[bytes]:
+        for low, high in self.windows(start, end):
+            yield self.data[low:high]
+
+    def line_start(self, offset: int) -> int:
+        for high in range(offset, 0, -WINDOW):
+            self.reached(high)
+            if (newline := self.data.rfind(b"\n", max(high - WINDOW, 0), high)) >= 0:
+                return newline + 1
+        return 0
+
+    def line_end(self, offset: int) -> int:
+        """The offset past the line's newline, or the end of the text."""
+        newline = self.find(b"\n", offset, self.size)
+        return self.size if newline < 0 else newline + 1
+
     def text(self, start: int, end: int) -> str:
         return decode(self.data[start:end])
 
@@ -93,13 +132,29 @@ class Source:
         reach = 4 * _EXCERPT_REACH + 4
         before = self.text(max(offset - reach, self.start), offset).rpartition("\n")[2]
         after = self.text(offset, offset + reach).partition("\n")[0].rstrip("\r")
+        message = problem.message
+        if _has_pretty_location(before + after):
+            message = (
+                "this has pretty debug info, which MLIR cannot read back; print it without --mlir-pretty-debuginfo"
+            )
         before = before if len(before) <= _EXCERPT_REACH else "..." + before[-_EXCERPT_REACH:]
         after = after if len(after) <= _EXCERPT_REACH else after[:_EXCERPT_REACH] + "..."
         excerpt = f"{printable(before + after)}\n{' ' * len(before)}^"
-        return SpecializeError(problem.message, self.path, *self.locate(offset), excerpt)
+        return SpecializeError(message, self.path, *self.locate(offset), excerpt)
 
 
-def source_of(text: str, path: str) -> Source:
+def _has_pretty_location(line: str) -> bool:
+    """Whether a location stands bare, as `model.py:3:7` or `[unknown]`, where MLIR's syntax has `loc(...)`."""
+    code = re.sub(r'"[^"]*"', '""', line).partition("//")[0]
+    return re.search(r"\s(\[unknown\]|[^\s\"]*[A-Za-z>]:\d+:\d+)", code) is not None
+
+
+def source_of(text: str, path: str | os.PathLike[str]) -> Source:
+    """The source for text that a caller of the library gave."""
+    path = os.fsdecode(path)
+    if not isinstance(text, str):
+        remedy = "read the file first" if isinstance(text, os.PathLike) else "decode it first"
+        raise SpecializeError(f"the MLIR text must be a str, not {type(text).__name__}; {remedy}", path)
     try:
         return Source(encode(text), path)
     except UnicodeEncodeError as error:

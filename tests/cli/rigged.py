@@ -1,17 +1,20 @@
 """The program, with what depends on the machine and on timing under a test's control.
 
 Two files are enough to start workers. With PAUSE_FOLDER set, each process stops between rewriting a file and
-putting it in place: it leaves `paused-PID` in that folder, and goes on once `resume` appears there.
+putting it in place: it leaves `paused-PID` in that folder, and goes on once `resume` appears there. The parent
+leaves `shutdown` when it begins to wait for its workers to end.
 """
 
 import os
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from linalg_specialize.__main__ import run
-from linalg_specialize.cli import jobs
+from linalg_specialize.cli import workers
 
 _replace = os.replace
+_shutdown = ProcessPoolExecutor.shutdown
 
 
 def _pause_and_replace(source: str, target: str) -> None:
@@ -23,11 +26,17 @@ def _pause_and_replace(source: str, target: str) -> None:
     _replace(source, target)
 
 
+def _mark_and_shut_down(pool: ProcessPoolExecutor, **options: bool) -> None:
+    Path(os.environ["PAUSE_FOLDER"], "shutdown").touch()
+    _shutdown(pool, **options)
+
+
 # At module level, as workers that are not forked import this file anew.
 os.cpu_count = lambda: 2
-jobs._FILES_WORTH_WORKERS = 2
+workers._FILES_WORTH_WORKERS = 2
 if "PAUSE_FOLDER" in os.environ:
     os.replace = _pause_and_replace
+    ProcessPoolExecutor.shutdown = _mark_and_shut_down
 
 if __name__ == "__main__":
     run()

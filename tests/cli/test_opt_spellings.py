@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from .running import contents, output_of
+from .running import contents, output_of, usage_error_of
 from .samples import GENERIC, NAMED
 
 _CATEGORY = b"linalg.elementwise kind=#linalg.elementwise_kind<exp> ins("
@@ -78,3 +78,47 @@ def test_the_value_of_a_flag_is_never_taken_for_one_of_mlir_opts(flag: str) -> N
 def test_short_switches_may_come_before_the_output() -> None:
     output_of("-qo=out.mlir", input=GENERIC)
     assert contents() == {"out.mlir": NAMED}
+
+
+@pytest.mark.parametrize(
+    ("flag", "op"),
+    [
+        ("--pass-pipeline=builtin.module(func.func(linalg-specialize-generic-ops))", b"linalg.exp ins("),
+        ("-pass-pipeline=any(linalg-specialize-generic-ops{}, linalg-morph-ops{named-to-category=true})", _CATEGORY),
+        ("--pass-pipeline=builtin.module()", b"linalg.generic {"),
+        ("--linalg-morph-ops={generic-to-named=1 named-to-category=false}", b"linalg.exp ins("),
+        ("--linalg-morph-ops=generic-to-named={true}", b"linalg.exp ins("),
+        ("--linalg-morph-ops=generic-to-named=0", b"linalg.generic {"),
+        ("--linalg-morph-ops=named-to-category generic-to-named", _CATEGORY),
+        ("--linalg-specialize-generic-ops=true", b"linalg.exp ins("),
+        ("--linalg-specialize-generic-ops=false", b"linalg.generic {"),
+    ],
+)
+def test_pipelines_and_values(flag: str, op: bytes) -> None:
+    output = output_of(flag, input=GENERIC)
+    assert op in output
+    assert b"comment" not in output
+
+
+@pytest.mark.parametrize(
+    ("pipeline", "clue"),
+    [
+        ("builtin.module(linalg-categorize-ops,cse)", "the pass 'cse'"),
+        ("builtin.module(gpu.module(linalg-categorize-ops))", "gpu.module"),
+        ("builtin.module(linalg-categorize-ops", "incomplete"),
+        ("builtin.module())", "unexpected ')'"),
+        ("any(linalg-categorize-ops{fast})", "no option 'fast'"),
+        ("any(linalg-morph-ops{generic-to-named=yes})", "true or false"),
+    ],
+)
+def test_a_pipeline_that_we_cannot_run_is_refused(pipeline: str, clue: str) -> None:
+    assert clue in usage_error_of("--pass-pipeline", pipeline)
+
+
+def test_flags_for_printing_and_verifying_change_nothing() -> None:
+    flags = "-verify-diagnostics --mlir-print-local-scope --mlir-disable-threading --allow-unregistered-dialect=true"
+    assert output_of(*flags.split(), input=GENERIC) == NAMED
+
+
+def test_a_custom_split_marker_survives_the_stripping() -> None:
+    assert output_of("-split-input-file=// ===", "--strip-comments", input=b"// a\n// ===\n// b\n") == b"// ===\n"

@@ -13,6 +13,7 @@ import pytest
 from .running import PATIENCE, WITH_WORKERS, contents, create
 from .samples import GENERIC, NAMED, PRECIOUS
 
+_CATCHABLE = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
 _MANY = dict.fromkeys((f"{number}.mlir" for number in range(40)), GENERIC)
 
 
@@ -26,8 +27,8 @@ class Paused:
             stderr=subprocess.PIPE,
             env=os.environ | {"PAUSE_FOLDER": str(folder)},
             process_group=0,
-            # A shell's background job would inherit an ignored SIGINT.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            # A shell's background job would inherit ignored signals.
+            preexec_fn=lambda: [signal.signal(number, signal.SIG_DFL) for number in _CATCHABLE],
         )
 
     def wait_for(self, count: int) -> list[int]:
@@ -38,6 +39,12 @@ class Paused:
                 pytest.fail("the run never paused")
             time.sleep(0.01)
         return [int(marker.name.removeprefix("paused-")) for marker in markers]
+
+    def wait_for_shutdown(self) -> None:
+        deadline = time.monotonic() + PATIENCE
+        while not (self._folder / "shutdown").exists():
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
 
     def finish(self) -> tuple[int, bytes]:
         """Standard error ends only once every worker has gone too."""
@@ -76,7 +83,7 @@ def assert_each_is_old_or_new() -> None:
     assert {found[name] for name in _MANY} <= {GENERIC, NAMED}
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda number: number.name)
+@pytest.mark.parametrize("number", [*_CATCHABLE, signal.SIGKILL], ids=lambda number: number.name)
 @pytest.mark.parametrize("mode", [("-i",), ("-o", "out.mlir", "--report", "report.json")], ids=["-i", "-o"])
 def test_one_file_stays_as_it_was(start: Start, mode: tuple[str, ...], number: signal.Signals) -> None:
     files = {"in.mlir": GENERIC, "out.mlir": PRECIOUS, "report.json": PRECIOUS}
@@ -93,7 +100,7 @@ def test_one_file_stays_as_it_was(start: Start, mode: tuple[str, ...], number: s
     assert left == files
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=lambda number: number.name)
+@pytest.mark.parametrize("number", _CATCHABLE, ids=lambda number: number.name)
 @pytest.mark.parametrize("send", [os.kill, os.killpg], ids=["parent", "group"])
 def test_workers_stop_cleanly(start: Start, send: Callable[[int, int], None], number: signal.Signals) -> None:
     create(_MANY)
@@ -128,3 +135,14 @@ def test_a_killed_worker_is_an_error(start: Start) -> None:
     assert b"error: a worker process was killed" in errors
     assert b"Traceback" not in errors
     assert_each_is_old_or_new()
+
+
+def test_after_an_interrupt_no_file_is_begun_and_a_second_one_does_no_harm(start: Start) -> None:
+    create(_MANY)
+    run = start("-i", ".")
+    run.wait_for(2)
+    os.killpg(run.process.pid, signal.SIGINT)
+    run.wait_for_shutdown()
+    os.killpg(run.process.pid, signal.SIGINT)
+    assert run.finish() == (128 + signal.SIGINT, b"")
+    assert list(contents().values()).count(NAMED) == 2

@@ -14,7 +14,7 @@ from .running import contents, output_of, script, usage_error_of
 from .samples import GENERIC, NAMED
 
 # What each release's mlir-opt rejects, as shell patterns.
-_REJECTED = {
+REJECTED = {
     19: "*linalg.elementwise*|*indexing_maps*",
     20: "*linalg.elementwise*",
     21: "*'elementwise <'*|*'<sin>'*",
@@ -54,13 +54,13 @@ def test_a_bad_variable_is_named(monkeypatch: pytest.MonkeyPatch) -> None:
     assert "LINALG_SPECIALIZE_TARGET" in usage_error_of()
 
 
-@pytest.mark.parametrize("release", _REJECTED)
+@pytest.mark.parametrize("release", REJECTED)
 def test_probing_tells_each_release(release: int) -> None:
-    assert probe.probe_release(mock_opt(_REJECTED[release])) == release
+    assert probe.probe_release(mock_opt(REJECTED[release])) == release
 
 
 def test_a_program_is_found_on_the_path(monkeypatch: pytest.MonkeyPatch) -> None:
-    mock_opt(_REJECTED[21], "mock-opt")
+    mock_opt(REJECTED[21], "mock-opt")
     monkeypatch.setenv("PATH", f"{Path.cwd()}{os.pathsep}{os.environ['PATH']}")
     monkeypatch.setenv("LINALG_SPECIALIZE_TARGET", "mock-opt")
     assert target_of() == 21
@@ -68,7 +68,7 @@ def test_a_program_is_found_on_the_path(monkeypatch: pytest.MonkeyPatch) -> None
 
 def test_probing_uses_no_shell_and_leaves_the_standard_streams_alone() -> None:
     name = "my opt; touch ran"
-    assert output_of("--target", mock_opt(_REJECTED[22], name), input=GENERIC) == NAMED
+    assert output_of("--target", mock_opt(REJECTED[22], name), input=GENERIC) == NAMED
     assert list(contents()) == [name]
 
 
@@ -90,7 +90,7 @@ def test_a_huge_number_is_no_release() -> None:
 
 
 def test_a_file_that_is_not_executable_is_refused() -> None:
-    os.chmod(mock_opt(_REJECTED[22]), 0o644)
+    os.chmod(mock_opt(REJECTED[22]), 0o644)
     assert "./opt is not executable" in usage_error_of("--target", "./opt")
 
 

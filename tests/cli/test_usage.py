@@ -1,6 +1,7 @@
 """Help, completion, and command lines that make no sense."""
 
 import re
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -8,7 +9,7 @@ from click.testing import CliRunner
 from linalg_specialize import __version__
 from linalg_specialize.cli.command import command
 
-from .running import contents, create, output_of, script, usage_error_of
+from .running import contents, create, output_of, run, script, usage_error_of
 from .samples import GENERIC
 
 
@@ -120,3 +121,23 @@ def test_completion_does_not_run_the_target() -> None:
 def test_a_completion_script_is_printed(shell: str, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setenv("_LINALG_SPECIALIZE_COMPLETE", f"{shell}_source")
     assert f"_LINALG_SPECIALIZE_COMPLETE={shell}_complete".encode() in output_of()
+
+
+def test_a_plain_run_loads_nothing_heavy() -> None:
+    create({"a.mlir": GENERIC})
+    output_of("a.mlir")  # fills the grammar cache
+    done = run("a.mlir", "-o", "b.mlir", program=(sys.executable, "-X", "importtime", "-m", "linalg_specialize"))
+    loaded = set(done.stderr.decode().split())
+    assert "linalg_specialize.rewrite.run" in loaded
+    assert not loaded & {"dataclasses", "lark", "rich", "tomllib", "multiprocessing"}
+
+
+@pytest.mark.parametrize(
+    "word",
+    ["--only={}", "--from={}", "--emit={}", "--target={}", "--profile={}", "--pass-pipeline={}", "--{}", "-{}", "{}"],
+)
+def test_escapes_on_the_command_line_stay_text(word: str) -> None:
+    # A terminal's title, which click would let through even to a pipe.
+    done = run(word.format("a\x1b]0;title\x07\x9b"))
+    assert done.returncode
+    assert done.stderr.decode().replace("\n", "").isprintable()

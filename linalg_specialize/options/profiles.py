@@ -1,0 +1,153 @@
+"""Profiles: defaults for the options, from a TOML file. The built-in ones are the `.toml` files beside this module.
+
+The keys are the command line's options. A table for some releases adds to `only` and `skip`, and replaces other values:
+
+    split-payloads = true
+    skip = ["*:f64"]
+
+    [release.19-23]
+    skip = ["select"]
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import tomllib
+from collections.abc import Iterator
+from typing import Any
+
+from ..catalog.releases import DEFAULT_RELEASE, RELEASES
+from ..errors import SpecializeError
+from .choices import Options, Settings, options_from
+
+_NO_PROFILE = "none"
+_BUILT_IN_FOLDER = os.path.dirname(__file__)
+_LARGEST_PROFILE = 2**20
+
+_SWITCHES = [name for name, default in Options._field_defaults.items() if default is False and name != "named_only"]
+# Each key of a profile, with the setting that it stands for and the type of its value.
+_KEYS: dict[str, tuple[str, type]] = {
+    "emit": ("emit", str),
+    "from": ("sources", list),
+    "target": ("target", int),
+    "only": ("only", list),
+    "skip": ("skip", list),
+    **{name.replace("_", "-"): (name, bool) for name in _SWITCHES},
+}
+_TYPE_NAMES = {str: "a string", list: "a list of strings", int: "a number", bool: "true or false"}
+
+KeyPath = tuple[str, ...]  # the tables that lead to a key, and the key
+
+
+def built_in_profiles() -> list[str]:
+    return sorted(name.removesuffix(".toml") for name in os.listdir(_BUILT_IN_FOLDER) if name.endswith(".toml"))
+
+
+def profile_settings(profile: str | os.PathLike[str], target: int | None) -> Settings:
+    """What a profile sets for a release. With no release given, the profile's own `target` counts."""
+    if profile == _NO_PROFILE:
+        return {}
+    path = os.path.join(_BUILT_IN_FOLDER, f"{profile}.toml") if profile in built_in_profiles() else os.fspath(profile)
+    return _ProfileFile(path).settings(target)
+
+
+class _ProfileFile:
+    def __init__(self, path: str) -> None:
+        self._path = path
+        try:
+            with open(path, encoding="utf-8-sig", errors="replace") as file:
+                self._text = file.read(_LARGEST_PROFILE + 1)
+        except OSError as error:
+            built_in = ", ".join([*built_in_profiles(), _NO_PROFILE])
+            raise SpecializeError(f"cannot read the profile '{path}': {error.strerror}; built in: {built_in}") from None
+        if len(self._text) > _LARGEST_PROFILE:
+            raise SpecializeError("this is too large to be a profile", path, 1, 1)
+
+    def settings(self, target: int | None) -> Settings:
+        """All tables are checked, also those for other releases."""
+        document = self._parsed()
+        tables = document.pop("release", {})
+        settings = self._read_table(document, ())
+        release = settings.get("target", DEFAULT_RELEASE) if target is None else target
+        if not isinstance(tables, dict):
+            raise self._error(("release",), "'release' must hold tables, such as [release.24]")
+        for name, table in tables.items():
+            place = ("release", name)
+            releases = self._read_releases(place)
+            if not isinstance(table, dict):
+                raise self._error(place, f"'{name}' must be a table: [release.{name}]")
+            if "target" in table:
+                raise self._error((*place, "target"), "'target' cannot differ by release")
+            for setting, value in self._read_table(table, place).items():
+                if release in releases:
+                    settings[setting] = settings.get(setting, []) + value if setting in ("only", "skip") else value
+        return settings
+
+    def _parsed(self) -> dict[str, Any]:
+        try:
+            return tomllib.loads(self._text)
+        except RecursionError:
+            raise SpecializeError("this is nested too deeply to be a profile", self._path, 1, 1) from None
+        except ValueError as error:
+            # Before Python 3.14, only the message has the place: "Invalid value (at line 2, column 8)".
+            message, _, place = str(error).partition(" (at ")
+            line, column = map(int, re.findall(r"\d+", place) or (len(self._text.splitlines()), 1))
+            raise SpecializeError(f"invalid TOML: {message}", self._path, line, column) from None
+
+    def _read_releases(self, place: KeyPath) -> range:
+        bounds = place[-1].split("-", 1)
+        if not set(bounds) <= set(map(str, RELEASES)) or int(bounds[0]) > int(bounds[-1]):
+            known = f"{RELEASES[0]}-{RELEASES[-1]}"
+            raise self._error(place, f"'{place[-1]}' is no release, and no range within {known}")
+        return range(int(bounds[0]), int(bounds[-1]) + 1)
+
+    def _read_table(self, table: dict[str, Any], place: KeyPath) -> dict[str, Any]:
+        settings = {}
+        for key, value in table.items():
+            if key not in _KEYS:
+                raise self._error((*place, key), f"unknown key '{key}': choose from {', '.join(_KEYS)}")
+            setting, expected = _KEYS[key]
+            if expected is list and isinstance(value, str):
+                value = [value]
+            items = value if isinstance(value, list) else [value]
+            if type(value) is not expected or (expected is list and not all(isinstance(item, str) for item in items)):
+                raise self._error((*place, key), f"'{key}' must be {_TYPE_NAMES[expected]}")
+            for item in items:
+                try:
+                    options_from({setting: item})
+                except SpecializeError as error:
+                    raise self._error((*place, key), error.message, value=str(item)) from None
+            settings[setting] = value
+        return settings
+
+    def _error(self, place: KeyPath, message: str, value: str = "") -> SpecializeError:
+        """An error at a key or, if the text spells it out after the key, at a value.
+
+        tomllib keeps no positions, so the place is the first statement after which the text has the key.
+        """
+        start = next((start for start, document in self._statements() if _has_key(document, place)), 0)
+        offset = max(self._text.find(place[-1], start), start)
+        if value:
+            offset = max(self._text.find(f'"{value}"', offset), offset)
+        before = self._text[:offset]
+        return SpecializeError(message, self._path, before.count("\n") + 1, offset - before.rfind("\n"))
+
+    def _statements(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        """Each statement's offset, with what the text says up to that statement's end."""
+        start = 0
+        for line in re.finditer(r".+", self._text):
+            try:
+                document = tomllib.loads(self._text[: line.end()])
+            except tomllib.TOMLDecodeError:  # the statement goes on in the next line
+                continue
+            yield start, document
+            start = line.end()
+
+
+def _has_key(document: dict[str, Any], place: KeyPath) -> bool:
+    for key in place:
+        if key not in document:
+            return False
+        document = document[key]
+    return True

@@ -1,0 +1,122 @@
+"""Variants and element types in `only` and `skip`."""
+
+import pytest
+
+from linalg_specialize import SpecializeError, specialize
+
+
+def generic(maps, types, body, iterators="p"):
+    """One generic on memrefs. The block's arguments are %x0, %x1 and so on, and `body` defines %r."""
+    loops = ", ".join("ijk"[: len(iterators)])
+    indexing = ", ".join(f"affine_map<({loops}) -> ({each})>" for each in maps)
+    kinds = ", ".join('"parallel"' if kind == "p" else '"reduction"' for kind in iterators)
+    *ins, out = [f"memref<{each}>" for each in types]
+    elements = [each.rpartition("x")[2] for each in types]
+    return f"""linalg.generic {{indexing_maps = [{indexing}], iterator_types = [{kinds}]}}
+        ins({", ".join(f"%in{n}" for n in range(len(ins)))} : {", ".join(ins)}) outs(%out : {out}) {{
+    ^bb0({", ".join(f"%x{n}: {element}" for n, element in enumerate(elements))}):
+      {body}
+      linalg.yield {"%r" if body else "%x0"} : {elements[-1]}
+    }}
+    """
+
+
+PRODUCT = "%m = arith.mulf %x0, %x1 : f32 %r = arith.addf %x2, %m : f32"
+WIDENED = """%a = arith.extsi %x0 : i8 to i32 %b = arith.extsi %x1 : i8 to i32
+    %m = arith.muli %a, %b : i32 %r = arith.addi %x2, %m : i32"""
+OPS = {
+    "copy": generic("ii", ["4xf32", "4xf32"], ""),
+    "widen": generic("ii", ["4xf32", "4xf64"], "%r = arith.extf %x0 : f32 to f64"),
+    "mask": generic("ii", ["4xi1", "4xf32"], "%r = arith.uitofp %x0 : i1 to f32"),
+    "select": generic("iiii", ["4xi1", "4xf32", "4xf32", "4xf32"], "%r = arith.select %x0, %x1, %x2 : f32"),
+    "exp": generic("ii", ["4xf32", "4xf32"], "%r = math.exp %x0 : f32"),
+    "dynamic exp": generic("ii", ["?xf32", "?xf32"], "%r = math.exp %x0 : f32"),
+    "matmul": generic(["i, k", "k, j", "i, j"], ["4x4xf32"] * 3, PRODUCT, "ppr"),
+    "transposed": generic(["k, i", "k, j", "i, j"], ["4x4xf32"] * 3, PRODUCT, "ppr"),
+    "int8": generic(["i, k", "k, j", "i, j"], ["4x4xi8", "4x4xi8", "4x4xi32"], WIDENED, "ppr"),
+}
+
+
+def rewritten(**options):
+    report = specialize("".join(OPS.values()), **options).report
+    return {name for name, op in zip(OPS, report.ops, strict=True) if op.result}
+
+
+@pytest.mark.parametrize("target", [23, 24])
+@pytest.mark.parametrize(
+    ("pattern", "named"),
+    [
+        ("copy", {"copy", "widen", "mask"}),
+        ("linalg.copy<cast>", {"widen", "mask"}),
+        ("copy<no-cast>", {"copy"}),
+        ("*<cast>", {"widen", "mask", "int8"}),
+        ("*<cast,from=i1>", {"mask"}),
+        ("*<from=i1>", {"mask", "select"}),
+        ("*<to=f64>, *<unsigned>", {"widen", "mask"}),
+        ("matmul<maps>", {"transposed"}),
+        ("*<select>", {"select"}),
+        ("*<ex*, no-dynamic>", {"exp"}),
+        ("*<dynamic>", {"dynamic exp"}),
+    ],
+)
+def test_variants(pattern, named, target):
+    assert rewritten(only=pattern, target=target) == named
+    assert rewritten(skip=pattern, target=target) == set(OPS) - named
+
+
+def test_a_kind_of_elementwise():
+    assert rewritten(skip="elementwise<select>", target=24) == set(OPS) - {"select"}
+
+
+@pytest.mark.parametrize(("attribute", "variant"), [("strides", "strided"), ("dilations", "dilated")])
+def test_windows(attribute, variant):
+    def becomes(step, pattern):
+        pool = f"""linalg.pooling_nwc_sum {{{attribute} = dense<{step}> : tensor<1xi64>}}
+            ins(%a, %w : memref<1x?x2xf32>, memref<3xi8>) outs(%o : memref<1x4x2xf32>)"""
+        return specialize(specialize(pool, emit="generic").text, only=pattern).report.ops[0].result
+
+    assert becomes(2, f"pooling*<{variant},no-cast>") == "linalg.pooling_nwc_sum"
+    assert becomes(1, f"pooling*<{variant}>") is None
+
+
+def test_only_allows_an_op_that_uses_no_other_types():
+    assert rewritten(only="matmul:i8:i32") == {"int8"}
+    assert rewritten(only="matmul:i8") == set()
+    assert rewritten(only="copy:f*") == {"copy", "widen"}
+
+
+def test_skip_refuses_an_op_that_uses_any_of_the_types():
+    assert rewritten(skip="*:f64:i8") == set(OPS) - {"widen", "int8"}
+
+
+@pytest.mark.parametrize(
+    ("pattern", "target", "advice"),
+    [
+        ("select", 24, "; there it is spelled 'elementwise<select>'"),
+        ("max:f64", 24, "; there it is spelled 'elementwise<max_signed>:f64'"),
+        ("elementwise<min>", 20, "; there it is spelled 'min'"),
+        ("matmul_transpose_*", 22, "; there it is spelled 'matmul<maps>'"),
+        ("elementwise<sin>", 22, ""),
+        ("contract", 19, ""),
+    ],
+)
+def test_a_pattern_for_another_release_gets_a_warning(pattern, target, advice):
+    (warning,) = specialize("", skip=pattern, target=target).report.warnings
+    assert warning.message == f"'{pattern}' names no op of LLVM {target}{advice}"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "clue"),
+    [
+        ("sin", "write 'elementwise<sin>'"),
+        ("matmul<select>", "names no op"),
+        ("copy<casts>", "unknown variant 'casts'"),
+        ("copy<cast", "names no op"),
+        ("*:float32", "'float32' is no element type"),
+        ("*<from=bool>", "'bool' is no element type"),
+        ("", "names no op"),
+    ],
+)
+def test_a_pattern_that_can_never_match_is_an_error(pattern, clue):
+    with pytest.raises(SpecializeError, match=clue):
+        specialize("", skip=pattern)
