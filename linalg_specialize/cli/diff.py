@@ -68,9 +68,8 @@ def _changes(source: Source, edits: Iterable[Edit]) -> list[_Change]:
     """Edits that share a line form one change."""
     changes: list[_Change] = []
     for edit in edits:
-        shares_line = bool(changes) and (
-            edit.start < changes[-1].end or source.line_start(edit.start) < changes[-1].end
-        )
+        # An edit at the very end of the text joins a change of the last line, which may lack its newline.
+        shares_line = bool(changes) and (edit.start < changes[-1].end or changes[-1].end == source.size)
         if not shares_line:
             changes.append(_Change(source.line_start(edit.start), edit.start, []))
         change = changes[-1]

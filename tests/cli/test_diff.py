@@ -1,11 +1,16 @@
 """--diff shows exactly what a real run would do."""
 
 import difflib
+import random
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+
+from linalg_specialize.cli.diff import header, hunks
+from linalg_specialize.rewrite.splice import Edit
+from linalg_specialize.syntax import source
 
 from .running import contents, create, output_of, run
 from .samples import GENERIC, GENERIC_OP, MALFORMED, NAMED, STAYING_OP, function
@@ -78,3 +83,25 @@ def test_a_bad_file_does_not_hide_the_others() -> None:
     assert done.returncode == 1
     assert done.stderr.startswith(b"a.mlir:4:3: error: ")
     assert done.stdout.startswith(b"--- b.mlir")
+
+
+@pytest.mark.skipif(not shutil.which("patch"), reason="patch is not installed")
+def test_any_edits_give_a_diff_that_applies(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(source, "WINDOW", 3)  # so that lines span several pieces
+    rng, diff, expected = random.Random(1), b"", {}
+    for number in range(400):
+        old = bytes(rng.choices(b"abc\n\n", k=rng.randrange(1, 60)))
+        cuts = sorted(rng.choices(range(len(old) + 1), k=2 * rng.randrange(1, 5)))
+        edits = [Edit(*span, bytes(rng.choices(b"X\n", k=rng.randrange(3)))) for span in zip(cuts[::2], cuts[1::2])]
+        edits = [edit for edit in edits if edit.text or edit.start < edit.end]
+        new = old
+        for edit in reversed(edits):
+            new = new[: edit.start] + edit.text + new[edit.end :]
+        name = f"{number}.mlir"
+        create({name: old})
+        expected[name] = new
+        if edits:
+            diff += header(name) + b"".join(hunks(source.Source(old, name), edits))
+    applied = subprocess.run(["patch", "-p0", "--binary", "--fuzz=0", "--force"], input=diff, capture_output=True)
+    assert applied.returncode == 0, applied.stdout + applied.stderr
+    assert contents() == expected
