@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -16,11 +17,14 @@ from ..catalog.ops import OPS
 from ..errors import printable
 from ..report import OpReport, Report
 
-_MOST_ROWS = 8
+_MOST_REASONS = 8
+_MOST_COLUMNS = 3
+_ROWS_BEFORE_A_NEW_COLUMN = 4
+_COUNT_WIDTH = 11  # of a count and the padding beside an op's name
 
 
 def _drawn(parts: Iterable[RenderableType], *, stderr: bool, lines: Text | None = None) -> str:
-    """As the stream would show them. `lines` come first and are never wrapped, so that editors can follow them."""
+    """The parts as text for a standard stream. `lines` come first, unwrapped, so that editors can follow them."""
     console = Console(stderr=stderr, highlight=False, markup=False, emoji=False)
     # Rich would keep bold text under NO_COLOR, and let FORCE_COLOR put escapes into a pipe.
     if console.no_color or not console.file.isatty():
@@ -39,8 +43,10 @@ def op_list(target: int) -> str:
     table.add_column("Formula", overflow="fold", ratio=1)
     for op in OPS.values():
         if target in op.releases and op.form != "generic":
-            remarks = ["category"] * (op.form == "category") + features(op, target)
-            table.add_row(op.name, Text.assemble(op.text, (f"  [{', '.join(remarks)}]" if remarks else "", "dim")))
+            remarks = ["category"] if op.form == "category" else []
+            remarks += features(op, target)
+            suffix = f"  [{', '.join(remarks)}]" if remarks else ""
+            table.add_row(op.name, Text.assemble(op.text, (suffix, "dim")))
     footer = [f"Kinds of elementwise: {', '.join(kinds(target))}"] if kinds(target) else []
     return _drawn([table, *footer], stderr=False)
 
@@ -71,13 +77,15 @@ def _entry(path: str, op: OpReport) -> list[Text]:
 
 
 def _results_table(results: Counter[str], width: int) -> Table:
+    """The counts of the ops written, most common first, running down one column and then the next."""
     ranked = results.most_common()
-    columns = min(max(width // (max(map(len, results)) + 11), 1), 3, (len(ranked) + 3) // 4)
+    columns_that_fit = max(width // (max(map(len, results)) + _COUNT_WIDTH), 1)
+    columns = min(columns_that_fit, _MOST_COLUMNS, math.ceil(len(ranked) / _ROWS_BEFORE_A_NEW_COLUMN))
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for _ in range(columns):
         table.add_column("Ops", justify="right", style="green")
         table.add_column("Became")
-    height = -(-len(ranked) // columns)
+    height = math.ceil(len(ranked) / columns)
     for row in range(height):
         table.add_row(*(cell for name, count in ranked[row::height] for cell in (str(count), name)))
     return table
@@ -94,9 +102,9 @@ def _leftovers_table(ops: Sequence[OpReport]) -> Table:
     table.add_column("Ops", justify="right", style="yellow")
     table.add_column("Line", justify="right")
     table.add_column("Stayed because", overflow="fold")
-    for first, *others in ranked[:_MOST_ROWS]:
+    for first, *others in ranked[:_MOST_REASONS]:
         assert first.reason
         table.add_row(str(1 + len(others)), str(first.line), Text(printable(first.reason.message)))
-    if rest := ranked[_MOST_ROWS:]:
+    if rest := ranked[_MOST_REASONS:]:
         table.add_row(str(sum(map(len, rest))), "", f"{len(rest)} rarer reason(s), listed above")
     return table

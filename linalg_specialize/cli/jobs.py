@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import IO, NamedTuple
@@ -65,12 +65,10 @@ def _process(job: Job, path: str, watch: Watcher) -> Outcome:
         watch(source)
         run = Run(source, options, output.write if output else None, with_report=job.with_report, edits=edits)
         report = run.finish()
-        hunks_file = _save_hunks(source, edits, job.diff_folder) if edits else None
+        hunks_file = _save_hunks(source, edits, job.diff_folder) if edits and job.diff_folder else None
         source.close()  # Windows cannot replace a file that is mapped
 
-        # A warning that a later stage repeats is given once.
-        repeated = {warning.message for warning in report.warnings}
-        report = report._replace(warnings=(*(w for w in warnings if w.message not in repeated), *report.warnings))
+        report = report._replace(warnings=_without_repeats(warnings, report.warnings))
         has_failed = options.warnings_as_errors and bool(report.warnings)
         if output and (has_failed or (job.in_place and not run.changed)):
             output.wanted = False
@@ -94,7 +92,13 @@ def _run_stage(source: Source, options: Options, warnings: list[Diagnostic], out
     warnings += Run(source, options, output.write).finish().warnings
 
 
-def _save_hunks(source: Source, edits: list[Edit], folder: str | None) -> str:
+def _without_repeats(earlier: Sequence[Diagnostic], last: Sequence[Diagnostic]) -> tuple[Diagnostic, ...]:
+    """The warnings of all stages. One that the last stage gives again is kept only there."""
+    repeated = {warning.message for warning in last}
+    return (*(warning for warning in earlier if warning.message not in repeated), *last)
+
+
+def _save_hunks(source: Source, edits: list[Edit], folder: str) -> str:
     from tempfile import NamedTemporaryFile
 
     from .diff import hunks

@@ -13,6 +13,8 @@ _REFRESH = 0.1
 
 
 class Tracker:
+    """How far the run has come. The work sets it, and the painter's thread reads it."""
+
     def __init__(self, file_count: int) -> None:
         self.file_count = file_count
         self.files_done = 0
@@ -27,8 +29,11 @@ class Tracker:
 
     @property
     def completed(self) -> float:
-        source = self.source
-        return self.files_done + (source.scanned / source.size if source and source.size else 0)
+        """In files, with the share of the current one that has been read."""
+        source = self.source  # read once, as the other thread may clear it
+        if source and source.size:
+            return self.files_done + source.scanned / source.size
+        return self.files_done
 
 
 @contextmanager

@@ -23,8 +23,9 @@ from .choices import Options, Settings, options_from
 
 _NO_PROFILE = "none"
 _BUILT_IN_FOLDER = os.path.dirname(__file__)
-_LARGEST_PROFILE = 2**20
+_LARGEST_PROFILE = 2**16  # bytes; locating an error takes quadratic time
 
+# Each switch of `Options`, but for the one that only the passes set.
 _SWITCHES = [name for name, default in Options._field_defaults.items() if default is False and name != "named_only"]
 # Each key of a profile, with the setting that it stands for and the type of its value.
 _KEYS: dict[str, tuple[str, type]] = {
@@ -79,9 +80,11 @@ class _ProfileFile:
                 raise self._error(place, f"'{name}' must be a table: [release.{name}]")
             if "target" in table:
                 raise self._error((*place, "target"), "'target' cannot differ by release")
-            for setting, value in self._read_table(table, place).items():
-                if release in releases:
-                    settings[setting] = settings.get(setting, []) + value if setting in ("only", "skip") else value
+            overrides = self._read_table(table, place)
+            if release in releases:
+                for setting in overrides.keys() & {"only", "skip"}:
+                    overrides[setting] = settings.get(setting, []) + overrides[setting]
+                settings |= overrides
         return settings
 
     def _parsed(self) -> dict[str, Any]:
@@ -92,7 +95,8 @@ class _ProfileFile:
         except ValueError as error:
             # Before Python 3.14, only the message has the place: "Invalid value (at line 2, column 8)".
             message, _, place = str(error).partition(" (at ")
-            line, column = map(int, re.findall(r"\d+", place) or (len(self._text.splitlines()), 1))
+            last_line = (len(self._text.splitlines()), 1)
+            line, column = map(int, re.findall(r"\d+", place) or last_line)
             raise SpecializeError(f"invalid TOML: {message}", self._path, line, column) from None
 
     def _read_releases(self, place: KeyPath) -> range:

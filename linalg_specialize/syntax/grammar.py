@@ -75,16 +75,22 @@ def _cache_folder() -> str | None:
 
 def _compile(parser: Lark) -> Tables:
     table = parser.parse_interactive("", START_RULES[0]).parser_state.parse_conf.parse_table
-    numbers = {rule: number for number, rule in enumerate(parser.rules)}
+    rule_numbers = {rule: number for number, rule in enumerate(parser.rules)}
+    actions = []
+    for _, row in sorted(table.states.items()):
+        # Lark gives a state's number for a shift, and a rule for a reduction.
+        actions.append(
+            {
+                sys.intern(str(symbol)): goal if isinstance(goal, int) else ~rule_numbers[goal]
+                for symbol, (_, goal) in row.items()
+            }
+        )
     return Tables(
-        [
-            {sys.intern(str(symbol)): to if isinstance(to, int) else ~numbers[to] for symbol, (_, to) in row.items()}
-            for _, row in sorted(table.states.items())
-        ],
-        [(sys.intern(str(rule.origin.name)), len(rule.expansion), rule.options.expand1) for rule in parser.rules],
-        {rule: (table.start_states[rule], table.end_states[rule]) for rule in START_RULES},
-        {str(each.pattern.value): str(each.name) for each in parser.terminals if each.pattern.type == "str"},
-        {str(each.name): str(each.pattern.value) for each in parser.terminals if each.pattern.type == "re"},
+        actions=actions,
+        rules=[(sys.intern(str(rule.origin.name)), len(rule.expansion), rule.options.expand1) for rule in parser.rules],
+        starts={rule: (table.start_states[rule], table.end_states[rule]) for rule in START_RULES},
+        literals={str(each.pattern.value): str(each.name) for each in parser.terminals if each.pattern.type == "str"},
+        patterns={str(each.name): str(each.pattern.value) for each in parser.terminals if each.pattern.type == "re"},
     )
 
 

@@ -55,7 +55,7 @@ class Source:
         self.start = len(codecs.BOM_UTF8) if data[:3] == codecs.BOM_UTF8 else 0
         self.scanned = 0  # how far the scanner has come, for a progress bar
         self._released_at = 0
-        self._cursor = (self.start, 1, 1)
+        self._cursor = (self.start, 1, 1)  # the offset that was located last, with its line and column
 
     @property
     def is_text(self) -> bool:
@@ -85,6 +85,7 @@ class Source:
                 self.data.madvise(mmap.MADV_DONTNEED)
 
     def windows(self, start: int, end: int) -> Iterator[tuple[int, int]]:
+        """A span in parts that are small enough to hold in memory."""
         for low in range(start, end, WINDOW):
             self.reached(low)
             yield low, min(low + WINDOW, end)
@@ -129,7 +130,7 @@ class Source:
 
     def error(self, problem: Malformed) -> SpecializeError:
         offset = min(max(problem.offset, self.start), self.size)
-        reach = 4 * _EXCERPT_REACH + 4
+        reach = 4 * (_EXCERPT_REACH + 1)  # in bytes, of which a character has up to four
         before = self.text(max(offset - reach, self.start), offset).rpartition("\n")[2]
         after = self.text(offset, offset + reach).partition("\n")[0].rstrip("\r")
         message = problem.message
