@@ -1,4 +1,4 @@
-"""The library's entry point for rewriting."""
+"""The library's entry points for rewriting and comparing."""
 
 from __future__ import annotations
 
@@ -6,12 +6,15 @@ from collections.abc import Iterable
 from os import PathLike
 from typing import NamedTuple
 
+from .catalog.releases import DEFAULT_RELEASE
+from .comparison import texts
+from .comparison.verdicts import Comparison
 from .errors import SpecializeError
 from .options.choices import Emit, options_from
 from .options.profiles import profile_settings
 from .report import Diagnostic, Report
 from .rewrite.run import Run
-from .syntax.source import decode, source_of
+from .syntax.source import Source, decode, source_of
 
 
 class Result(NamedTuple):
@@ -34,6 +37,9 @@ def specialize(
     strip_comments: bool | None = None,
     strict: bool | None = None,
     keep_going: bool | None = None,
+    raise_: bool | None = None,
+    fastmath: str | Iterable[str] | None = None,
+    verify: bool | None = None,
     warnings_as_errors: bool | None = None,
     profile: str | PathLike[str] | None = None,
     path: str | PathLike[str] = "<string>",
@@ -55,6 +61,9 @@ def specialize(
         "strip_comments": strip_comments,
         "strict": strict,
         "keep_going": keep_going,
+        "raise_": raise_,
+        "fastmath": fastmath,
+        "verify": verify,
         "warnings_as_errors": warnings_as_errors,
     }
     given = {name: value for name, value in keywords.items() if value is not None}
@@ -69,4 +78,22 @@ def specialize(
     if options.warnings_as_errors and report.warnings:
         first = report.warnings[0]
         raise SpecializeError(first.message, first.path, first.line, first.column)
-    return Result(decode(b"".join(pieces)), report)
+    output = b"".join(pieces)
+    if options.verify:
+        texts.verify(source, Source(output, texts.OUTPUT_NAME), options)
+    return Result(decode(output), report)
+
+
+def compare(
+    first: str,
+    second: str,
+    *,
+    target: int = DEFAULT_RELEASE,
+    retarget: bool = False,
+    fastmath: str | Iterable[str] = (),
+    keep_going: bool = False,
+    paths: tuple[str | PathLike[str], str | PathLike[str]] = ("<first>", "<second>"),
+) -> Comparison:
+    """Proves that each function of the second text computes what the first's does. `paths` are for messages."""
+    options = options_from({"target": target, "retarget": retarget, "fastmath": fastmath, "keep_going": keep_going})
+    return texts.compare_sources(source_of(first, paths[0]), source_of(second, paths[1]), options)

@@ -7,19 +7,20 @@ from dataclasses import dataclass
 from os import PathLike
 
 from .catalog.entry import Form
-from .catalog.ops import OPS
 from .catalog.releases import DEFAULT_RELEASE
+from .graph.builder import Builder
+from .graph.functions import function_name
+from .graph.kernels import Kernels
+from .graph.nodes import Site
 from .ir.affine import AffineMap
-from .ir.payload import Payload, Value
+from .ir.payload import Payload, Value, split_use
 from .ir.structured import StructuredOp
 from .options.choices import Options
-from .rewrite.memo import located_meaning
+from .steps import op_with_values
 from .syntax.aliases import Aliases
 from .syntax.attributes import Attributes
 from .syntax.parser import parse_span
-from .syntax.reader import Reader
-from .syntax.scanner import OpSite, Scanner
-from .syntax.source import Malformed, decode, encode, source_of
+from .syntax.source import Malformed, Source, source_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,24 +61,40 @@ def parse(text: str, *, release: int = DEFAULT_RELEASE, path: str | PathLike[str
     """Reads every structured linalg op as `release` does or, if that lacks it, as the newest release that has it."""
     Options(target=release).validated()
     source = source_of(text, path)
-    scanner = Scanner(source, {name.encode() for name in OPS})
-    reader = Reader(source, scanner.aliases)
-
-    def read(site: OpSite) -> LinalgOp:
-        written = reader.read(site)
-        literals = {name: site.scope.literal_of(encode(name)) for name in written.scalars}
-        written = written.with_constants({name: decode(literal) for name, literal in literals.items() if literal})
-        op = located_meaning(site, written, release).op
-        if op.payload.unreadable:
-            scanner.enter(site)
-        parts = (op.inputs, op.outputs, op.maps, op.iterators, op.payload)
-        place = (*source.locate(site.name_start), site.scope.function)
-        return LinalgOp(*parts, written.call.name, written.call.op.form, *place, source.text(site.start, site.end))
-
+    builder = Builder(source, release)
     try:
-        return Document(text, tuple(map(read, scanner)))
+        ops = [_linalg_op(source, builder.kernels, site) for graph in builder for site in graph.sites if site.form]
     except Malformed as problem:
         raise source.error(problem) from None
+    return Document(text, tuple(ops))
+
+
+def _linalg_op(source: Source, kernels: Kernels, site: Site) -> LinalgOp:
+    if site.problem:
+        raise site.problem
+    kernel = kernels.read_unshared(site)
+    operands = site.original.operands if site.original else []
+    constants = dict(zip(map(split_use, kernel.operands), map(kernels.constant_of, operands)))
+
+    def with_constant(value: Value) -> Value:
+        return value._replace(constant=constants.get(split_use(value.name)))
+
+    op = op_with_values(kernel.meaning.op, with_constant)
+    line, column = source.locate(site.name_start)
+    function = site.block.region.function
+    return LinalgOp(
+        inputs=op.inputs,
+        outputs=op.outputs,
+        maps=op.maps,
+        iterators=op.iterators,
+        payload=op.payload,
+        name=kernel.name,
+        form=kernel.written.call.op.form,
+        line=line,
+        column=column,
+        function=function_name(source, function) if function else None,
+        text=source.text(site.start, site.end),
+    )
 
 
 def parse_affine_map(text: str) -> AffineMap:

@@ -27,7 +27,8 @@ from .analysis.questions import (
     verify_fill_interface,
     verify_structured_op,
 )
-from .api import Result, specialize
+from .api import Result, compare, specialize
+from .comparison.verdicts import Comparison, Place, Verdict
 from .document import Document, LinalgOp, parse, parse_affine_map
 from .errors import SpecializeError
 from .ir.affine import AffineMap
@@ -40,6 +41,7 @@ from .report import Diagnostic, OpReport, Report
 __all__ = [
     "AffineMap",
     "Answer",
+    "Comparison",
     "Constant",
     "ContractionDims",
     "ConvolutionDims",
@@ -47,13 +49,16 @@ __all__ = [
     "Document",
     "LinalgOp",
     "OpReport",
+    "Place",
     "Reason",
     "Report",
     "Result",
     "SpecializeError",
     "Type",
     "Value",
+    "Verdict",
     "can_drop_operands",
+    "compare",
     "count_reduction_loops",
     "formula",
     "has_dynamic_shape",

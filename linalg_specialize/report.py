@@ -24,6 +24,10 @@ class OpReport(NamedTuple):
     reason: Reason | None
     notes: tuple[str, ...]
     analysis: dict[str, Any] | None
+    into: dict[str, int] | None = None
+    fastmath: tuple[str, ...] = ()
+    added_ops: int = 0
+    added_bytes: int = 0
 
 
 class Diagnostic(NamedTuple):
@@ -68,6 +72,8 @@ def combined_json(reports: Sequence[Report], target: int) -> dict[str, Any]:
             "ops": len(ops),
             "rewritten": sum(op.result is not None for op in ops),
             "kept": sum(op.result is None for op in ops),
+            "added_ops": sum(op.added_ops for op in ops),
+            "added_bytes": sum(op.added_bytes for op in ops),
             "by_result": _ranked(op.result for op in ops if op.result),
             "by_reason": _ranked(op.reason.code for op in ops if op.reason),
         },
@@ -78,6 +84,7 @@ def _op_json(op: OpReport) -> dict[str, Any]:
     return op._asdict() | {
         "emitted": list(op.emitted),
         "notes": list(op.notes),
+        "fastmath": list(op.fastmath),
         "reason": op.reason and op.reason._asdict(),
     }
 

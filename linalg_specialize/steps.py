@@ -1,35 +1,46 @@
-"""What a rewrite may write: calls of catalog ops, and the few other ops that prepare their operands."""
+"""The ops that the tool understands, each as one step from some values to others. Rewrites are made of them."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from .catalog.entry import Call
-from .ir.payload import Expr, Value
+from .ir.payload import Expr, Value, transform, walk
+from .ir.structured import StructuredOp
 
-# Stands in new values' names for a number that the printer makes unique in the file. No decoded text holds it.
-FRESH = "\ud800"
+# Marks the names that the tool makes up. No name in a file can hold it.
+FRESH = "@"
+
+Groups = tuple[tuple[int, ...], ...]
 
 
 class LinalgStep(NamedTuple):
+    """A call of a catalog op, as a rule proposes it."""
+
     results: tuple[Value, ...]
     call: Call
-    reorders_reductions: bool = False
 
-    @property
-    def operands(self) -> tuple[Value, ...]:
-        return self.call.inputs + self.call.outputs
+
+class StructuredStep(NamedTuple):
+    """A linalg op, as a release reads it."""
+
+    results: tuple[Value, ...]
+    op: StructuredOp
+
+
+class SoftmaxStep(NamedTuple):
+    result: Value
+    source: Value
+    output: Value
+    axis: int
 
 
 class ScalarStep(NamedTuple):
-    """A constant, or one payload op whose operands are values."""
+    """One payload op whose operands are values, or a constant. A constant tensor has one value throughout."""
 
     result: Value
     expr: Expr
-
-    @property
-    def operands(self) -> tuple[Value, ...]:
-        return tuple(arg.value for arg in self.expr.args if arg.value)
 
 
 class DimStep(NamedTuple):
@@ -37,14 +48,10 @@ class DimStep(NamedTuple):
     source: Value
     axis: Value
 
-    @property
-    def operands(self) -> tuple[Value, ...]:
-        return (self.source, self.axis)
-
 
 class EmptyStep(NamedTuple):
     result: Value
-    operands: tuple[Value, ...]  # the dynamic extents
+    sizes: tuple[Value, ...]  # the dynamic extents
 
 
 class ReshapeStep(NamedTuple):
@@ -52,12 +59,91 @@ class ReshapeStep(NamedTuple):
 
     result: Value
     source: Value
-    groups: tuple[tuple[int, ...], ...]
+    groups: Groups
     sizes: tuple[Value, ...] = ()
 
     @property
-    def operands(self) -> tuple[Value, ...]:
-        return (self.source, *self.sizes)
+    def collapses(self) -> bool:
+        return self.result.type.rank < self.source.type.rank
 
 
-Step = LinalgStep | ScalarStep | DimStep | EmptyStep | ReshapeStep
+Step = LinalgStep | SoftmaxStep | ScalarStep | DimStep | EmptyStep | ReshapeStep  # what can be printed
+KnownStep = StructuredStep | SoftmaxStep | ScalarStep | DimStep | EmptyStep | ReshapeStep  # what can be evaluated
+
+
+def results_of(step: Step | KnownStep) -> tuple[Value, ...]:
+    return step.results if isinstance(step, LinalgStep | StructuredStep) else (step.result,)
+
+
+def operands_of(step: Step | KnownStep) -> tuple[Value, ...]:
+    """Every value that the step uses, also from within a payload."""
+    match step:
+        case LinalgStep(_, call):
+            return (*call.inputs, *call.outputs, *_captures(call.body.yields if call.body else ()))
+        case StructuredStep(_, op):
+            return (*op.inputs, *op.outputs, *_captures(op.yields))
+        case SoftmaxStep():
+            return (step.source, step.output)
+        case ScalarStep():
+            return _captures([step.expr])
+        case DimStep():
+            return (step.source, step.axis)
+        case EmptyStep():
+            return step.sizes
+        case ReshapeStep():
+            return (step.source, *step.sizes)
+
+
+def _captures(roots: Iterable[Expr]) -> tuple[Value, ...]:
+    return tuple([node.value for node in walk(roots) if node.value])
+
+
+Change = Callable[[Value], Value]
+
+
+def with_values(step: Step, change: Change) -> Step:
+    """The step with each value that it uses or defines changed."""
+    if isinstance(step, LinalgStep):
+        return LinalgStep(tuple(map(change, step.results)), call_with_values(step.call, change))
+    return _plain_with_values(step, change)
+
+
+def known_with_values(step: KnownStep, change: Change) -> KnownStep:
+    if not isinstance(step, StructuredStep):
+        return _plain_with_values(step, change)
+    return StructuredStep(tuple(map(change, step.results)), op_with_values(step.op, change))
+
+
+def op_with_values(op: StructuredOp, change: Change) -> StructuredOp:
+    payload = op.payload._replace(yields=_with_captures(op.yields, change))
+    inputs, outputs = tuple(map(change, op.inputs)), tuple(map(change, op.outputs))
+    return StructuredOp(inputs, outputs, op.maps, op.iterators, payload)
+
+
+def call_with_values(call: Call, change: Change) -> Call:
+    body = call.body and call.body._replace(yields=_with_captures(call.body.yields, change))
+    return call._replace(inputs=tuple(map(change, call.inputs)), outputs=tuple(map(change, call.outputs)), body=body)
+
+
+_Plain = SoftmaxStep | ScalarStep | DimStep | EmptyStep | ReshapeStep
+
+
+def _plain_with_values(step: _Plain, change: Change) -> _Plain:
+    result = change(step.result)
+    match step:
+        case SoftmaxStep():
+            return SoftmaxStep(result, change(step.source), change(step.output), step.axis)
+        case ScalarStep():
+            return ScalarStep(result, *_with_captures([step.expr], change))
+        case DimStep():
+            return DimStep(result, change(step.source), change(step.axis))
+        case EmptyStep():
+            return EmptyStep(result, tuple(map(change, step.sizes)))
+        case ReshapeStep():
+            return ReshapeStep(result, change(step.source), step.groups, tuple(map(change, step.sizes)))
+
+
+def _with_captures(roots: tuple[Expr, ...] | list[Expr], change: Change) -> tuple[Expr, ...]:
+    if not _captures(roots):
+        return tuple(roots)
+    return transform(roots, lambda node: node.with_value(change(node.value)) if node.value else node)

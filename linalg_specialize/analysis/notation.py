@@ -6,7 +6,7 @@ from ..ir.payload import LOOP_INDEX, Expr, walk
 from ..ir.structured import Operand, StructuredOp
 from .patterns import accumulated
 
-_INFIX = {
+INFIX = {
     **dict.fromkeys(("arith.addf", "arith.addi", "complex.add"), "+"),
     **dict.fromkeys(("arith.subf", "arith.subi", "complex.sub"), "-"),
     **dict.fromkeys(("arith.mulf", "arith.muli", "complex.mul"), "*"),
@@ -31,7 +31,7 @@ def formula(op: StructuredOp) -> str:
         texts[node] = text if len(text) <= _LONGEST_TERM else node.label or "..."
     statements = []
     for position, (output, result) in enumerate(zip(op.outs, op.yields)):
-        term = accumulated(result, position) if _INFIX.get(result.op) == "+" else None
+        term = accumulated(result, position) if INFIX.get(result.op) == "+" else None
         statements.append(f"{element(output)} {'+=' if term else '='} {texts[term or result]}")
     return "; ".join(statements)
 
@@ -43,7 +43,7 @@ def _term(op: StructuredOp, node: Expr, texts: dict[Expr, str]) -> str:
         return node.literal.text.partition(" : ")[0]
     if node.op == LOOP_INDEX:
         return f"d{node.position}"
-    if node.op in _INFIX:
-        return f" {_INFIX[node.op]} ".join(f"({texts[arg]})" if arg.op in _INFIX else texts[arg] for arg in node.args)
+    if node.op in INFIX:
+        return f" {INFIX[node.op]} ".join(f"({texts[arg]})" if arg.op in INFIX else texts[arg] for arg in node.args)
     name = node.op.partition(".")[2] + (f"<{node.detail}>" if node.detail else "")
     return f"{name}({', '.join(texts[arg] for arg in node.args)})"

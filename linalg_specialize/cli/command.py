@@ -22,6 +22,8 @@ Examples:
   linalg-specialize model.mlir -o named.mlir
   linalg-specialize model.mlir --emit best --target 24 --explain -o out.mlir
   linalg-specialize model.mlir --only 'matmul,conv_2d_*' --skip '*:f64' --diff
+  linalg-specialize model.mlir --emit best --raise --verify -o out.mlir
+  linalg-specialize before.mlir --compare after.mlir
   linalg-specialize --retarget --target 24 -i tests/
   linalg-specialize --strip-comments test.mlir | FileCheck test.mlir
 
@@ -31,7 +33,7 @@ mlir-opt's spellings work too, with one dash or two:
   --linalg-categorize-ops          --linalg-morph-ops=DIRECTION
   --pass-pipeline=PIPELINE         --split-input-file[=MARKER]
 
-Exit status: 0 done, 1 bad input or --check found changes, 2 bad usage.
+Exit status: 0 done, 1 bad input, not proved, or --check found changes, 2 bad usage.
 """
 
 
@@ -92,6 +94,10 @@ class _Command(click.Command):
 @click.option("--skip", metavar="GLOBS", multiple=True, help="Never emit these ops.")
 @click.option("--one-to-one/--no-one-to-one", help="Never add an op.")
 @click.option("--split-payloads/--no-split-payloads", help="Turn a payload of several ops into a chain.")
+@click.option("--raise/--no-raise", "raise_", help="Also rewrite across ops: softmax, and producers into consumers.")
+@click.option("--fastmath", metavar="FLAGS", multiple=True, help="Let float ops count as nnan, nsz or arcp.")
+@click.option("--verify/--no-verify", help="Read the output again, and prove it before writing it.")
+@click.option("--compare", metavar="FILE", type=_FILE, help="Write nothing; prove that FILE computes what PATH does.")
 @click.option("--keep-flags/--no-keep-flags", help="Leave ops with fast-math or overflow flags.")
 @click.option("--explain", is_flag=True, help="Say what each op became, or why it stayed.")
 @click.option("--report", metavar="FILE", type=_FILE, help="The same as JSON; - replaces the IR.")

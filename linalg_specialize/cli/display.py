@@ -13,7 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ..catalog.listing import features, kinds
-from ..catalog.ops import OPS
+from ..catalog.ops import LISTED_OPS
 from ..errors import printable
 from ..report import OpReport, Report
 
@@ -41,7 +41,7 @@ def op_list(target: int) -> str:
     table = Table(title=f"Ops of LLVM {target}", box=box.SIMPLE_HEAD, title_justify="left", pad_edge=False)
     table.add_column("Op", style="bold", no_wrap=True)
     table.add_column("Formula", overflow="fold", ratio=1)
-    for op in OPS.values():
+    for op in LISTED_OPS.values():
         if target in op.releases and op.form != "generic":
             remarks = ["category"] if op.form == "category" else []
             remarks += features(op, target)

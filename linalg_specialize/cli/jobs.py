@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, closing, nullcontext
 from functools import partial
 from typing import IO, NamedTuple
 
@@ -17,6 +17,7 @@ from ..syntax.source import Source
 from .files import Output, failing_as, read_input, rewriting, through_temporary_file, writing
 from .paths import can_be_replaced, display_name
 
+Writer = Callable[[bytes], object]
 Watcher = Callable[[Source], None]  # is shown each source as the work on it begins
 
 
@@ -63,8 +64,8 @@ def _process(job: Job, path: str, watch: Watcher) -> Outcome:
             source = through_temporary_file(source.path, partial(_run_stage, earlier, stage, warnings))
             earlier.close()
         watch(source)
-        run = Run(source, options, output.write if output else None, with_report=job.with_report, edits=edits)
-        report = run.finish()
+        start_run = partial(Run, source, options, with_report=job.with_report, edits=edits)
+        run, report = _finished(start_run, source, options, output.write if output else None)
         hunks_file = _save_hunks(source, edits, job.diff_folder) if edits and job.diff_folder else None
         source.close()  # Windows cannot replace a file that is mapped
 
@@ -89,7 +90,30 @@ def _destination(job: Job, path: str, status: os.stat_result) -> AbstractContext
 
 
 def _run_stage(source: Source, options: Options, warnings: list[Diagnostic], output: IO[bytes]) -> None:
-    warnings += Run(source, options, output.write).finish().warnings
+    warnings += _finished(partial(Run, source, options), source, options, output.write)[1].warnings
+
+
+def _finished(
+    start_run: Callable[[Writer | None], Run], source: Source, options: Options, write: Writer | None
+) -> tuple[Run, Report]:
+    """With --verify, the output waits in a temporary file until it has been proved."""
+    if not options.verify:
+        run = start_run(write)
+        return run, run.finish()
+    from ..comparison.texts import OUTPUT_NAME, verify
+
+    finished: list[tuple[Run, Report]] = []
+
+    def fill(file: IO[bytes]) -> None:
+        run = start_run(file.write)
+        finished.append((run, run.finish()))
+
+    with closing(through_temporary_file(OUTPUT_NAME, fill)) as rewritten:
+        verify(source, rewritten, options)
+        if write:
+            for piece in rewritten.pieces(0, rewritten.size):
+                write(piece)
+    return finished[0]
 
 
 def _without_repeats(earlier: Sequence[Diagnostic], last: Sequence[Diagnostic]) -> tuple[Diagnostic, ...]:

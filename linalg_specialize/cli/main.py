@@ -40,6 +40,7 @@ class Request(NamedTuple):
     emit_category_ops: bool = False
     pipelines: tuple[str, ...] = ()
     profile: str | None = None
+    compare: str | None = None
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -56,7 +57,8 @@ class Request(NamedTuple):
     @property
     def destination(self) -> str | None:
         """Where the MLIR text goes, unless it is written in place or not at all."""
-        if self.output is None and not self.takes_many_files and self.report != STANDARD_STREAM:
+        is_printed = self.output is None and not self.takes_many_files and self.compare is None
+        if is_printed and self.report != STANDARD_STREAM:
             return STANDARD_STREAM
         return self.output
 
@@ -77,7 +79,9 @@ def execute(given: Mapping[str, Any]) -> int:
         say(error)  # at a place in a profile
         return UsageError.exit_code
     try:
-        return _list_ops(stages[-1].target) if request.list_ops else _rewrite(request, stages)
+        if request.list_ops:
+            return _list_ops(stages[-1].target)
+        return _rewrite(request, stages) if request.compare is None else _compare(request, request.compare, stages[-1])
     except SpecializeError as error:
         say(error)
         return 1
@@ -118,6 +122,19 @@ def _list_ops(target: int) -> int:
     with writing(STANDARD_STREAM) as output:
         output.write(op_list(target).encode())
     return 0
+
+
+def _compare(request: Request, second: str, options: Options) -> int:
+    from .compare import compare_files
+
+    first, *others = request.inputs
+    if others or first == second == STANDARD_STREAM:
+        raise UsageError("--compare takes two files: A --compare B")
+    if request.output is not None or request.takes_many_files or request.pipelines:
+        raise UsageError("--compare rewrites nothing, so it cannot be combined with -o, -i, --check, --diff or a pass")
+    if request.report not in (None, STANDARD_STREAM) and _holds_mlir(request.report or "", request, [first, second]):
+        raise UsageError("--report would overwrite MLIR text")
+    return compare_files(first, second, options, report=request.report, explain=request.explain, quiet=request.quiet)
 
 
 def _rewrite(request: Request, stages: tuple[Options, ...]) -> int:

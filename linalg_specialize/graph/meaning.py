@@ -10,10 +10,10 @@ from ..catalog.expand import default_maps, expand
 from ..catalog.legality import require_accepted, require_carried_out, require_well_formed
 from ..catalog.releases import QUIRKS, RELEASES
 from ..catalog.scalar_attributes import attribute_releases, require_scalar_op
-from ..check.equivalence import require_same
 from ..ir.payload import Payload
 from ..ir.reason import Reason, Refusal
 from ..ir.structured import StructuredOp
+from ..proof.prover import require_same
 from ..syntax.reader import WrittenOp
 
 

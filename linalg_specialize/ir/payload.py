@@ -72,6 +72,10 @@ class Expr:
             return self
         return Expr(self.op, self.type, args, detail=self.detail, flags=self.flags, label=self.label)
 
+    def with_value(self, value: Value) -> Expr:
+        """A capture or an extract, of another value."""
+        return Expr(self.op, self.type, value=value, loops=self.loops, label=self.label)
+
     @property
     def attributes(self) -> list[str]:
         """The names of the attributes that its detail and its flags stand for."""

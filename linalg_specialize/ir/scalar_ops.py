@@ -77,3 +77,6 @@ ROUNDING_MODES = ("to_nearest_even", "downward", "upward", "toward_zero", "to_ne
 # A flag's keyword in the custom form, and its attribute's name in the generic form.
 FLAG_ATTRIBUTES = {"fastmath": "fastmath", "overflow": "overflowFlags", "exact": "isExact", "nneg": "nonNeg"}
 UNIT_FLAGS = ("exact", "nneg")  # the others list their cases, as in overflow<nsw>
+
+# The fast-math flags that some axiom can use.
+FASTMATH_FLAGS = ("nnan", "nsz", "arcp")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -63,3 +64,12 @@ def bit_width(element: str) -> int:
 def types_differ(first: str, second: str) -> bool:
     """Whether two types certainly differ. A dialect's type can have several spellings."""
     return first != second and not ("!" in first and "!" in second)
+
+
+def byte_size(type: Type) -> int:
+    """The bytes that a tensor of static shape takes, and 0 where that is not known."""
+    kind = element_class(type.element)
+    if None in type.shape or kind == "other":
+        return 0
+    parts, element = (2, complex_part(type.element)) if kind == "complex" else (1, type.element)
+    return math.prod(extent or 0 for extent in type.shape) * parts * -(-bit_width(element) // 8)

@@ -1,4 +1,4 @@
-"""Matchers guess which calls an op might be. They only propose: the checker has the last word."""
+"""Matchers guess which calls an op might be. They only propose: the prover has the last word."""
 
 from __future__ import annotations
 

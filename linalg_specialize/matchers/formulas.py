@@ -24,7 +24,7 @@ def named(op: StructuredOp) -> Iterator[Call]:
     reads = operands_read(op)
     has_window = any(len(result.terms) > 1 for read in reads for result in read.map.results)
     for entry in FORMULA_OPS:
-        if len(entry.loops) != op.loop_count or (" + " in entry.text) != has_window:
+        if len(entry.loops) != op.loop_count or entry.formula.has_window != has_window:
             continue
         for operands in _assignments(op, entry, reads):
             if call := _fit(op, entry, operands):

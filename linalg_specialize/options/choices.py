@@ -8,7 +8,8 @@ from typing import Any, Literal, NamedTuple, get_args
 from ..catalog.entry import Call, Form
 from ..catalog.releases import CATEGORY_OPS, DEFAULT_RELEASE, NAMED_ELEMENTWISE_OPS, RELEASES, describe
 from ..errors import SpecializeError
-from .filters import NO_FILTERS, Filters, listed_words, read_filters
+from ..ir.scalar_ops import FASTMATH_FLAGS
+from .filters import NO_FILTERS, NOTHING, Filters, listed_words, read_filters
 
 Emit = Literal["named", "category", "best", "generic"]
 FORMS: tuple[Form, ...] = get_args(Form)
@@ -30,6 +31,9 @@ class Options(NamedTuple):
     strict: bool = False
     keep_going: bool = False
     warnings_as_errors: bool = False
+    raise_: bool = False
+    verify: bool = False
+    fastmath: frozenset[str] = frozenset()
     split_marker: bytes = b"// -----"  # parts a file into independent ones
     named_only: bool = False  # set by the pipeline, to try named ops before category ops
 
@@ -39,6 +43,11 @@ class Options(NamedTuple):
         if self.emit == "best" or (self.emit == "named" and self.target not in NAMED_ELEMENTWISE_OPS):
             return ("named", "category")
         return (self.emit,)
+
+    @property
+    def input_release(self) -> int:
+        """The release that the input is read as. A file that is being retargeted was not written for the target."""
+        return RELEASES[-1] if self.retarget else self.target
 
     def permits(self, call: Call) -> bool:
         """In named mode, linalg.elementwise stands in for the named ops that a release lacks; contract does not."""
@@ -65,8 +74,16 @@ def options_from(settings: Settings) -> Options:
     fields = dict(settings)
     filters = read_filters(fields.pop("only", ()), fields.pop("skip", ()))
     forms = fields.pop("sources", None)
-    options = Options(filters=filters, **fields)
+    fastmath = _fastmath_flags(fields.pop("fastmath", ()))
+    options = Options(filters=filters, fastmath=fastmath, **fields)
     return options._replace(sources=source_forms(forms, options.emit, options.retarget)).validated()
+
+
+def _fastmath_flags(lists: str | Iterable[str]) -> frozenset[str]:
+    flags = frozenset(listed_words(lists)) - {NOTHING}
+    if unknown := flags.difference(FASTMATH_FLAGS):
+        raise SpecializeError(f"unknown fast-math flag '{min(unknown)}': choose from {', '.join(FASTMATH_FLAGS)}")
+    return flags
 
 
 def source_forms(forms: str | Iterable[str] | None, emit: str, retarget: bool) -> frozenset[str]:

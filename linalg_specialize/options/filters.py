@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from ..catalog.entry import Call, OpDef
 from ..catalog.functions import FUNCTIONS
-from ..catalog.ops import NAMED_ELEMENTWISE, OPS
+from ..catalog.ops import LISTED_OPS, NAMED_ELEMENTWISE
 from ..catalog.releases import RELEASES
 from ..errors import SpecializeError
 from ..ir.affine import AffineMap
@@ -114,7 +114,7 @@ class Pattern(NamedTuple):
         return [variant for variant in self.variants if variant.subject == "function"]
 
     def names_an_op_of(self, release: int) -> bool:
-        ops = [OPS[name] for name in self.names if release in OPS[name].releases]
+        ops = [LISTED_OPS[name] for name in self.names if release in LISTED_OPS[name].releases]
         if all(variant.is_negated for variant in self._function_variants):
             return bool(ops)
         return any(_computes(op, function, release) for op in ops for function in self.functions)
@@ -193,7 +193,7 @@ def read_pattern(text: str) -> Pattern:
         raise SpecializeError(f"'{text}' names no op; write NAME, NAME<VARIANT> or NAME:TYPE")
     pattern = Pattern(
         text,
-        names=frozenset(name for name in OPS if fnmatchcase(name, parts["name"])),
+        names=frozenset(name for name in LISTED_OPS if fnmatchcase(name, parts["name"])),
         variants=tuple(_read_variant(word) for word in listed_words(parts["variants"] or ())),
         types=tuple(_read_type(word) for word in parts["types"].split(":")[1:]),
     )

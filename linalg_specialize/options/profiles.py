@@ -34,7 +34,8 @@ _KEYS: dict[str, tuple[str, type]] = {
     "target": ("target", int),
     "only": ("only", list),
     "skip": ("skip", list),
-    **{name.replace("_", "-"): (name, bool) for name in _SWITCHES},
+    "fastmath": ("fastmath", list),
+    **{name.rstrip("_").replace("_", "-"): (name, bool) for name in _SWITCHES},
 }
 _TYPE_NAMES = {str: "a string", list: "a list of strings", int: "a number", bool: "true or false"}
 

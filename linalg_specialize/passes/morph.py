@@ -12,13 +12,9 @@ from ..ir.structured import StructuredOp
 from .plan import Plan, Results
 
 
-def require_no_extract(op: StructuredOp) -> None:
-    if any(node.op == EXTRACT for node in walk(op.yields)):
-        raise Refusal("opaque-op", f"the payload holds {EXTRACT}, which no named or category op can express")
-
-
 def as_generic(plan: Plan, op: StructuredOp) -> Results:
-    require_no_extract(op)
+    if any(node.op == EXTRACT for node in walk(op.yields)):
+        raise Refusal("opaque-op", f"the payload holds {EXTRACT}, which the tool does not write")
     return plan.emit(op, Call(GENERIC, op.inputs, op.outputs, maps=op.maps, body=op.payload, iterators=op.iterators))
 
 

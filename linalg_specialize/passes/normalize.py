@@ -1,6 +1,6 @@
 """Takes off the disguises that need no reshaping: unused results, and work that no loop depends on.
 
-Unused inputs and dead ops need no pass: matchers and the checker see only what the yields reach.
+Unused inputs and dead ops need no pass: matchers and the prover see only what the yields reach.
 """
 
 from __future__ import annotations
@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..analysis.invariants import visits_once
-from ..ir.payload import CONSTANT, INIT, INPUT, Expr, captured, transform
+from ..ir.payload import CONSTANT, EXTRACT, INIT, INPUT, Expr, captured, transform, walk
 from ..ir.reason import Refusal
 from ..ir.scalar_ops import MAY_TRAP
 from ..ir.structured import StructuredOp
@@ -16,7 +16,7 @@ from .plan import Plan
 
 
 def keep_results(op: StructuredOp, kept: Sequence[int]) -> StructuredOp:
-    """The op with only some of its tensor results. Exact, as writing a tensor changes no other value.
+    """The op with only some of its tensor results.
 
     The other outputs become inputs: they may still give loops their extents, and where each element is visited
     once, reading an init is reading that tensor.
@@ -39,10 +39,24 @@ def keep_results(op: StructuredOp, kept: Sequence[int]) -> StructuredOp:
     return StructuredOp.of(ins, [op.outs[position] for position in kept], op.iterators, yields)
 
 
+def extracts_as_inputs(op: StructuredOp) -> StructuredOp:
+    """Each tensor that the payload extracts from becomes an input. That holds only if its extents are the loops'."""
+    extracts = [node for node in walk(op.yields) if node.op == EXTRACT]
+    if not extracts:
+        return op
+    ins = list(dict.fromkeys([*op.ins, *filter(None, map(op.operand_of, extracts))]))
+
+    def reread(node: Expr) -> Expr:
+        operand = op.operand_of(node) if node.op in (EXTRACT, INPUT) else None
+        return Expr(INPUT, node.type, position=ins.index(operand), label=node.label) if operand else node
+
+    return StructuredOp.of(ins, op.outs, op.iterators, transform(op.yields, reread))
+
+
 def hoist_invariants(plan: Plan, op: StructuredOp) -> StructuredOp:
     """Computes once, before the op, what every iteration computes alike.
 
-    Exact, as those ops are pure. One that can trap stays, because the loops may run no iteration at all.
+    An op that can trap stays, because the loops may run no iteration at all.
     """
 
     def as_scalar(node: Expr) -> Expr | None:

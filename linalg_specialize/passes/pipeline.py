@@ -1,114 +1,114 @@
-"""Orders the passes, and decides what becomes of one op."""
+"""Runs the passes over a graph, in order."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import suppress
-from functools import partial
 from typing import NamedTuple
 
-from ..analysis.invariants import require_regular
-from ..catalog.entry import Call
-from ..graph.meaning import Meaning, misfit
-from ..ir.payload import LOOP_INDEX, Value, walk
-from ..ir.reason import Reason, Refusal
-from ..ir.structured import StructuredOp
+from ..catalog.other_ops import SOFTMAX_OP
+from ..graph.kernel import LinalgKernel
+from ..graph.kernels import Kernels
+from ..graph.nodes import Graph, Op, Site
+from ..graph.proofs import Attempt
+from ..graph.rewriter import History, Rewriter
+from ..ir.reason import Reason
 from ..options.choices import Options
-from ..steps import LinalgStep, Step
-from ..syntax.reader import WrittenOp
-from .convert import convert
-from .idioms import apply_idioms
-from .morph import as_generic, as_same_function, require_no_extract
-from .normalize import keep_results
-from .plan import Plan, Results
-from .split import split
+from ..steps import DimStep, EmptyStep, ReshapeStep
+from ..syntax.source import Source
+from .one_op import rewrite_alone
+from .read_through import read_through
+from .surroundings import why_no_room
 
 
-class Rewrite(NamedTuple):
-    steps: tuple[Step, ...]
-    results: dict[int, Value]  # by the position of the result that each replaces
+class Outcome(NamedTuple):
+    """What happened to the sites of a graph."""
+
+    history: History
+    stays: dict[Site, Attempt | Reason]  # the ops that were tried by themselves in vain
+    near_softmaxes: dict[Site, Attempt]
 
 
-def main_call(rewrite: Rewrite) -> Call:
-    """The last linalg op. It takes over the old op's attributes."""
-    return [step.call for step in rewrite.steps if isinstance(step, LinalgStep)][-1]
+class Pipeline:
+    def __init__(self, source: Source, kernels: Kernels, options: Options) -> None:
+        self._source = source
+        self._options = options
+        self._rewriter = Rewriter(kernels, options)
+        self._stays: dict[Site, Attempt | Reason] = {}
+
+    def run(self, graph: Graph) -> Outcome:
+        options, rewriter = self._options, self._rewriter
+        rewriter.history, self._stays = History(), {}
+        near_softmaxes: dict[Site, Attempt] = {}
+        chosen = [site.original for site in graph.sites if site.original and is_chosen(site, options)]
+        for op in chosen:
+            if len(op.results) < 2:
+                self._rewrite_alone(op)
+        several = self._rewrite_with_several_results([op for op in reversed(chosen) if len(op.results) > 1])
+        self._read_through_reshapes(graph)
+        while options.raise_ and options.emit != "generic":
+            from .raising import Raiser  # most runs never raise, and start-up counts
+
+            near_softmaxes = Raiser(rewriter).run(graph)
+            # Raising may have taken the last use of a result.
+            remaining = self._rewrite_with_several_results(several)
+            self._read_through_reshapes(graph)
+            if remaining == several:
+                break
+            several = remaining
+        rewriter.share_added_ops(graph.sites)
+        return Outcome(rewriter.history, self._stays, near_softmaxes)
+
+    def _rewrite_with_several_results(self, ops: list[Op]) -> list[Op]:
+        """Each rewrite may leave a result of another op unused, so it goes on until none helps. Returns the rest."""
+        while len(remaining := [op for op in ops if not op.is_erased and not self._rewrite_alone(op)]) < len(ops):
+            ops = remaining
+        return remaining
+
+    def _rewrite_alone(self, op: Op) -> bool:
+        if op.is_erased:
+            return False
+        if isinstance(op.kernel, LinalgKernel):
+            proposal = self._rewriter.propose(rewrite_alone, [*self._sizes_for_extracts(op, op.kernel), op])
+        elif self._rewriter.kernels.of(op).step:
+            from .softmax_expansion import expand_softmax
+
+            proposal = self._rewriter.propose(expand_softmax, [op])
+        else:
+            return False
+        proved = proposal.attempt.proved
+        obstacle = why_no_room(self._source, op.site) if proved and len(proved.new_ops) > 1 else None
+        if obstacle or not proved:
+            self._stays[op.site] = obstacle or proposal.attempt
+            return False
+        self._rewriter.commit(proposal)
+        return True
+
+    def _sizes_for_extracts(self, op: Op, kernel: LinalgKernel) -> list[Op]:
+        """The `tensor.empty` and `tensor.dim` ops that may show an extracted tensor to have the loops' extents."""
+        if not kernel.has_extracts:
+            return []
+        empties = self._definers([op], EmptyStep)
+        return [*self._definers(empties, DimStep), *empties]
+
+    def _definers(self, users: list[Op], kind: type) -> list[Op]:
+        definers = dict.fromkeys(operand.definer for user in users for operand in user.operands)
+        return [op for op in definers if op and isinstance(self._rewriter.kernels.of(op).step, kind)]
+
+    def _read_through_reshapes(self, graph: Graph) -> None:
+        """Drops each added reshape that undoes another."""
+        for site in graph.sites:
+            for op in [op for op in site.ops if op.is_added and op.kernel and isinstance(op.kernel.step, ReshapeStep)]:
+                first = op.operands[0].definer
+                if op.is_erased or op.results[0].name or first is None or not first.precedes(op):
+                    continue
+                if (first.is_added or first.site.name.endswith(b"_shape")) and self._rewriter.kernels.of(first).step:
+                    proposal = self._rewriter.propose(read_through, [first, op])
+                    if proposal.attempt.proved:
+                        self._rewriter.commit(proposal)
 
 
-def decide(written: WrittenOp, meaning: Meaning, used: Sequence[int], options: Options) -> Rewrite | Reason | None:
-    """A rewrite, or why the op stays. None if no pass found a way: `diagnose` then works out why."""
-    entry = written.call.op
-    is_misfit = misfit(written, meaning, options.target) is not None
-    is_selected = entry.form in options.sources
-    if not is_selected and not is_misfit:
-        return Reason("unchanged", f"LLVM {options.target} takes it as it is")
-    if is_selected and not is_misfit and entry.emitted and entry.form == options.forms[0]:
-        return Reason("unchanged", f"it is a {entry.form} op already")
-    if meaning.doubt:
-        return meaning.doubt
-    if options.keep_flags and meaning.op.payload.flags and options.emit != "generic":
-        return Reason("flags", f"its payload has {meaning.op.payload.flags[0]}, and --keep-flags is set")
-    attempts = []
-    if is_selected and not is_misfit and entry.form in options.forms and entry.emitted:
-        attempts = [_only_named(options)]
-    elif is_selected:
-        attempts = _named_first(written, options)
-    if is_misfit and options.retarget:
-        attempts += _nearest_forms(written, options)
-    outcome: Rewrite | Reason | None = None
-    for attempt in attempts:
-        if isinstance(outcome := _rewrite(written, meaning.op, used, attempt), Rewrite):
-            break
-    return outcome
-
-
-def _only_named(options: Options) -> Options:
-    """A category op that may stay changes only into one named op."""
-    return options._replace(one_to_one=True, named_only=True)
-
-
-def _named_first(written: WrittenOp, options: Options) -> list[Options]:
-    """Keeping an op's function must not give a category op that a second run would turn into a named one."""
-    may_keep_function = written.call.op.form != "generic" and len(options.forms) > 1
-    return [_only_named(options), options] if may_keep_function else [options]
-
-
-def _nearest_forms(written: WrittenOp, options: Options) -> list[Options]:
-    own = [options._replace(emit="category")] if written.call.op.form == "category" else []
-    return [*own, *_named_first(written, options._replace(emit="best")), options._replace(emit="generic")]
-
-
-def _rewrite(written: WrittenOp, op: StructuredOp, used: Sequence[int], options: Options) -> Rewrite | Reason | None:
-    plan = Plan(options)
-    kept: Sequence[int] = range(len(op.outputs))
-    if options.emit == "generic":
-        try:
-            results: Results | None = as_generic(plan, op)
-        except Refusal as refusal:
-            return refusal.reason
-    elif (results := as_same_function(plan, op, written.call)) is None:
-        try:
-            op, kept = simplified(op, used)
-        except Refusal as refusal:
-            return refusal.reason
-        results = _specialize(plan, op)
-    return None if results is None else Rewrite(plan.needed_steps(results), dict(zip(kept, results)))
-
-
-def simplified(op: StructuredOp, used: Sequence[int]) -> tuple[StructuredOp, Sequence[int]]:
-    """The op without unused results and idioms, and the positions of the results that remain."""
-    kept: Sequence[int] = range(len(op.outputs))
-    if used and all(output.type.kind == "tensor" for output in op.outputs):
-        # All results remain if a used one reads the running value of an unused one.
-        with suppress(Refusal):
-            op, kept = keep_results(op, used), used
-    require_no_extract(op)
-    require_regular(op)
-    for node in walk(op.yields):
-        if node.op == LOOP_INDEX:
-            raise Refusal("loop-index", f"the payload reads the position in loop d{node.position} ({node})")
-    return apply_idioms(op), kept
-
-
-def _specialize(plan: Plan, op: StructuredOp) -> Results | None:
-    may_split = plan.options.split_payloads and not plan.options.one_to_one
-    return plan.attempt(partial(convert, plan, op), lambda: split(plan, op) if may_split else None)
+def is_chosen(site: Site, options: Options) -> bool:
+    """Whether the options ask for this op to be looked at by itself."""
+    if site.name == SOFTMAX_OP.encode():
+        return options.emit == "generic" and "named" in options.sources
+    form = site.form
+    return form is not None and (form in options.sources or (options.retarget and form != "generic"))

@@ -5,24 +5,43 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 
 from ..catalog.entry import Call
-from ..check.checker import check
+from ..catalog.views import collapsed_type
+from ..graph.proofs import Replacement
 from ..ir.constant import number
 from ..ir.payload import CONSTANT, Expr, Value
 from ..ir.reason import Refusal
 from ..ir.structured import StructuredOp
-from ..ir.types import Type, scalar
+from ..ir.types import Shape, Type, scalar
 from ..options.choices import Options
-from ..steps import FRESH, DimStep, EmptyStep, LinalgStep, ReshapeStep, ScalarStep, Step
+from ..proof.legality import legal_meaning, require_legal
+from ..proof.prover import prove, require_same
+from ..steps import (
+    FRESH,
+    DimStep,
+    EmptyStep,
+    Groups,
+    LinalgStep,
+    ReshapeStep,
+    ScalarStep,
+    SoftmaxStep,
+    Step,
+    StructuredStep,
+    operands_of,
+    results_of,
+)
 
 Results = tuple[Value, ...]
 Axis = tuple[Value, int]
 
 
 class Plan:
+    """Nothing here is trusted: the whole plan is proved before it is committed."""
+
     def __init__(self, options: Options) -> None:
         self.options = options
         self.steps: list[Step] = []
         self._shared: dict[Hashable, tuple[int, Step, Value]] = {}
+        self._trailing: list[Step] = []
 
     def attempt(self, *ways: Callable[[], Results | None]) -> Results | None:
         """The results of the first way that works."""
@@ -37,13 +56,40 @@ class Plan:
         return None
 
     def emit(self, op: StructuredOp, call: Call) -> Results:
-        """The only way for a linalg op into a plan, and it leads through the checker."""
+        """Adds a matcher's guess at an op, if the guess is right."""
+        require_same(op, self._meaning(call))
+        return self._add_call(call)
+
+    def call(self, call: Call, *, is_trailing: bool = False) -> Results:
+        """Adds a call. A trailing one only puts the result of the main op back in order."""
+        self._meaning(call)
+        results = self._add_call(call)
+        if is_trailing:
+            self._trailing.append(self.steps[-1])
+        return results
+
+    def computes(self, op: StructuredOp, first_step: int, results: Results) -> bool:
+        """Whether the steps from one on give the results of an op."""
+        new = [legal_meaning(step, self.options.target) for step in self.steps[first_step:]]
+        old_results = tuple(Value(f"%{FRESH}old{position}", result.type) for position, result in enumerate(results))
+        # The new steps may use helpers, such as sizes, that were made before.
+        used = [value for step in new for value in operands_of(step)]
+        made_before = [legal_meaning(step, self.options.target) for step in _needed(self.steps[:first_step], used)]
+        try:
+            prove([*made_before, StructuredStep(old_results, op)], new, dict(zip(old_results, results)))
+        except Refusal:
+            return False
+        return True
+
+    def _meaning(self, call: Call) -> StructuredOp:
         if not self.options.permits(call):
             raise Refusal("filtered", f"{call.name} may not be emitted")
-        reorders = check(op, call, self.options.target)
+        return require_legal(call, self.options.target)
+
+    def _add_call(self, call: Call) -> Results:
         tensors = [output.type for output in call.outputs if output.type.kind == "tensor"]
-        results = tuple(self._fresh(f"result{index}_" if index else call.op.name, t) for index, t in enumerate(tensors))
-        self.steps.append(LinalgStep(results, call, reorders))
+        results = tuple(self._fresh(type, position) for position, type in enumerate(tensors))
+        self.steps.append(LinalgStep(results, call))
         return results
 
     def shared(self, key: Hashable, make: Callable[[], Value]) -> Value:
@@ -57,23 +103,26 @@ class Plan:
             self._shared[key] = (len(self.steps) - 1, self.steps[-1], value)
         return value
 
-    def _fresh(self, stem: str, type: Type) -> Value:
-        return Value(f"%{FRESH}_{stem}{len(self.steps)}", type)
+    def _fresh(self, type: Type, position: int = 0) -> Value:
+        return Value(f"%{FRESH}new{len(self.steps)}_{position}", type)
 
-    def _add(self, step: ScalarStep | DimStep | EmptyStep | ReshapeStep) -> Value:
+    def _add(self, step: ScalarStep | DimStep | EmptyStep | ReshapeStep | SoftmaxStep) -> Value:
         self.steps.append(step)
         return step.result
 
     def scalar(self, expr: Expr) -> Value:
-        result = self._fresh("cst" if expr.literal else "scalar", scalar(expr.type))
-        return self._add(ScalarStep(result._replace(constant=expr.literal), expr))
+        return self._add(ScalarStep(self._fresh(scalar(expr.type))._replace(constant=expr.literal), expr))
+
+    def constant(self, literal: str, element: str) -> Value:
+        expr = Expr(CONSTANT, element, literal=number(literal, element))
+        return self.shared((literal, element), lambda: self.scalar(expr))
 
     def sizes(self, axes: Sequence[Axis]) -> tuple[Value, ...]:
         """The run-time extents of the dynamic ones among these axes."""
 
         def size(value: Value, axis: int) -> Value:
-            index = self.shared(axis, lambda: self.scalar(Expr(CONSTANT, "index", literal=number(str(axis), "index"))))
-            return self.shared((value, axis), lambda: self._add(DimStep(self._fresh("dim", index.type), value, index)))
+            index = self.constant(str(axis), "index")
+            return self.shared((value, axis), lambda: self._add(DimStep(self._fresh(index.type), value, index)))
 
         return tuple(size(value, axis) for value, axis in axes if value.type.shape[axis] is None)
 
@@ -81,18 +130,49 @@ class Plan:
         """A new tensor with the extents of these axes."""
         sizes = self.sizes(axes)
         type = Type("tensor", element, tuple(value.type.shape[axis] for value, axis in axes))
-        return self._add(EmptyStep(self._fresh("empty", type), sizes))
+        return self._add(EmptyStep(self._fresh(type), sizes))
 
-    def reshape(self, source: Value, type: Type, groups: tuple[tuple[int, ...], ...], sizes: Results = ()) -> Value:
-        stem = "collapsed" if type.rank < source.type.rank else "expanded"
-        return self._add(ReshapeStep(self._fresh(stem, type), source, groups, sizes))
+    def collapse(self, source: Value, groups: Groups) -> Value:
+        type = collapsed_type(source.type, groups, self.options.target)
+        return self.shared((source, groups), lambda: self._add(ReshapeStep(self._fresh(type), source, groups)))
 
-    def needed_steps(self, results: Results) -> tuple[Step, ...]:
-        """The steps, without helper ops that nothing came to use."""
-        live = {result.name for result in results}
-        kept = []
-        for step in reversed(self.steps):
-            if isinstance(step, LinalgStep) or step.result.name in live:
-                kept.append(step)
-                live.update(value.name for value in step.operands)
-        return tuple(reversed(kept))
+    def expand(self, source: Value, shape: Shape, groups: Groups) -> Value:
+        """Adds axes of extent 1."""
+        if source.type.layout:
+            raise Refusal("shape", f"the layout or encoding of {source.type} keeps it from being expanded")
+        sizes = self.sizes(axes_of(source))
+        return self._add(ReshapeStep(self._fresh(source.type._replace(shape=shape)), source, groups, sizes))
+
+    def expand_like(self, source: Value, model: Value, groups: Groups) -> Value:
+        """Undoes the collapse of a value like `model`."""
+        sizes = self.sizes(axes_of(model))
+        return self._add(ReshapeStep(self._fresh(model.type), source, groups, sizes))
+
+    def softmax(self, source: Value, output: Value, axis: int) -> Value:
+        return self._add(SoftmaxStep(self._fresh(output.type), source, output, axis))
+
+    def replacement(self, positions: Sequence[int], results: Results) -> Replacement:
+        """The steps, without helper ops that nothing came to use. `positions` are those of the old op's results."""
+        kept = _needed(self.steps, results)
+        main = [
+            number
+            for number, step in enumerate(kept)
+            if isinstance(step, LinalgStep | SoftmaxStep) and not any(step is each for each in self._trailing)
+        ]
+        return Replacement(tuple(kept), dict(zip(positions, results)), main[-1])
+
+
+def _needed(steps: Sequence[Step], values: Sequence[Value]) -> list[Step]:
+    """The steps that these values depend on, and those that write to a memref."""
+    live = {value.name for value in values}
+    kept = []
+    for step in reversed(steps):
+        defined = results_of(step)
+        if not defined or any(result.name in live for result in defined):
+            kept.append(step)
+            live.update(value.name for value in operands_of(step))
+    return kept[::-1]
+
+
+def axes_of(value: Value) -> list[Axis]:
+    return [(value, axis) for axis in range(value.type.rank)]

@@ -1,4 +1,4 @@
-"""Replaces an op by one op: the first proposal that the checker passes."""
+"""Replaces an op by one op: the first proposal that is legal and computes the same."""
 
 from __future__ import annotations
 

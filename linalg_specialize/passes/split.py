@@ -1,6 +1,6 @@
 """Turns a payload of several ops into several linalg ops, on tensors.
 
-Exact: each payload op becomes a tensor that holds its value for every iteration, and its users read that.
+Each payload op becomes a tensor that holds its value for every iteration, and its users read that.
 Results that do not read each other's running values can be computed one after the other.
 """
 
@@ -81,9 +81,11 @@ def _layout(op: StructuredOp, node: Expr, ins: list[Operand]) -> Layout:
     if not ins or (op.reduction_loops and None in orders):
         # A tensor of every window would multiply the memory that a convolution needs.
         raise Refusal("payload", f"{node} cannot be computed beforehand")
-    # An op that can trap keeps all loops, so that it still never runs when one of them is empty.
-    used = set(range(op.loop_count)) if node.op in MAY_TRAP else set().union(*(each.map.loops for each in ins))
-    whole = {order for order in orders if order is not None and len(order) == len(used)}
+    used = set().union(*(each.map.loops for each in ins))
+    if node.op in MAY_TRAP or any(each.whole_loops is None for each in ins):
+        # A division, or a read of a slice, must still not run when one of the other loops is empty.
+        used.update(loop for loop in range(op.loop_count) if op.extents(loop) <= {None, 0})
+    whole = {order for order in orders if order is not None and set(order) == used}
     if len(whole) == 1:
         return whole.pop()
     order = dict.fromkeys([*(op.outs[0].whole_loops or ()), *range(op.loop_count)])

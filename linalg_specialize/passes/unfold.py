@@ -1,13 +1,9 @@
-"""Puts an operand into the shape that a named op wants, with transpose, broadcast or fill.
-
-Exact: the new tensor holds, at the index that each iteration now reads, the element that it read before.
-"""
+"""Puts an operand into the shape that a named op wants, with transpose, broadcast or fill."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from itertools import islice, product
 
 from ..analysis.patterns import operands_read
 from ..catalog.releases import NAMED_ELEMENTWISE_OPS
@@ -21,7 +17,6 @@ from .plan import Axis, Plan, Results
 from .specialize import in_form
 
 Layout = tuple[int, ...]  # the loops that index an operand, in order
-_MOST_LAYOUTS = 16
 
 
 def unfolded(plan: Plan, op: StructuredOp) -> Results | None:
@@ -45,21 +40,10 @@ def _candidates(op: StructuredOp, options: Options) -> Iterator[dict[Operand, La
 
 
 def _reduction_candidates(op: StructuredOp, written: Layout) -> Iterator[dict[Operand, Layout]]:
-    """Each operand as it is, with its summed loops last, or with them after its batch loops. Fewest changes first."""
-    reads = {read: own for read in operands_read(op) if (own := read.map.projection())}
-    shared = [loop for loop in written if all(loop in own for own in reads.values())]
-    orders = (written + op.reduction_loops, (*shared, *op.reduction_loops, *(x for x in written if x not in shared)))
-    choices = [
-        dict.fromkeys([own, *(tuple(loop for loop in order if loop in own) for order in orders)])
-        for own in reads.values()
-    ]
-    changes = [
-        {read: layout for (read, own), layout in zip(reads.items(), layouts) if layout != own}
-        for layouts in islice(product(*choices), _MOST_LAYOUTS)
-    ]
-    yield from sorted(filter(None, changes), key=len)
-    if len(operands_read(op)) <= len(op.outputs):
-        yield dict.fromkeys(operands_read(op), orders[0])
+    """linalg.reduce wants each input over all loops, and the axes that remain in the output's order."""
+    reads = operands_read(op)
+    if len(reads) <= len(op.outputs):
+        yield dict.fromkeys(reads, written + op.reduction_loops)
 
 
 def _rewritten(plan: Plan, op: StructuredOp, layouts: Mapping[Operand, Layout]) -> Results | None:
@@ -89,6 +73,10 @@ def _laid_out(plan: Plan, op: StructuredOp, operand: Operand, layout: Layout) ->
     return operand
 
 
+def _long_loops(op: StructuredOp, loops: Layout) -> int:
+    return sum(op.extents(loop) != {1} for loop in loops)
+
+
 def into_temporary(plan: Plan, op: StructuredOp, ins: Sequence[Operand], result: Expr, loops: Layout) -> StructuredOp:
     """An op over some of the loops of `op` that writes `result` to a new tensor."""
 
@@ -97,6 +85,8 @@ def into_temporary(plan: Plan, op: StructuredOp, ins: Sequence[Operand], result:
         own = [(value, axis) for value, each in ins for axis, index in enumerate(each.results) if index.loop == loop]
         return (own or sorted(op.axes_of_loops[loop], key=lambda pair: pair[0].type.shape[pair[1]] is None))[0]
 
+    if _long_loops(op, loops) > max(sum(extent != 1 for extent in value.type.shape) for value, _ in op.operands):
+        raise Refusal("cost", "it would need a tensor that runs over more loops than any of its operands")
     temporary = plan.empty(result.type, [extent_of(loop) for loop in loops])
     reads = [Operand(value, indexing.renumbered(positions(loops), len(loops))) for value, indexing in ins]
     return StructuredOp.of(

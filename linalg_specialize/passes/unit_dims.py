@@ -3,19 +3,15 @@ the axis moves no element."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
+from itertools import pairwise
 
-from ..analysis.dimensions import windows
-from ..analysis.patterns import read_while_written
-from ..catalog.releases import COLLAPSE_IGNORES_UNIT_STRIDES
 from ..ir.affine import AffineMap, dim, positions
 from ..ir.payload import Value
+from ..ir.reason import Refusal
 from ..ir.structured import PARALLEL, Operand, StructuredOp
-from ..ir.types import Type
+from ..steps import Groups
 from .plan import Plan, Results
-
-Groups = tuple[tuple[int, ...], ...]
 
 
 def index_inputs_by_loops(op: StructuredOp) -> StructuredOp:
@@ -60,11 +56,16 @@ def index_all_by_loops(op: StructuredOp) -> StructuredOp:
 
 
 def without_unit_loops(op: StructuredOp) -> StructuredOp:
-    """Fixes at 0 each loop of extent 1. A loop in a sum stays: what is left of the sum would claim the whole axis."""
-    in_sums = {loop for each in op.maps for result in each.results if result.loop is None for loop in result.loops}
-    kept = [loop for loop in range(op.loop_count) if op.extents(loop) != {1} or loop in in_sums]
-    if len(kept) == op.loop_count:
+    """Fixes at 0 each loop of extent 1, unless that would leave a loop to claim an axis that may be longer."""
+    units = {loop for loop in range(op.loop_count) if op.extents(loop) == {1}}
+    for value, indexing in op.operands:
+        for index, extent in zip(indexing.results, value.type.shape):
+            others = index.loops - units
+            if index.loop is None and any(extent is None or op.extents(loop) != {extent} for loop in others):
+                units -= index.loops
+    if not units:
         return op
+    kept = [loop for loop in range(op.loop_count) if loop not in units]
     operands = [Operand(value, indexing.renumbered(positions(kept), len(kept))) for value, indexing in op.operands]
     return op.with_operands(operands, (op.iterators[loop] for loop in kept))
 
@@ -77,88 +78,48 @@ def with_unit_axes_collapsed(
     if tuple(operands) == op.operands:
         return None
     collapsed = op.with_operands(operands)
-    if read_while_written(op) and not read_while_written(collapsed):
-        return None  # a view has a new name, which would hide the overlap from the checker
     if (results := rewrite(collapsed)) is None:
         return None
     return tuple(_expanded(plan, result, output) for result, output in zip(results, op.outs))
 
 
-def with_unit_batch(plan: Plan, op: StructuredOp, rewrite: Callable[[StructuredOp], Results | None]) -> Results | None:
-    """Gives a convolution or a pooling back the batch of 1 that was folded away: expand_shape, then collapse_shape."""
-    output, count = op.outs[0], op.loop_count + 1
-    images = [operand for operand in op.ins if windows(operand.map)]
-    if len(images) != 1 or len(op.outputs) != 1 or not output.value.type.rank or not op.is_on_plain_tensors:
+def with_unit_axes_of(plan: Plan, value: Value, model: Value) -> Value | None:
+    """The value with axes of extent 1 just where the model has them. None if their other axes differ in number."""
+    units, wanted = ([axis for axis, extent in enumerate(each.type.shape) if extent == 1] for each in (value, model))
+    if value.type.rank == model.type.rank:
+        return value
+    if value.type.rank - len(units) != model.type.rank - len(wanted):
         return None
+    if units:
+        value = plan.collapse(value, groups_without(units, value.type.rank))
+    extents = iter(value.type.shape)
+    shape = tuple(1 if axis in wanted else next(extents) for axis in range(model.type.rank))
+    return plan.expand(value, shape, groups_without(wanted, model.type.rank)) if wanted else value
 
-    def groups(value: Value) -> Groups:
-        return ((0, 1), *((axis + 1,) for axis in range(1, value.type.rank)))
 
-    def batched(operand: Operand) -> Operand:
-        value, indexing = operand
-        if operand not in (images[0], output):
-            return Operand(value, AffineMap(count, indexing.results))
-        sizes = plan.sizes([(value, axis) for axis in range(value.type.rank)])
-        view = plan.reshape(value, value.type._replace(shape=(1, *value.type.shape)), groups(value), sizes)
-        return Operand(view, AffineMap(count, (dim(op.loop_count), *indexing.results)))
-
-    results = rewrite(op.with_operands(list(map(batched, op.operands)), (*op.iterators, PARALLEL)))
-    return results and (plan.reshape(results[0], output.value.type, groups(output.value)),)
+def groups_without(units: Container[int], rank: int) -> Groups:
+    """The groups that collapse these axes away. Each joins the axis before it, or else the first that remains."""
+    starts = [axis for axis in range(rank) if axis not in units]
+    bounds = [0, *starts[1:], rank] if starts else []
+    return tuple(tuple(range(low, high)) for low, high in pairwise(bounds))
 
 
 def _groups(operand: Operand) -> Groups:
-    """Each remaining axis with the unit axes after it. The first also takes those before it."""
-    rank = operand.value.type.rank
-    starts = [axis for axis in range(rank) if axis not in operand.unit_axes]
-    return tuple(tuple(range(low, high)) for low, high in zip([0, *starts[1:]], [*starts[1:], rank]) if starts)
+    return groups_without(operand.unit_axes, operand.value.type.rank)
 
 
 def _collapsed(plan: Plan, operand: Operand) -> Operand:
+    """The operand without its unit axes, unless its layout rules that out."""
     value, indexing = operand
-    kept = [axis for axis in range(value.type.rank) if axis not in operand.unit_axes]
-    if (
-        len(kept) == value.type.rank
-        or (layout := _collapsed_layout(value.type, _groups(operand), plan.options.target)) is None
-    ):
+    if not operand.unit_axes:
         return operand
-    type = value.type._replace(shape=tuple(value.type.shape[axis] for axis in kept), layout=layout)
-    view = plan.shared((value, operand.unit_axes), lambda: plan.reshape(value, type, _groups(operand)))
-    return Operand(view, indexing._replace(results=tuple(indexing.results[axis] for axis in kept)))
-
-
-def _collapsed_layout(type: Type, groups: Groups, release: int) -> str | None:
-    """The layout that MLIR's verifier demands of the result, or None where that is not certain."""
-    if not type.layout:
-        return ""
-    strided = re.fullmatch(r"strided<\[([\d?, ]*)\](, offset: [\d?]+)?>", type.layout)
-    if type.kind != "memref" or not strided or len(strides := strided[1].split(", ")) != type.rank:
-        return None
-    offset = strided[2] or ""
-    if strides == ["1"] and offset in ("", ", offset: 0"):  # some releases take this for the identity layout
-        return None
-    kept = []
-    for group in groups:
-        axis = max((axis for axis in group if type.shape[axis] != 1), default=group[0])
-        kept.append("?" if type.shape[axis] is None and axis != group[0] else strides[axis])
-        if release not in COLLAPSE_IGNORES_UNIT_STRIDES and not _is_contiguous(type, strides, group, kept[-1]):
-            return None
-    return f"strided<[{', '.join(kept)}]{offset}>"
-
-
-def _is_contiguous(type: Type, strides: list[str], group: tuple[int, ...], inner_stride: str) -> bool:
-    """Whether each axis of a group steps over all of the next. What is dynamic cannot be refuted."""
-    stride = None if inner_stride == "?" else int(inner_stride)
-    for axis in reversed(group[1:]):
-        extent = type.shape[axis]
-        stride = None if stride is None or extent is None else stride * extent
-        if stride is not None and strides[axis - 1] not in ("?", str(stride)):
-            return False
-    return True
+    try:
+        view = plan.collapse(value, _groups(operand))
+    except Refusal:
+        return operand
+    kept = [index for axis, index in enumerate(indexing.results) if axis not in operand.unit_axes]
+    return Operand(view, indexing._replace(results=tuple(kept)))
 
 
 def _expanded(plan: Plan, result: Value, output: Operand) -> Value:
-    original = output.value
-    if result.type == original.type:
-        return result
-    sizes = plan.sizes([(original, axis) for axis in range(original.type.rank)])
-    return plan.reshape(result, original.type, _groups(output), sizes)
+    return result if result.type == output.value.type else plan.expand_like(result, output.value, _groups(output))

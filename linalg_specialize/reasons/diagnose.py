@@ -2,27 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from ..analysis.dimensions import windows
 from ..analysis.notation import element
 from ..analysis.patterns import accumulated, operands_read, read_while_written
 from ..catalog.functions import FUNCTIONS
 from ..catalog.releases import CATEGORY_OPS, RELEASES
-from ..graph.meaning import Meaning
-from ..ir.payload import INIT, Expr, operations, walk
+from ..graph.proofs import Attempt, Proved, attempt
+from ..graph.window import View
+from ..ir.payload import EXTRACT, INIT, Expr, operations, walk
 from ..ir.reason import Reason, Refusal
-from ..ir.scalar_ops import COMMUTATIVE, CONVERSIONS, ROUNDING_MODES
+from ..ir.scalar_ops import COMMUTATIVE, CONVERSIONS, FASTMATH_FLAGS, ROUNDING_MODES
 from ..ir.structured import Operand, StructuredOp
 from ..ir.types import element_class
 from ..matchers.elementwise import applications
 from ..options.choices import Options
 from ..options.filters import NO_FILTERS
 from ..passes.normalize import hoist_invariants
-from ..passes.pipeline import Rewrite, decide, main_call, simplified
+from ..passes.one_op import rewrite_alone, simplified
 from ..passes.plan import Plan
-from ..steps import FRESH, LinalgStep
-from ..syntax.reader import WrittenOp
+from ..steps import FRESH, LinalgStep, StructuredStep
+from ..syntax.printer import op_name
 from .near_miss import nearest_miss
 
 _LOOK_ALIKES = {
@@ -37,41 +38,58 @@ _LOOK_ALIKES = {
 }
 
 
-def diagnose(written: WrittenOp, meaning: Meaning, used: Sequence[int], options: Options) -> Reason:
-    def converted(other: Options) -> Rewrite | None:
-        outcome = decide(written, meaning, used, other)
-        return outcome if isinstance(outcome, Rewrite) else None
+def diagnose(failed: Attempt, options: Options) -> Reason:
+    view, step = failed.view, failed.view.steps[-1]
+    if failed.reason or not isinstance(step, StructuredStep):
+        return failed.reason or failed.objection or Reason("filtered", "--only or --skip rules out linalg.generic")
 
-    if options.filters != NO_FILTERS and (rewrite := converted(options._replace(filters=NO_FILTERS))):
-        calls = [step.call for step in rewrite.steps if isinstance(step, LinalgStep)]
+    def converted(other: Options) -> Proved | None:
+        return attempt(rewrite_alone, view, other).proved
+
+    if options.filters != NO_FILTERS and (proved := converted(options._replace(filters=NO_FILTERS))):
+        calls = [each.call for each in proved.replacement.steps if isinstance(each, LinalgStep)]
         names = dict.fromkeys(call.name for call in calls if not options.filters.allows(call))
         return Reason("filtered", f"it needs {' and '.join(names)}, which --only or --skip rules out")
-    if options.one_to_one and (rewrite := converted(options._replace(one_to_one=False))):
-        return Reason("one-to-one", f"{main_call(rewrite).name} needs added ops, which --one-to-one rules out")
-    buffer = read_while_written(meaning.op)
-    if buffer and isinstance(decide(written, _with_inputs_apart(meaning), used, options), Rewrite):
+    if options.one_to_one and (proved := converted(options._replace(one_to_one=False))) and proved.main_step:
+        return Reason("one-to-one", f"{op_name(proved.main_step)} needs added ops, which --one-to-one rules out")
+    buffer = read_while_written(step.op)
+    if buffer and attempt(rewrite_alone, _with_inputs_apart(view, step), options).proved:
         return Reason("operands", f"{buffer.name} is read while it is written, and the loops might change their order")
     try:
-        reason = _obstacle(simplified(meaning.op, used)[0], options)
+        reason = _refuted(failed, step.op) or _obstacle(simplified(step.op, view.used, options.fastmath)[0], options)
     except Refusal as refusal:
         reason = refusal.reason
     for flags, other in _other_options(options):
-        if converted(other):
-            return reason._replace(message=f"{reason.message}; {flags} would convert it")
+        if proved := converted(other):
+            remedy = flags.replace("--fastmath", f"--fastmath {','.join(proved.proof.fastmath)}")
+            return reason._replace(message=f"{reason.message}; {remedy} would convert it")
     return reason
 
 
-def _with_inputs_apart(meaning: Meaning) -> Meaning:
+def _refuted(failed: Attempt, op: StructuredOp) -> Reason | None:
+    for node in walk(op.yields):
+        if node.op == EXTRACT and node.value:
+            extents = [op.extents(loop) | {extent} for loop, extent in zip(node.loops, node.value.type.shape)]
+            if any(None in each if failed.objection else len(each - {None}) > 1 for each in extents):
+                return Reason(
+                    "shape", f"it extracts from {node.value.name}, whose extents may not be those of its loops"
+                )
+    return failed.objection and Reason("unproved", f"its rewrite could not be proved: {failed.objection.message}")
+
+
+def _with_inputs_apart(view: View, step: StructuredStep) -> View:
     """As if no input were an output too."""
-    op = meaning.op
-    ins = [Operand(value._replace(name=f"{value.name}'"), indexing) for value, indexing in op.ins]
-    return meaning._replace(op=op.with_operands([*ins, *op.outs]))
+    ins = [Operand(value._replace(name=f"%{FRESH}{value.name}"), indexing) for value, indexing in step.op.ins]
+    return view._replace(steps=(step._replace(op=step.op.with_operands([*ins, *step.op.outs])),))
 
 
 def _other_options(options: Options) -> Iterator[tuple[str, Options]]:
     yield "--emit best", options._replace(emit="best")
     yield "--split-payloads", options._replace(split_payloads=True)
     yield "--emit best --split-payloads", options._replace(emit="best", split_payloads=True)
+    fast = options._replace(fastmath=frozenset(FASTMATH_FLAGS))
+    yield "--fastmath", fast
+    yield "--fastmath --split-payloads", fast._replace(split_payloads=True)
     releases = CATEGORY_OPS if options.emit == "category" else RELEASES
     for emit in dict.fromkeys((options.emit, "best")):
         for release in sorted(releases, key=lambda release: (abs(release - options.target), -release))[1:]:

@@ -11,7 +11,6 @@ from ..catalog.expand import expand
 from ..catalog.functions import FUNCTIONS
 from ..catalog.releases import RELEASES
 from ..catalog.windows import WINDOW_OPS
-from ..check.checker import check
 from ..ir.payload import INIT, Expr, operations
 from ..ir.reason import Reason, Refusal
 from ..ir.scalar_ops import COMMUTATIVE, CONVERSIONS
@@ -19,6 +18,8 @@ from ..ir.structured import StructuredOp
 from ..ir.types import element_class
 from ..matchers import proposals
 from ..options.choices import Options
+from ..proof.legality import require_legal
+from ..proof.prover import require_same
 
 _MOST_OPS = 10
 _MOST_DIFFERENCES = 4
@@ -44,7 +45,7 @@ def _miss(op: StructuredOp, call: Call, options: Options) -> Iterator[tuple[floa
     """How far the call is from the op, and why. One that only the options rule out is nearest."""
     name = f"{call.name} {call.kind}".strip()
     try:
-        check(op, call, options.target)
+        require_same(op, require_legal(call, options.target))
     except Refusal as refusal:
         differences = _payload_differences(op, call, options.target)
         # Among the guesses at a matmul's maps, most are far off.

@@ -1,1 +1,1 @@
-"""Runs the pipeline over a file: finds each op, remembers what became of ops like it, and splices the text."""
+"""One run over a file: builds each graph, runs the passes on it, and writes the text and the report."""

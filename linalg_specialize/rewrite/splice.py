@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import heapq
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from ..syntax.source import WINDOW, Source
-
-# An op's result names can come before comments that were already seen, so the latest edits are held back.
-_HELD_BACK = 2048
+from ..syntax.skipping import comments_in
+from ..syntax.source import Source
 
 
 class Edit(NamedTuple):
@@ -20,59 +16,75 @@ class Edit(NamedTuple):
 
 
 class Splicer:
-    def __init__(self, source: Source, write: Callable[[bytes], object] | None, log: list[Edit] | None) -> None:
+    """Edits must come in order. `removals` are made too, but for those within an edit."""
+
+    def __init__(
+        self, source: Source, write: Callable[[bytes], object] | None, log: list[Edit] | None, removals: Iterable[Edit]
+    ) -> None:
         self._source = source
         self._write = write
         self._log = log
         self._copied = 0
-        self._pending: list[Edit] = []
+        self._removals = iter(removals)
+        self._next_removal: Edit | None = None
         self.changed = False
 
-    def schedule(self, edit: Edit) -> None:
-        """An edit that is made when the output gets there."""
-        heapq.heappush(self._pending, edit)
-
-    def strip_comment(self, split_marker: bytes, start: int, end: int) -> None:
-        """A comment alone on its line takes the line with it."""
-        data = self._source.data
-        if data[start : start + len(split_marker)] == split_marker:
-            return
-        while start and data[start - 1] in b" \t":
-            start -= 1
-        if start == self._source.start or data[start - 1] in b"\r\n":
-            end += len(re.match(rb"\r?\n?", data[end : end + 2])[0])  # type: ignore[index]
-        self.schedule(Edit(start, end, b""))
-        if len(self._pending) > _HELD_BACK and self._pending[0].end < start - WINDOW:
-            self.replace(*heapq.heappop(self._pending))
-
-    def advance(self, start: int, end: int) -> list[Edit]:
-        """Makes the scheduled edits before a span, and hands back those within it."""
-        within = []
-        while self._pending and self._pending[0].start < end:
-            edit = heapq.heappop(self._pending)
-            if edit.start < start:
-                self.replace(*edit)
-            else:
-                within.append(edit)
-        return within
-
-    def replace(self, start: int, end: int, text: bytes) -> None:
-        if self._write:
-            if start - self._copied < WINDOW:
-                self._write(self._source.data[self._copied : start] + text)
-            else:
-                self._copy_until(start)
-                self._write(text)
-        if self._log is not None:
-            self._log.append(Edit(start, end, text))
-        self._copied = end
-        self.changed = True
+    def replace(self, edit: Edit) -> None:
+        self._remove_before(edit.start)
+        self._make(edit)
 
     def finish(self) -> None:
-        self.advance(self._source.size, self._source.size)
+        self._remove_before(self._source.size)
         self._copy_until(self._source.size)
+
+    def _remove_before(self, offset: int) -> None:
+        while removal := self._next_removal or next(self._removals, None):
+            if removal.end > offset:
+                self._next_removal = removal
+                return
+            self._next_removal = None
+            if removal.end > self._copied:
+                self._make(removal._replace(start=max(removal.start, self._copied)))
+
+    def _make(self, edit: Edit) -> None:
+        self._copy_until(edit.start)
+        if self._write:
+            self._write(edit.text)
+        if self._log is not None:
+            self._log.append(edit)
+        self._copied = edit.end
+        self.changed = True
 
     def _copy_until(self, end: int) -> None:
         if self._write:
             for low, high in self._source.windows(self._copied, end):
                 self._write(self._source.data[low:high])
+
+
+def comment_removals(source: Source, split_marker: bytes) -> Iterator[Edit]:
+    """All comments but the split markers. A comment alone on its line takes the line with it."""
+    for start, end in comments_in(source, source.start, source.size):
+        if not source.data[start:end].startswith((split_marker, b"// -----")):
+            line = whole_line(source, start, end)
+            yield Edit(*(line or (blank_start(source, start), end)), b"")
+
+
+def blank_start(source: Source, offset: int) -> int:
+    """Where the spaces and tabs before an offset start."""
+    while offset and source.data[offset - 1] in b" \t":
+        offset -= 1
+    return offset
+
+
+def blank_end(source: Source, offset: int) -> int:
+    while source.data[offset : offset + 1] in (b" ", b"\t"):
+        offset += 1
+    return offset
+
+
+def whole_line(source: Source, start: int, end: int) -> tuple[int, int] | None:
+    """The span with its indentation and its line end, if nothing else is on its lines."""
+    start, end = blank_start(source, start), blank_end(source, end)
+    line_end = next(each for each in (b"\r\n", b"\n", b"\r", b"") if source.data[end : end + len(each)] == each)
+    starts_line = start == source.start or source.data[start - 1] in b"\r\n"
+    return (start, end + len(line_end)) if starts_line and (line_end or end == source.size) else None

@@ -3,36 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from ..syntax.skipping import comments_in
 from ..syntax.source import Source, decode
 
 _DIRECTIVE = rb"//+\s*(?!RUN:|TODO|NOTE|FIXME)[A-Z][A-Za-z0-9_-]*(?:\{LITERAL\})?:"
+_MENTION = rb"(?<!\#)linalg\.(?P<op>\w+)(?P<kind>\s*(?:<|kind))?|\#linalg\.(?P<kind_of>elementwise)_kind"
 
 
-class StaleChecks:
-    def __init__(self, source: Source) -> None:
-        self._source = source
-        self._mentions: list[tuple[int, str, bool]] = []
-        self._successors: dict[str, str] = {}
-
-    def note_comment(self, start: int, end: int) -> None:
-        comment = self._source.data[start:end]
-        if re.match(_DIRECTIVE, comment):
-            for found in re.finditer(rb"(?<!#)linalg\.(\w+)(\s*(?:<|kind))?|#linalg\.(elementwise)_kind", comment):
-                name = f"linalg.{decode(found[1] or found[3])}"
-                self._mentions.append((start + found.start(), name, bool(found[2] or found[3])))
-
-    def note_replacement(self, old: str, new: str) -> None:
-        if self._successors.get(old, old) == old:
-            self._successors[old] = new
-
-    def warnings(self) -> Iterator[tuple[int, str]]:
-        """An op that was only respelled matters to the comments that spell out its kind."""
-        last_line = None
-        for offset, name, spells_kind in self._mentions:
-            successor, line = self._successors.get(name), self._source.locate(offset)[0]
-            if successor and (successor != name or spells_kind) and line != last_line:
-                last_line = line
+def stale_checks(source: Source, successors: Mapping[str, str]) -> Iterator[tuple[int, str]]:
+    """`successors` says what the ops of each name became. One that was only respelled matters where its kind shows."""
+    for start, end in comments_in(source, source.start, source.size) if successors else ():
+        comment = source.data[start:end]
+        for found in re.finditer(_MENTION, comment) if re.match(_DIRECTIVE, comment) else ():
+            name = f"linalg.{decode(found['op'] or found['kind_of'])}"
+            successor = successors.get(name)
+            if successor and (successor != name or found["kind"] or found["kind_of"]):
                 change = "was respelled" if successor == name else f"became {successor}"
-                yield offset, f"this check still names {name}, which {change}"
+                yield start + found.start(), f"this check still names {name}, which {change}"
+                break

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..limits import MAX_ALIAS_GROWTH, MAX_ALIAS_NESTING
 from .skipping import outside_strings, skip_value
 from .source import Malformed, Source, decode
+from .tokens import ALIAS, WORD_START
 
-# A name with a dot or a body belongs to a dialect.
-ALIAS_NAME = rb"[#!][a-zA-Z_$-][\w$-]*+(?![.<])"
-_ALIAS = re.compile(ALIAS_NAME)
+_ALIAS = re.compile(ALIAS)
 _LOCATION = -1
 
 
@@ -31,19 +31,30 @@ class Aliases:
         self._source = source
         self._definitions: dict[bytes, list[Alias]] = {}
         self._numbers: dict[tuple[object, ...], int] = {}
-        self.meanings: dict[bytes, int] = {}
+        self._latest: dict[bytes, int] = {}
+        self._changed_at = 0
+
+    def meanings(self, names: Sequence[bytes], offset: int) -> list[int | None]:
+        """For each name that is an alias there, a number that is equal for definitions that say the same."""
+        if offset >= self._changed_at:
+            return list(map(self._latest.get, names))
+        return [alias.meaning if (alias := self._find(name, offset)) else None for name in names]
 
     def define(self, name: bytes, start: int) -> None:
         # Locations may refer forward, and are never expanded.
         is_location = self._source.data[start : start + 4] in (b"loc(", b"loc ")
         alias = Alias(start, start, _LOCATION) if is_location else self._measure(name, start)
         self._definitions.setdefault(name, []).append(alias)
-        self.meanings[name] = alias.meaning
+        self._latest[name], self._changed_at = alias.meaning, start
+
+    def _find(self, name: bytes, offset: int) -> Alias | None:
+        definitions = self._definitions.get(name, [])
+        earlier = bisect_right(definitions, offset, key=lambda alias: alias.end)
+        return definitions[earlier - 1] if earlier else None
 
     def lookup(self, name: bytes, offset: int) -> Alias:
-        definitions = self._definitions.get(name, [])
-        if earlier := bisect_right(definitions, offset, key=lambda alias: alias.end):
-            return definitions[earlier - 1]
+        if alias := self._find(name, offset):
+            return alias
         raise Malformed(
             offset, f"undefined alias {decode(name)}: an alias must be defined before it is used, so none is circular"
         )
@@ -55,7 +66,7 @@ class Aliases:
             raise Malformed(start, f"expected the definition of {decode(name)}")
         uses = []
         if source.find(b"#", start, end) >= 0 or source.find(b"!", start, end) >= 0:
-            found = outside_strings(source, start, end, rb"(?<!\w)loc\([^()]*\)|(?P<alias>" + ALIAS_NAME + b")")
+            found = outside_strings(source, start, end, rb"%bloc\([^()]*\)|(?P<alias>%b)" % (WORD_START, ALIAS))
             uses = [self.lookup(use[0], use.start()) for use in found if use["alias"]]
         growth = sum(use.end - use.start + use.growth for use in uses)
         depth = 1 + max((use.depth for use in uses), default=0)
@@ -67,5 +78,5 @@ class Aliases:
             key: tuple[object, ...] = (start,)
         else:
             text = source.data[start:end]
-            key = (text, *map(self.meanings.get, _ALIAS.findall(text)))
+            key = (text, *self.meanings(_ALIAS.findall(text), start))
         return Alias(start, end, self._numbers.setdefault(key, len(self._numbers)), growth, depth)

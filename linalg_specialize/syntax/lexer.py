@@ -1,6 +1,6 @@
-"""Cuts tokens by the grammar's terminals.
+"""Cuts the parser's tokens.
 
-Three need more than a regular expression, and use the scanner's routines: dialect bodies, very long strings, and
+Three need more than a regular expression: dialect bodies, very long strings, and
 ops whose custom syntax is unknown.
 """
 
@@ -15,10 +15,11 @@ from ..ir.scalar_ops import OTHER_PURE_OPS, SCALAR_OPS
 from .grammar import load_tables
 from .skipping import skip_group, skip_sigil_name, skip_string, skip_trivia, too_deep
 from .source import Malformed, Source, decode
+from .tokens import BLANK, BLOCK, COMMENT, FLOAT, INT, SYMBOL, VALUE, WORD
 from .tree import Token
 
 END = "$END"
-_PATTERNS = ("VALUE", "ID", "FLOAT", "INT", "BLOCK", "SYMBOL")
+_PATTERNS = {b"VALUE": VALUE, b"ID": WORD, b"FLOAT": FLOAT, b"INT": INT, b"BLOCK": BLOCK, b"SYMBOL": SYMBOL}
 _OPENERS = frozenset("([{<")
 _CLOSERS = frozenset(")]}>")
 
@@ -27,8 +28,8 @@ class _Lexicon:
     def __init__(self) -> None:
         self.literals, patterns = load_tables().literals, load_tables().patterns
         marks = sorted((text for text in self.literals if not text[0].isalpha()), key=len, reverse=True)
-        choices = [f"(?P<MARK>{'|'.join(map(re.escape, marks))})", *(f"(?P<{n}>{patterns[n]})" for n in _PATTERNS)]
-        self.token = re.compile(rf"\s*(?://[^\r\n]*\s*)*(?:{'|'.join(choices)}|(?P<OTHER>(?s:.)))?".encode())
+        kinds = {b"MARK": "|".join(map(re.escape, marks)).encode(), **_PATTERNS, b"OTHER": rb"(?s:.)"}
+        self.token = re.compile(BLANK + b"(?:%b)?" % b"|".join(b"(?P<%b>%b)" % pair for pair in kinds.items()))
         self.shape = re.compile(patterns["SHAPE"].encode())
         self.scalar_type = re.compile(patterns["SCALAR_TYPE"])
         self.words = {
@@ -68,6 +69,8 @@ class Lexer:
         if kind == "MARK":
             kind = lexicon.literals[text]
             self._track_bracket(text, at)
+        elif kind == "VALUE" and "/" in text:
+            text = "".join(decode(re.sub(COMMENT, b"", data[at:end])).split())
         elif kind == "ID":
             kind, end = self._word(text, at, end, expected)
         self._offset = end

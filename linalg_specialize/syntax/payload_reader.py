@@ -86,6 +86,13 @@ class PayloadReader:
             return Payload(tuple(types), (), refusal.reason)
         return Payload(tuple(types), (result,), flags=tuple(self._flags))
 
+    def read_alone(self, operation: Node) -> Expr:
+        """One scalar op with a result, outside any payload."""
+        self._operation(operation)
+        if not self._values:
+            raise fail(operation, "this is no scalar op that the tool can follow")
+        return next(iter(self._values.values()))
+
     def _argument(self, position: int, element: str, label: str) -> Expr:
         if position < self._input_count:
             return Expr(INPUT, element, position=position, label=label)

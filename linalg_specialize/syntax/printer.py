@@ -6,38 +6,64 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ..catalog.entry import Call
 from ..catalog.expand import default_maps, expand
+from ..catalog.other_ops import SOFTMAX_OP
 from ..catalog.releases import QUIRKS
 from ..ir.affine import AffineMap
 from ..ir.payload import INIT, INPUT, Expr, Payload, Value, walk
-from ..steps import FRESH, DimStep, EmptyStep, LinalgStep, ReshapeStep, ScalarStep, Step
+from ..steps import DimStep, EmptyStep, LinalgStep, ReshapeStep, ScalarStep, SoftmaxStep, Step
 from .scalar_printer import spell_scalar
 
-# Stand for what differs between two ops that are otherwise alike. No decoded text holds them.
-NEXT_OP = "\ud801"  # the old op's location, a line end and its indentation
-NEXT_LINE = "\ud802"  # a line end and the indentation
-
+LOCAL_PREFIX = "%local"  # of the values within a region
 _DYNAMIC_EXTENT = -(2**63)
 
 
+def op_name(step: Step) -> str:
+    match step:
+        case LinalgStep(_, call):
+            return call.name
+        case SoftmaxStep():
+            return SOFTMAX_OP
+        case ScalarStep(_, expr):
+            return spell_scalar(expr, ["%"] * len(expr.args)).name
+        case DimStep(_, source):
+            return f"{source.type.kind}.dim"
+        case EmptyStep():
+            return "tensor.empty"
+        case ReshapeStep(_, source):
+            return f"{source.type.kind}.{'collapse' if step.collapses else 'expand'}_shape"
+
+
 class Printer:
+    """`spellings` are the user's own words for the types of values, by name, and for maps."""
+
     def __init__(self, release: int, is_quoted: bool, spellings: Mapping[str | AffineMap, str]) -> None:
         self._release = release
         self._is_quoted = is_quoted
         self._spellings = dict(spellings)
-        self._names: dict[str, str] = {}
+        self._names: Mapping[str, str] = {}
 
-    def print(
-        self, steps: Sequence[Step], names: Mapping[str, str], header: str | None, attributes: Sequence[str]
-    ) -> str:
-        """`names` renames values, and `header` the last step's results. The last linalg op gets `attributes`."""
-        self._names = dict(names)
-        main = [step for step in steps if isinstance(step, LinalgStep)][-1]
-        lines = []
-        for step in steps:
-            results = step.results if isinstance(step, LinalgStep) else (step.result,)
-            left = self._list(results) if header is None or step is not steps[-1] else header
-            lines.append(f"{left}{' = ' if left else ''}{self._step(step, attributes if step is main else ())}")
-        return NEXT_OP.join(lines)
+    def print(self, step: Step, names: Mapping[str, str], attributes: Sequence[str] = ()) -> str:
+        """The op from its name on, without its results. `names` renames its operands."""
+        self._names = names
+        name = op_name(step)
+        match step:
+            case LinalgStep(results, call):
+                for result, output in zip(results, call.outputs):
+                    self._spellings[result.name] = self._type(output)
+                return (self._quoted_call if self._is_quoted else self._custom_call)(call, attributes)
+            case SoftmaxStep():
+                return self._softmax(step, attributes)
+            case ScalarStep(_, expr):
+                return self._scalar(
+                    expr, list(map(self._name, [argument.value for argument in expr.args if argument.value]))
+                )
+            case DimStep(result, source, axis):
+                custom = f" {self._list((source, axis))} : {self._type(source)}"
+                return self._helper(name, (source, axis), result, custom)
+            case EmptyStep(result, sizes):
+                return self._helper(name, sizes, result, f"({self._list(sizes)}) : {self._type(result)}")
+            case ReshapeStep():
+                return self._reshape(name, step)
 
     def _name(self, value: Value) -> str:
         return self._names.get(value.name, value.name)
@@ -51,40 +77,37 @@ class Printer:
     def _types(self, values: Iterable[Value]) -> str:
         return ", ".join([self._type(value) for value in values])
 
-    def _step(self, step: Step, attributes: Sequence[str]) -> str:
-        match step:
-            case LinalgStep(results, call):
-                for result, output in zip(results, call.outputs):
-                    self._spellings[result.name] = self._type(output)
-                return (self._quoted_call if self._is_quoted else self._custom_call)(call, attributes)
-            case ScalarStep(_, expr):
-                return self._scalar(expr, list(map(self._name, step.operands)))
-            case DimStep(result, source, axis):
-                custom = f" {self._list((source, axis))} : {self._type(source)}"
-                return self._helper("tensor.dim", (source, axis), result, custom)
-            case EmptyStep(result, sizes):
-                return self._helper("tensor.empty", sizes, result, f"({self._list(sizes)}) : {self._type(result)}")
-            case ReshapeStep():
-                return self._reshape(step)
+    def _softmax(self, step: SoftmaxStep, attributes: Sequence[str]) -> str:
+        operands, result_type = (step.source, step.output), self._type(step.output)
+        if self._is_quoted:
+            names, types, dimension = self._list(operands), self._types(operands), f"dimension = {step.axis} : i64"
+            return _quoted(SOFTMAX_OP, names, [dimension], types, result_type, _dictionary(attributes))
+        ins, outs = (f"{self._name(value)} : {self._type(value)}" for value in operands)
+        parts = [
+            SOFTMAX_OP,
+            _dictionary(attributes),
+            f"dimension({step.axis}) ins({ins}) outs({outs}) -> {result_type}",
+        ]
+        return " ".join(filter(None, parts))
 
     def _helper(self, name: str, operands: Sequence[Value], result: Value, custom: str, *properties: str) -> str:
         if not self._is_quoted:
             return name + custom
         return _quoted(name, self._list(operands), properties, self._types(operands), self._type(result))
 
-    def _reshape(self, step: ReshapeStep) -> str:
+    def _reshape(self, name: str, step: ReshapeStep) -> str:
         result, source, groups, sizes = step
         grouping = str([list(group) for group in groups])
         types = f" : {self._type(source)} into {self._type(result)}"
         head, reassociation = f" {self._name(source)} {grouping}", f"reassociation = {grouping}"
-        if result.type.rank < source.type.rank:
-            return self._helper(f"{source.type.kind}.collapse_shape", (source,), result, head + types, reassociation)
+        if step.collapses:
+            return self._helper(name, (source,), result, head + types, reassociation)
         dynamic = iter(sizes)
         extents = [self._name(next(dynamic)) if extent is None else str(extent) for extent in result.type.shape]
         static = _dense_array(_DYNAMIC_EXTENT if extent is None else extent for extent in result.type.shape)
         custom = f"{head} output_shape [{', '.join(extents)}]{types}"
         properties = (reassociation, f"static_output_shape = {static}")
-        return self._helper("tensor.expand_shape", (source, *sizes), result, custom, *properties)
+        return self._helper(name, (source, *sizes), result, custom, *properties)
 
     def _maps(self, maps: Iterable[AffineMap]) -> str:
         return f"indexing_maps = [{', '.join(self._spellings.get(each) or str(each) for each in maps)}]"
@@ -141,7 +164,7 @@ class Printer:
 
     def _region(self, payload: Payload, input_count: int, *, has_label: bool) -> str:
         def argument(stem: str, position: int) -> str:
-            return f"%{FRESH}_{stem}{position or ''}"
+            return f"{LOCAL_PREFIX}_{stem}{position or ''}"
 
         stems = [("in", position) for position in range(input_count)]
         stems += [("out", position) for position in range(len(payload.arguments) - input_count)]
@@ -154,7 +177,7 @@ class Printer:
             elif node.value:
                 names[node] = self._name(node.value)
             else:
-                names[node] = f"%{FRESH}_{len(lines)}"
+                names[node] = f"{LOCAL_PREFIX}_{len(lines)}"
                 lines.append(f"{names[node]} = {self._scalar(node, [names[arg] for arg in node.args])}")
         yielded = ", ".join(names[result] for result in payload.yields)
         types = ", ".join(result.type for result in payload.yields)
@@ -163,8 +186,8 @@ class Printer:
             if self._is_quoted
             else f"linalg.yield {yielded} : {types}"
         )
-        head = f"{{{NEXT_LINE}^bb0({arguments}):" if has_label else f"({arguments}) {{"
-        return head + "".join(f"{NEXT_LINE}  {line}" for line in lines) + NEXT_LINE + "}"
+        head = f"{{\n^bb0({arguments}):" if has_label else f"({arguments}) {{"
+        return head + "".join(f"\n  {line}" for line in lines) + "\n}"
 
     def _scalar(self, node: Expr, args: Sequence[str]) -> str:
         name, custom, properties = spell_scalar(node, args)

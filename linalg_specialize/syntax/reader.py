@@ -6,21 +6,15 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..catalog.entry import MEMOIZED_MAPS, SEGMENT_SIZES, Call, OpDef
-from ..catalog.ops import OPS
 from ..catalog.releases import Quirk
 from ..ir.affine import AffineMap
-from ..ir.constant import number
-from ..ir.payload import CAPTURE, Expr, Payload, Value, captured, split_use, transform, walk
+from ..ir.payload import Payload, Value, split_use, walk
 from ..ir.structured import PARALLEL, REDUCTION
 from ..ir.types import Type, types_differ
-from ..limits import MAX_LOOPS, MAX_OP_BYTES, MAX_OPERANDS
-from .aliases import Aliases
+from ..limits import MAX_LOOPS, MAX_OPERANDS
 from .attributes import Attributes
-from .parser import parse_span
 from .payload_reader import PayloadReader
 from .quirks import find_quirks
-from .scanner import OpSite
-from .source import Malformed, Source
 from .tree import (
     Branch,
     Node,
@@ -66,48 +60,15 @@ class WrittenOp(NamedTuple):
         return [*self.call.inputs, *(node.value for node in nodes if node.value)]
 
     @property
-    def scalars(self) -> list[str]:
-        """The names of the scalars that it uses, which may be constants."""
-        return list(dict.fromkeys(value.name for value in self._values_read if value.type.kind == "scalar"))
-
-    @property
     def uses_own_result(self) -> bool:
         """A graph region, such as a module's, allows that."""
         used = {split_use(value.name)[0] for value in (*self._values_read, *self.call.outputs)}
         return any(name in used for name, _ in self.results)
 
-    def with_constants(self, literals: Mapping[str, str]) -> WrittenOp:
-        def known(value: Value) -> Value:
-            literal = literals.get(value.name)
-            return value._replace(constant=number(literal, value.type.element)) if literal else value
 
-        def bind(node: Expr) -> Expr:
-            return captured(known(node.value)) if node.op == CAPTURE and node.value else node
+class OpReader:
+    """Reads the tree of one op."""
 
-        if not literals:
-            return self
-        body = self.call.body and self.call.body._replace(yields=transform(self.call.body.yields, bind))
-        return self._replace(call=self.call._replace(inputs=tuple(map(known, self.call.inputs)), body=body))
-
-
-def require_readable_size(site: OpSite) -> None:
-    if site.end - site.start > MAX_OP_BYTES:
-        raise Malformed(site.name_start, f"this op is longer than {MAX_OP_BYTES} bytes")
-
-
-class Reader:
-    def __init__(self, source: Source, aliases: Aliases) -> None:
-        self._source = source
-        self._attributes = Attributes(source, aliases)
-
-    def read(self, site: OpSite) -> WrittenOp:
-        require_readable_size(site)
-        operation = parse_span(self._source, site.start, site.end, "operation")
-        assert not isinstance(operation, Token)
-        return _OpReader(self._attributes, OPS[site.name.decode()], operation).read()
-
-
-class _OpReader:
     def __init__(self, attributes: Attributes, entry: OpDef, operation: Node) -> None:
         self._attributes = attributes
         self._entry = entry

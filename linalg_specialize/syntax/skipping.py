@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
 
 from ..limits import MAX_FILE_NESTING
+from . import tokens
 from .source import Malformed, Source
 
 CLOSERS = dict(zip(b"([{<", b")]}>"))
-BLANK = rb"\s*+(?>(?://[^\r\n]*+\s*+)*)"  # comments included
 
-_TRIVIA = re.compile(BLANK)
-_SHORT_STRING = re.compile(rb'"(?:[^"\\\n]{1,256}+|\\.){0,16}"')
-_WORD = re.compile(rb"[#!@-]?[\w$.]*(?:(?<=[\d.][eE])[+-]\d+)?")
-_SIGIL_NAME = re.compile(rb"[#!][\w$.-]*")
+_TRIVIA = re.compile(tokens.BLANK)
+_SHORT_STRING = re.compile(tokens.SHORT_STRING)
+_WORD = re.compile(rb"-?%b(?:%b|%b)|%b|%b|" % (tokens.BLANK, tokens.FLOAT, tokens.INT, tokens.SYMBOL, tokens.WORD))
+_SIGIL_NAME = re.compile(rb"%b|[#!]" % tokens.SIGIL_NAME)
 # Whatever can open, close or hide a bracket.
-_MARK = re.compile(rb'[][(){}"<>]|->|//|[#!][\w$.-]+<')
+_MARK = re.compile(rb'(?P<numbers>\[[\w\s.,+-]{0,4096}+\][\s,]*+){1,256}|[][(){}"<>]|->|//|%b<' % tokens.SIGIL_NAME)
 
 
 def skip_trivia(source: Source, offset: int) -> int:
@@ -71,7 +73,9 @@ def skip_group(source: Source, start: int, *, raw: bool = False, inside: int | N
             raise unclosed(source, stack[-1])
         at, offset = found.span()
         char, top = data[at], data[stack[-1]]
-        if char in b"([{" or (char == ord("<") and (raw or top == char)):
+        if found["numbers"]:
+            pass  # rows of a constant, which can be millions
+        elif char in b"([{" or (char == ord("<") and (raw or top == char)):
             stack.append(at)
         elif char in b")]}" or (char == ord(">") and top == ord("<")):
             while raw and char != ord(">") and data[stack[-1]] == ord("<") and len(stack) > 1:
@@ -112,7 +116,7 @@ def skip_atom(source: Source, start: int) -> int:
     word = _WORD.match(data, start)
     assert word
     end = word.end()
-    if word[0] in (b"", b"@") and data[end : end + 1] == b'"':
+    if not word[0] and data[end : end + 1] == b'"':
         return skip_string(source, end)
     for opener in b"(" if word[0] == b"loc" else b"[<" if word[0] == b"distinct" else b"<":
         following = skip_trivia(source, end)
@@ -134,7 +138,7 @@ def skip_value(source: Source, start: int) -> int:
 
 def outside_strings(source: Source, start: int, end: int, wanted: bytes) -> Iterator[re.Match[bytes]]:
     """The matches of `wanted` that are in no string, comment or dialect body. It may itself match comments."""
-    pattern = re.compile(rb'(?P<hidden>"|[#!][\w$.-]+<)|' + wanted + rb"|(?P<comment>//[^\r\n]*)")
+    pattern = re.compile(rb'(?P<hidden>"|%b<)|%b|(?P<comment>%b)' % (tokens.SIGIL_NAME, wanted, tokens.COMMENT))
     while found := pattern.search(source.data, start, end):
         start = found.end()
         if found["hidden"]:
@@ -142,3 +146,46 @@ def outside_strings(source: Source, start: int, end: int, wanted: bytes) -> Iter
         elif not found["comment"]:
             yield found
         source.reached(start)
+
+
+class Lexeme(NamedTuple):
+    """`kind` is value, block, sigil, symbol, string, number, word or mark. A sigil name includes its body."""
+
+    kind: str
+    start: int
+    end: int
+    text: bytes  # only the start of a very long one
+
+
+LONGEST_LEXEME = 2**16
+
+
+@cache
+def _any_token() -> re.Pattern[bytes]:
+    kinds = {
+        b"value": tokens.VALUE,
+        b"block": tokens.BLOCK,
+        b"sigil": tokens.SIGIL_NAME,
+        b"symbol": tokens.SYMBOL,
+        b"string": b'"',
+        b"number": tokens.FLOAT + b"|" + tokens.INT,
+        b"word": tokens.WORD,
+        b"mark": rb"->|[<>]=|\S",
+    }
+    return re.compile(tokens.BLANK + b"(?:%b)" % b"|".join(b"(?P<%b>%b)" % pair for pair in kinds.items()))
+
+
+def tokens_in(source: Source, start: int, end: int) -> Iterator[Lexeme]:
+    """The tokens of any text, whatever its syntax."""
+    pattern, data = _any_token(), source.data
+    while found := pattern.match(data, start, end):
+        kind = str(found.lastgroup)
+        at, start = found.span(kind)
+        if kind in ("string", "sigil"):
+            start = (skip_string if kind == "string" else skip_sigil_name)(source, at)
+        yield Lexeme(kind, at, start, data[at : min(start, at + LONGEST_LEXEME)])
+
+
+def comments_in(source: Source, start: int, end: int) -> Iterator[tuple[int, int]]:
+    if source.find(b"//", start, end) >= 0:
+        yield from (found.span() for found in outside_strings(source, start, end, tokens.COMMENT))

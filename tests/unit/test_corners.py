@@ -87,7 +87,10 @@ def test_a_strided_collapse_is_not_reused_for_other_extents():
         return function(op).replace(f"<1x{columns}xf32>", f"<1x{columns}xf32, strided<[8, 1]>>")
 
     report = specialize(matvec(8) + matvec(4), target=19).report
-    assert [op.result for op in report.ops] == ["linalg.matvec", None]
+    assert [op.result for op in report.ops] == [
+        "linalg.matvec",
+        "linalg.matmul_transpose_b",
+    ]  # which needs no view of %A
 
 
 def test_a_batch_matmul_in_the_generic_form_fits_llvm_20_without_maps():

@@ -59,7 +59,7 @@ def test_the_report_examples_run(example, tmp_path):
 
 
 def test_the_lit_recipe_passes_its_check():
-    (text,) = blocks("docs/recipes.md", "mlir")
+    text = blocks("docs/recipes.md", "mlir")[0]
     assert re.search(r"// CHECK: (.*)", text)[1] in specialize(text, strip_comments=True).text
 
 

@@ -8,8 +8,21 @@ import linalg_specialize
 PACKAGE = Path(linalg_specialize.__file__).parent
 # Each may import only those before it.
 LAYERS = [
-    *("_version", "errors", "limits", "ir", "catalog", "steps", "options", "analysis", "syntax", "check", "graph"),
-    *("matchers", "passes", "reasons", "report", "rewrite", "document", "api", "public", "cli", "__main__", "__init__"),
+    *("_version", "errors", "limits", "ir", "catalog", "steps", "options", "analysis", "syntax", "proof", "graph"),
+    *(
+        "matchers",
+        "passes",
+        "reasons",
+        "report",
+        "rewrite",
+        "comparison",
+        "document",
+        "api",
+        "public",
+        "cli",
+        "__main__",
+        "__init__",
+    ),
 ]
 
 

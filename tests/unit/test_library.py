@@ -69,6 +69,8 @@ def test_the_report_as_json():
         "ops": 2,
         "rewritten": 1,
         "kept": 1,
+        "added_ops": 0,
+        "added_bytes": 0,
         "by_result": {"linalg.matmul": 1},
         "by_reason": {"payload": 1},
     }
@@ -121,7 +123,7 @@ def test_the_report_as_json():
         ),
         (EXP, {"skip": "exp"}, "filtered", "linalg.exp"),
         (generic("ij", ["2x3: i, j", "3: j"], "2x3: i, j", SUB), {"one_to_one": True}, "one-to-one", "linalg.sub"),
-        (generic("wk", ["9: w * 2 + k", "3: k"], "4: w", MULTIPLY_ADD), {}, "maps", "conv_1d"),
+        (generic("wk", ["9: w * 2 + k", "3: k"], "4: w", MULTIPLY_ADD), {"one_to_one": True}, "one-to-one", "conv_1d"),
     ],
 )
 def test_the_reason_names_the_obstacle(op, options, code, words):

@@ -1,11 +1,11 @@
-"""The caches change no output, and never stand in for the checker."""
+"""The caches change no output, and never stand in for the proof."""
 
 import itertools
 
 import pytest
 
 from linalg_specialize import SpecializeError, specialize
-from linalg_specialize.rewrite import memo
+from linalg_specialize.graph import kernels, rewriter
 
 from .. import corpus
 from .ops import function, generic
@@ -14,7 +14,8 @@ from .ops import function, generic
 def with_and_without_caches(monkeypatch, text, **options):
     cached = specialize(text, **options)
     with monkeypatch.context() as patch:
-        patch.setattr(memo, "CAPACITY", -1)
+        patch.setattr(kernels, "CAPACITY", -1)
+        patch.setattr(rewriter, "CAPACITY", -1)
         return cached, specialize(text, **options)
 
 

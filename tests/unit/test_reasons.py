@@ -25,7 +25,11 @@ def reason(op, **options):
         (generic("i", ["4: i"], "4: i", ADD_TWO, kind="memref"), {}, "it reads a scalar"),
         (generic("i", ["4: i"], "4: i", RELU), {}, "neither side is a known constant"),
         (generic("ijk", ["2x3x4: i, j, k"], "3x2: j, i", SUM, kind="memref"), {}, "into %O[d1, d0]"),
-        (generic("ik", ["9x1: i * 2 + k, 0", "3: k"], "4: i", MULTIPLY_ADD), {}, "has the layout"),
+        (
+            generic("ick", ["2x9: c, i * 2 + k", "3x2: k, c"], "4x2: i, c", MULTIPLY_ADD, kind="memref"),
+            {},
+            "the layout",
+        ),
     ],
 )
 def test_it_names_the_obstacle(op, options, clue):

@@ -1,18 +1,15 @@
 """A file's structured linalg ops as (name, start, end), found in two independent ways."""
 
 from linalg_specialize.catalog.ops import OPS
+from linalg_specialize.graph.builder import Builder
 from linalg_specialize.syntax.parser import parse_span
-from linalg_specialize.syntax.scanner import Scanner
 from linalg_specialize.syntax.source import Source
 from linalg_specialize.syntax.tree import Node, descendants, end_of, node, start_of
 
 
 def ops_by_scanner(text):
-    scanner, found = Scanner(Source(text.encode(), ""), {name.encode() for name in OPS}), []
-    for site in scanner:
-        found.append((site.name.decode(), site.start, site.end))
-        scanner.enter(site)
-    return found
+    sites = [site for graph in Builder(Source(text.encode(), ""), 22) for site in graph.sites if site.form]
+    return [(site.name.decode().removeprefix("linalg."), site.start, site.end) for site in sites]
 
 
 def ops_by_grammar(text):

@@ -63,9 +63,11 @@ func.func @vecmat(%a: !v, %b: !m, %c: !v) {
   return
 }
 
-// linalg.matvec would ignore a cast attribute; linalg.contract reads it.
+// linalg.matvec would ignore a cast attribute; linalg.matmul and linalg.contract read it.
 // CHECK-LABEL: @unsigned_matvec(
-// NAMED-NEXT:  linalg.generic
+// NAMED-NEXT:  memref.expand_shape %b {{.*}} into memref<4x1xi8>
+// NAMED-NEXT:  memref.expand_shape %c {{.*}} into memref<4x1xi32>
+// NAMED-NEXT:  linalg.matmul {cast = #linalg.type_fn<cast_unsigned>}
 // BEST-NEXT:   linalg.contract {{.*}} {cast = #linalg.type_fn<cast_unsigned>}
 func.func @unsigned_matvec(%a: !byte, %b: memref<4xi8>, %c: memref<4xi32>) {
   linalg.generic {indexing_maps = [#ij, #col, #row], iterator_types = ["parallel", "reduction"]}

@@ -28,7 +28,20 @@ func.func @unused_input(%a: !v, %b: !v, %c: !v) -> !v {
 // CHECK-NEXT:  tensor.empty() : tensor<4x8xf32>
 // CHECK-NEXT:  %[[REPEATED:.*]] = linalg.broadcast ins(%a : !v) {{.*}} dimensions = [1]
 // CHECK-NEXT:  %r = linalg.reduce ins(%[[REPEATED]] : tensor<4x8xf32>) outs(%c : !v) dimensions = [1]
-func.func @unused_input_that_counts(%a: !v, %b: tensor<8xf32>, %c: !v) -> !v {
+func.func @unused_input_that_counts(%a: !v, %b: !m, %c: !v) -> !v {
+  %r = linalg.generic {indexing_maps = [#row, #ij, #row], iterator_types = ["parallel", "reduction"]}
+      ins(%a, %b : !v, !m) outs(%c : !v) {
+  ^bb0(%x: f32, %y: f32, %out: f32):
+    %0 = arith.addf %x, %out : f32
+    linalg.yield %0 : f32
+  } -> !v
+  return %r : !v
+}
+
+// Here that broadcast would run over more loops than any operand does.
+// CHECK-LABEL: @repetition_too_large(
+// CHECK-NEXT:  linalg.generic
+func.func @repetition_too_large(%a: !v, %b: tensor<8xf32>, %c: !v) -> !v {
   %r = linalg.generic {indexing_maps = [#row, #col, #row], iterator_types = ["parallel", "reduction"]}
       ins(%a, %b : !v, tensor<8xf32>) outs(%c : !v) {
   ^bb0(%x: f32, %y: f32, %out: f32):

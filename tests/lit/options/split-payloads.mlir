@@ -87,7 +87,7 @@ func.func @function_of_the_accumulator(%a: !m, %c: !v) -> !v {
 // WHOLE-NEXT:  linalg.generic
 // SPLIT:       %r = linalg.exp ins(%a : !v) outs(%c :
 // SPLIT:       %[[LOG:.*]] = linalg.log ins(%a : !v) outs(%d :
-// SPLIT:       return %r#0, %[[LOG]] :
+// SPLIT:       return %r, %[[LOG]] :
 func.func @independent_results(%a: !v, %c: !v, %d: !v) -> (!v, !v) {
   %r:2 = linalg.generic {indexing_maps = [#i, #i, #i], iterator_types = ["parallel"]}
       ins(%a : !v) outs(%c, %d : !v, !v) {

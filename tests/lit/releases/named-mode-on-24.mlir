@@ -24,7 +24,9 @@ func.func @bias(%a: !m, %b: !v, %c: !m) -> !m {
 
 // linalg.contract stands in for nothing.
 // CHECK-LABEL: @einsum(
-// CHECK-NEXT:  linalg.generic
+// CHECK-NEXT:  memref.collapse_shape %a
+// CHECK-NEXT:  memref.collapse_shape %b
+// CHECK-NEXT:  linalg.dot
 func.func @einsum(%a: memref<4x8xf32>, %b: memref<4x8xf32>, %c: memref<f32>) {
   linalg.generic {indexing_maps = [#ij, #ij, #none], iterator_types = ["reduction", "reduction"]}
       ins(%a, %b : memref<4x8xf32>, memref<4x8xf32>) outs(%c : memref<f32>) {

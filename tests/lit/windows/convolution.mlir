@@ -119,9 +119,10 @@ func.func @bare(%a: memref<9xf32>, %b: memref<3xf32>, %c: memref<4xf32>) {
   return
 }
 
-// linalg.conv_1d would ignore a stride.
+// linalg.conv_1d would ignore a stride, so it gets a batch and a channel.
 // CHECK-LABEL: @bare_with_stride(
-// CHECK-NEXT:  linalg.generic
+// CHECK-COUNT-3: memref.expand_shape
+// CHECK-NEXT:  linalg.depthwise_conv_1d_nwc_wc {dilations = dense<1> : tensor<1xi64>, strides = dense<2> : tensor<1xi64>}
 func.func @bare_with_stride(%a: memref<9xf32>, %b: memref<3xf32>, %c: memref<4xf32>) {
   linalg.generic {indexing_maps = [affine_map<(i, j) -> (2 * i + j)>, #col, #row], iterator_types = ["parallel", "reduction"]}
       ins(%a, %b : memref<9xf32>, memref<3xf32>) outs(%c : memref<4xf32>) {

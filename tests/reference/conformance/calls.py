@@ -12,10 +12,10 @@ from linalg_specialize.catalog.expand import default_maps
 from linalg_specialize.catalog.functions import FUNCTIONS
 from linalg_specialize.catalog.legality import COMBINERS
 from linalg_specialize.catalog.ops import OPS
-from linalg_specialize.check.checker import require_legal
 from linalg_specialize.ir.affine import constant
 from linalg_specialize.ir.payload import INIT, INPUT, Expr, Payload
 from linalg_specialize.ir.reason import Refusal
+from linalg_specialize.proof.legality import require_legal
 
 from .scalars import elements_of
 

@@ -8,8 +8,8 @@ from linalg_specialize import Value
 from linalg_specialize.catalog.entry import Call
 from linalg_specialize.catalog.ops import GENERIC
 from linalg_specialize.ir.structured import StructuredOp
-from linalg_specialize.steps import FRESH, LinalgStep
-from linalg_specialize.syntax.printer import NEXT_LINE, Printer
+from linalg_specialize.steps import LinalgStep
+from linalg_specialize.syntax.printer import Printer
 
 
 def _results(call: Call) -> tuple[Value, ...]:
@@ -27,8 +27,10 @@ def _function(name: str, call: Call, op: str) -> str:
 
 def printed(name: str, call: Call, release: int, *, is_quoted: bool = False, attributes: Sequence[str] = ()) -> str:
     """A function around what the tool's printer makes of a call."""
-    op = Printer(release, is_quoted, {}).print([LinalgStep(_results(call), call)], {}, None, attributes)
-    return _function(name, call, op.replace(FRESH, "v").replace(NEXT_LINE, "\n  "))
+    results = _results(call)
+    op = Printer(release, is_quoted, {}).print(LinalgStep(results, call), {}, attributes)
+    header = f"{', '.join(result.name for result in results)} = " if results else ""
+    return _function(name, call, header + op.replace("\n", "\n  "))
 
 
 def as_generic(op: StructuredOp) -> Call:

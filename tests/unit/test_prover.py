@@ -1,4 +1,4 @@
-"""The checker, given proposals directly. It refuses each wrong one, and accepts a twin that differs in just that."""
+"""The prover, given single calls directly. It refuses each wrong one, and accepts a twin that differs in just that."""
 
 from __future__ import annotations
 
@@ -11,9 +11,9 @@ from linalg_specialize import LinalgOp, parse
 from linalg_specialize.catalog.entry import Call
 from linalg_specialize.catalog.expand import expand
 from linalg_specialize.catalog.ops import OPS
-from linalg_specialize.check.checker import check
-from linalg_specialize.check.equivalence import require_same
 from linalg_specialize.ir.reason import Refusal
+from linalg_specialize.proof.legality import require_legal
+from linalg_specialize.proof.prover import require_same
 
 Proposal = tuple[LinalgOp, Call, int]
 
@@ -154,22 +154,22 @@ WRONG: dict[str, tuple[str, Proposal, Proposal]] = {
         proposal(pointwise("f32 f32", "%r = math.exp %a : f32\n%dead = math.log %a : f32"), "exp"),
     ),
     "a sum over a parallel loop": (
-        "iterators",
+        "payload",
         proposal(product(MULTIPLY_ADD, iterators="mnk"), "matmul"),
         proposal(MATMUL, "matmul"),
     ),
     "a reduction loop in the output": (
-        "iterators",
+        "payload",
         proposal(product(MULTIPLY_ADD, iterators="mNK"), "matmul"),
         proposal(MATMUL, "matmul"),
     ),
     "an output map that skips elements": (
-        "maps",
+        "shape",
         proposal(generic("i", [("?xf32", "i"), ("?xf32", "i * 2")], ""), "copy"),
         proposal(generic("i", [("?xf32", "i"), ("?xf32", "i")], ""), "copy"),
     ),
     "an output map of the diagonal": (
-        "maps",
+        "payload",
         proposal(generic("i", [("4xf32", "i"), ("4x4xf32", "i, i")], ""), "broadcast", axes=(1,)),
         proposal(movement(("4xf32", "i"), ("4x4xf32", "i, j")), "broadcast", axes=(1,)),
     ),
@@ -184,7 +184,7 @@ WRONG: dict[str, tuple[str, Proposal, Proposal]] = {
         proposal(binary("subf", operands="%b, %a"), "sub", inputs=ADD.inputs[::-1]),
     ),
     "a transposed input": (
-        "maps",
+        "payload",
         proposal(TRANSPOSED, "matmul"),
         proposal(TRANSPOSED, "matmul", maps=TRANSPOSED.maps),
     ),
@@ -193,7 +193,7 @@ WRONG: dict[str, tuple[str, Proposal, Proposal]] = {
         proposal(convolution("w * 2 + K * 3"), "conv_1d_nwc_wcf", strides=(3,), dilations=(2,)),
         proposal(convolution("3 * K + w + w"), "conv_1d_nwc_wcf", strides=(2,), dilations=(3,)),
     ),
-    "another output": ("operands", proposal(ADD, "add", outputs=ADD.inputs[:1]), proposal(ADD, "add")),
+    "another init": ("payload", proposal(MATMUL, "matmul", outputs=MATMUL.inputs[:1]), proposal(MATMUL, "matmul")),
 }
 
 UNSIGNED_DOT = generic(
@@ -252,6 +252,11 @@ ILLEGAL: dict[str, tuple[str, Proposal, Proposal]] = {
     ),
     "a map": ("release", proposal(ADD, "map", body=ADD.payload), proposal(ADD, "add")),
 }
+
+
+def check(op: LinalgOp, call: Call, release: int) -> bool:
+    """Whether the proof reorders a reduction."""
+    return require_same(op, require_legal(call, release)).reorders
 
 
 def refusal_code(op: LinalgOp, call: Call, release: int) -> str:

@@ -1,0 +1,70 @@
+"""The types that MLIR's verifier demands of `collapse_shape` and `expand_shape`."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from ..ir.reason import Refusal
+from ..ir.types import Shape, Type
+from .releases import COLLAPSE_IGNORES_UNIT_STRIDES
+
+Groups = Sequence[Sequence[int]]
+_STRIDED = r"strided<\[(?P<strides>[\d?, ]*)\](?P<offset>, offset: [\d?]+)?>"
+
+
+def collapsed_shape(shape: Shape, groups: Groups) -> Shape:
+    """The groups must list the axes in order. With no group at all, every axis must have extent 1."""
+    listed = [axis for group in groups for axis in group]
+    if not (all(groups) and listed == list(range(len(shape))) if groups else set(shape) <= {1}):
+        raise Refusal("shape", f"the groups {[list(group) for group in groups]} do not fit its axes")
+    extents = [[shape[axis] for axis in group] for group in groups]
+    return tuple(None if None in each else math.prod(extent or 0 for extent in each) for each in extents)
+
+
+def collapsed_type(type: Type, groups: Groups, release: int) -> Type:
+    """Raises a `Refusal` where the layout of the result is not certain, or the elements may not be adjacent."""
+    shape = collapsed_shape(type.shape, groups)
+    if not type.layout:
+        return type._replace(shape=shape)
+    uncertain = Refusal("shape", f"the layout or encoding of {type} keeps its axes from being collapsed")
+    strided = re.fullmatch(_STRIDED, type.layout)
+    if type.kind != "memref" or not strided:
+        raise uncertain
+    strides = [int(stride) if stride.isdigit() else None for stride in strided["strides"].split(", ")]
+    offset = strided["offset"] or ""
+    is_identity = strides == [1] and offset in ("", ", offset: 0")  # to some releases
+    if len(strides) != type.rank or is_identity:
+        raise uncertain
+    kept = []
+    for group in groups:
+        long_axes = [axis for axis in group if type.shape[axis] != 1]
+        innermost = long_axes[-1] if long_axes else group[0]
+        kept.append(None if type.shape[innermost] is None and innermost != group[0] else strides[innermost])
+        if not _are_adjacent(type.shape, strides, long_axes):
+            raise uncertain
+        if release not in COLLAPSE_IGNORES_UNIT_STRIDES and _looks_scattered(type.shape, strides, group, kept[-1]):
+            raise uncertain
+    listed = ", ".join("?" if stride is None else str(stride) for stride in kept)
+    return type._replace(shape=shape, layout=f"strided<[{listed}]{offset}>")
+
+
+def _are_adjacent(shape: Shape, strides: Sequence[int | None], axes: Sequence[int]) -> bool:
+    """Whether each axis certainly steps over just the whole of the next."""
+    for outer, inner in pairwise(axes):
+        extent, stride = shape[inner], strides[inner]
+        if extent is None or stride is None or strides[outer] != extent * stride:
+            return False
+    return True
+
+
+def _looks_scattered(shape: Shape, strides: Sequence[int | None], group: Sequence[int], stride: int | None) -> bool:
+    """Whether static strides, even of unit axes, contradict the innermost one."""
+    for axis in reversed(group[1:]):
+        extent = shape[axis]
+        stride = None if stride is None or extent is None else stride * extent
+        if stride is not None and strides[axis - 1] not in (None, stride):
+            return True
+    return False

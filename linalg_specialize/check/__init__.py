@@ -1,1 +1,0 @@
-"""The checker, which every emitted op passes."""

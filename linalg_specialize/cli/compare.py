@@ -1,0 +1,27 @@
+"""`A --compare B`"""
+
+from __future__ import annotations
+
+import json
+import sys
+
+from ..comparison.texts import compare_sources
+from ..options.choices import Options
+from .files import read_input, say, writing
+
+
+def compare_files(first: str, second: str, options: Options, *, report: str | None, explain: bool, quiet: bool) -> int:
+    """Returns the exit status."""
+    comparison = compare_sources(read_input(first)[0], read_input(second)[0], options)
+    if report is not None:
+        with writing(report) as file:
+            file.write(json.dumps(comparison.to_json(), indent=2).encode() + b"\n")
+    for verdict in comparison.verdicts:
+        if explain or not verdict.proved or (verdict.reordered and not quiet):
+            say(verdict)
+    if not comparison.proved:
+        say("note: not proved is not the same as different; the two may still compute the same")
+    elif not quiet and sys.stderr.isatty():
+        count = sum(verdict.function is not None for verdict in comparison.verdicts)
+        say(f"linalg-specialize: proved {count} function(s) equal for LLVM {options.target}")
+    return int(not comparison.proved)

@@ -1,0 +1,1 @@
+"""Proves two texts equal, function by function: `--compare` and `--verify`."""

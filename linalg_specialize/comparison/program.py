@@ -1,0 +1,69 @@
+"""A whole file as graphs, with each part findable by its offset."""
+
+from __future__ import annotations
+
+from ..catalog.other_ops import MODULE_OPS, is_function
+from ..graph.builder import Builder
+from ..graph.nodes import Block, Gap, Region, Site, Variable
+from ..syntax.op_ends import quoted_end
+from ..syntax.skipping import skip_trivia
+from ..syntax.source import Malformed, Source, decode
+
+
+class Program:
+    """A malformed linalg op is an error, unless `keep_going` makes it an unknown op."""
+
+    def __init__(self, source: Source, release: int, split_marker: bytes, *, keep_going: bool) -> None:
+        self.source = source
+        builder = Builder(source, release, split_marker)
+        self.kernels = builder.kernels
+        self.file = builder.file
+        try:
+            graphs = list(builder)
+            problems = [site.problem for graph in graphs for site in graph.sites if site.problem]
+            if problems and not keep_going:
+                raise problems[0]
+        except Malformed as problem:
+            raise source.error(problem) from None
+        self.sites: dict[int, Site] = {site.start: site for graph in graphs for site in graph.sites if site.original}
+        self.gaps: dict[int, Gap] = {gap.start: gap for graph in graphs for gap in graph.gaps if gap.name}
+        self.regions: dict[int, Region] = {region.start: region for graph in graphs for region in graph.regions}
+        self.labels: dict[int, Block] = {
+            block.start: block for region in self.regions.values() for block in region.blocks[1:]
+        }
+        self.mentions: dict[int, tuple[Variable, Gap]] = {
+            mention.start: (variable, gap)
+            for graph in graphs
+            for gap in graph.gaps
+            for mention, variable in zip(gap.mentions, gap.operands)
+        }
+        self._modules: dict[Block, list[Gap]] = {}
+        for gap in self.gaps.values():
+            if gap.block.region is self.file and plain_name(gap) in MODULE_OPS:
+                self._modules.setdefault(gap.block, []).append(gap)
+
+    def is_outermost_module(self, gap: Gap) -> bool:
+        """MLIR implies such a module where the text has none."""
+        return self._modules.get(gap.block) == [gap]
+
+    def is_function(self, gap: Gap) -> bool:
+        return is_function(plain_name(gap)) and not gap.block.region.function and self.body(gap) is not None
+
+    def body(self, gap: Gap) -> Region | None:
+        """The region of a function or a module. A declaration has none."""
+        if gap.name.startswith(b'"'):
+            region = next((region for region in gap.regions if region.is_in_parentheses), None)
+            is_empty = region and skip_trivia(self.source, region.start + 1) == region.end - 1
+            return None if is_empty and plain_name(gap) not in MODULE_OPS else region
+        for region in gap.regions:
+            before = self.source.data[max(gap.name_end, region.start - 256) : region.start]
+            if not region.is_in_parentheses and not before.rstrip().endswith(b"attributes"):
+                return region
+        return None
+
+    def end_of(self, gap: Gap, body: Region) -> int:
+        return quoted_end(self.source, gap.name_end) if gap.name.startswith(b'"') else body.end
+
+
+def plain_name(gap: Gap) -> str:
+    return decode(gap.name).strip('"')

@@ -1,0 +1,287 @@
+"""Builds the graphs of a file, in one pass of the scanner."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..catalog.ops import OPS
+from ..catalog.other_ops import CONSTANT_OP, OPEN_DIALECTS, SIMPLE_OPS, SOFTMAX_OP, is_function
+from ..steps import results_of
+from ..syntax import tokens
+from ..syntax.op_ends import constant_end, linalg_end, quoted_end, simple_end
+from ..syntax.scanner import Scanner
+from ..syntax.skipping import outside_strings, skip_group, skip_trivia
+from ..syntax.source import Malformed, Source, decode
+from .kernels import Kernels
+from .nodes import Block, Gap, Graph, Mention, Op, Region, Site, Variable
+from .scopes import Scopes
+
+_LINALG_OPS = frozenset(f"linalg.{name}".encode() for name in OPS)
+_PURE_OPS = frozenset(name.encode() for name in (CONSTANT_OP, SOFTMAX_OP, *SIMPLE_OPS))
+_USE = rb"(?P<name>%b)(?:%b\#(?P<number>\d++))?" % (tokens.VALUE_NAME, tokens.BLANK)
+_RESULT = re.compile(
+    rb"%b|(?P<name>%b)(?:%b:%b(?P<count>%b))?" % (tokens.COMMENT, tokens.VALUE_NAME, *[tokens.BLANK] * 2, tokens.INT)
+)
+_AFTER_A_LABEL = re.compile(rb'%b:%b[%%"^}a-zA-Z_]' % (tokens.BLANK, tokens.BLANK))
+
+
+class Use(NamedTuple):
+    """A `%name` or a `%name#number` in the text."""
+
+    name: bytes
+    number: int
+    start: int
+    end: int
+    is_bare: bool
+
+
+class _Frame:
+    """A region that is being read."""
+
+    __slots__ = ("gap", "gap_start", "has_ops", "header", "holds_sites", "region")
+
+    def __init__(self, region: Region) -> None:
+        self.region = region
+        self.gap: Gap | None = None  # the unknown op that is being read
+        self.gap_start = region.start + 1
+        self.header: dict[bytes, bool] = {}  # the names that the next region may bind, and whether it certainly does
+        self.holds_sites = False
+        self.has_ops = False
+
+
+class Builder:
+    """Iterating gives the graphs. Each is complete when it comes, and need not be kept."""
+
+    def __init__(self, source: Source, release: int, split_marker: bytes = b"// -----") -> None:
+        self._source = source
+        self._scanner = Scanner(source, split_marker)
+        self.kernels = Kernels(source, self._scanner.aliases, release)
+        self.file = Region(-1, None, None)
+        self._frames = [_Frame(self.file)]
+        self._frames[0].gap_start = source.start
+        self._scopes = Scopes(self.file)
+        self._graph = Graph()
+        self._unentered: list[tuple[Region, dict[bytes, bool]]] = []
+        self._open_holders = 0  # the open regions that hold sites
+        self._has_early_use = False
+
+    def __iter__(self) -> Iterator[Graph]:
+        for stop, found in self._scanner:
+            if stop == "op":
+                if self._is_graph_complete():
+                    yield self._graph
+                    self._graph = Graph()
+                self._op(found)
+            elif stop == "values":
+                self._mentions(*found.span("values"), is_binding=bool(found["equals"]))
+            elif stop == "open":
+                self._open(found.start("mark"))
+            elif stop == "close":
+                self._close(found.start("mark"))
+            elif stop == "label":
+                self._label(*found.span("label"))
+            else:
+                self._divide(is_new_file=bool(found["comment"]))
+        yield self._graph
+
+    def _is_graph_complete(self) -> bool:
+        is_settled = not self._open_holders and not self._has_early_use
+        return is_settled and bool(self._graph.sites) and not self._frames[-1].region.function
+
+    def _op(self, found: re.Match[bytes]) -> None:
+        has_results = bool(found["values"])
+        name_start, name_end = found.span("defining" if has_results else "name")
+        start = found.start("values") if has_results else name_start
+        written_name = self._source.data[name_start:name_end]
+        packs = _packs(found["values"]) if has_results else []
+        frame = self._frames[-1]
+        self._enter_regions()
+        end = self._known_end(written_name, name_end, has_results)
+        if end is not None:
+            site = Site(written_name.strip(b'"'), start, name_start, end, frame.region.blocks[-1], frame.gap_start)
+            site.packs = packs
+            if self._known_op(site, frame):
+                return
+        if not has_results and written_name.startswith(b'"') and not self._may_start_an_op(frame, start):
+            return
+        # `%i = max ...` may be part of a loop's header, and a dotted keyword part of any op's.
+        is_dotted = b"." in written_name or b'"' in written_name
+        if (has_results and is_dotted) or (frame.gap and frame.gap.regions) or is_function(decode(written_name)):
+            frame.header = {}
+        gap = self._new_gap(written_name, start, name_end)
+        frame.gap_start, frame.has_ops = start, True
+        for name, count in packs:
+            gap.packs.append(Variable(name, None, count))
+            self._scopes.define(gap.packs[-1])
+
+    def _may_start_an_op(self, frame: _Frame, start: int) -> bool:
+        """A string straight after an op's name, as in `emitc.call_opaque "f"(%a)`, belongs to that op."""
+        return not (frame.gap and frame.gap.packs and skip_trivia(self._source, frame.gap.name_end) == start)
+
+    def _known_end(self, written_name: bytes, name_end: int, has_results: bool) -> int | None:
+        source, name = self._source, written_name.strip(b'"')
+        is_quoted = name != written_name
+        if name in _LINALG_OPS:
+            if is_quoted:
+                end = quoted_end(source, name_end)
+                # With no region, it may be a string in another op's syntax, such as a callee's name.
+                return end if has_results or not self._frames[-1].gap or self._has_region(name_end, end) else None
+            after = skip_trivia(source, name_end)
+            is_attribute_name = not has_results and source.data[after : after + 1] in (b"=", b",", b"}")
+            return None if is_attribute_name else linalg_end(source, name_end)
+        if name not in _PURE_OPS or not has_results:
+            return None
+        if is_quoted:
+            return quoted_end(source, name_end)
+        find_end = {CONSTANT_OP: constant_end, SOFTMAX_OP: linalg_end}.get(decode(name), simple_end)
+        return find_end(source, name_end)
+
+    def _has_region(self, start: int, end: int) -> bool:
+        return any(outside_strings(self._source, start, end, rb"\(%b\{" % tokens.BLANK))
+
+    def _known_op(self, site: Site, frame: _Frame) -> bool:
+        """Adds the site, and its op. A linalg op that cannot be read gets none, and must be scanned as a gap."""
+        self._graph.sites.append(site)
+        if not frame.holds_sites:
+            frame.holds_sites = True
+            self._open_holders += 1
+        if site.name in _LINALG_OPS:
+            try:
+                kernel = site.kernel = self.kernels.read_linalg(site)
+            except Malformed as problem:
+                site.problem = problem
+                return False
+            if kernel.step is None:
+                return False
+            uses = [(site.names[slot], number) for slot, number in kernel.operand_slots]
+        else:
+            kernel, uses = None, self._uses(site)
+        op = site.original = Op(site, kernel, [self._variable(name, number) for name, number in uses])
+        site.ops.append(op)
+        for name, count in site.packs:
+            head = Variable(name, op, count)
+            op.results += map(head.result, range(count if kernel else 1))
+            self._scopes.define(head)
+        if kernel and kernel.step and not site.packs:
+            op.results += [Variable(b"", op) for _ in results_of(kernel.step)]
+        frame.gap, frame.gap_start, frame.has_ops = None, site.end, True
+        frame.header = {}
+        self._scanner.offset = site.end
+        return True
+
+    def _uses(self, site: Site) -> list[tuple[bytes, int]]:
+        if site.name == CONSTANT_OP.encode():
+            return []  # its text can be huge
+        return [(use.name, use.number) for use in uses_in(self._source, site.name_start, site.end)]
+
+    def _variable(self, name: bytes, number: int) -> Variable:
+        # Such a use may need mending, so its text must not be written before the definition has come.
+        self._has_early_use |= bool(number) and not self._scopes.is_bound(name)
+        return self._scopes.lookup(name).result(number)
+
+    def _new_gap(self, name: bytes, start: int, name_end: int) -> Gap:
+        frame = self._frames[-1]
+        frame.gap = Gap(name, start, name_end, frame.region.blocks[-1])
+        self._graph.gaps.append(frame.gap)
+        return frame.gap
+
+    def _mentions(self, start: int, end: int, *, is_binding: bool) -> None:
+        self._enter_regions()
+        frame = self._frames[-1]
+        gap = frame.gap or self._new_gap(b"", start, start)
+        is_signature = is_function(decode(gap.name))
+        uses = uses_in(self._source, start, end)
+        for use in uses:
+            name, number = use.name, use.number
+            variable = self._variable(name, number)
+            gap.operands.append(variable)
+            gap.mentions.append(Mention(use.start, use.end))
+            # `%i = ...` within an op, and a function's argument, are no early uses of a later `%i`.
+            binds = is_signature or (is_binding and use is uses[-1])
+            if not binds or self._scopes.is_bound(name):
+                variable.uses[gap] = None
+            if use.is_bare:
+                frame.header[name] = binds or frame.header.get(name, False)
+
+    def _open(self, at: int) -> None:
+        outer = self._frames[-1]
+        if self._source.data[at : at + 3] == b"{-#":
+            outer.gap = None
+        owner = outer.gap
+        function = owner if owner and is_function(decode(owner.name).strip('"')) else outer.region.function
+        is_in_parentheses = self._scanner.is_in_parentheses
+        region = Region(at, owner, function, is_in_parentheses=is_in_parentheses)
+        if owner:
+            owner.regions.append(region)
+        self._graph.regions.append(region)
+        # Most braces hold a dictionary, so what the header binds is worked out only once an op or a value follows.
+        self._frames.append(_Frame(region))
+        self._unentered.append((region, outer.header))
+
+    def _enter_regions(self) -> None:
+        for region, header in self._unentered:
+            self._scopes.enter(region)
+            owner = decode(region.owner.name) if region.owner else ""
+            if owner.startswith('"'):
+                continue  # the generic op form binds names only in labels
+            for name, binds in header.items():
+                if binds or not owner.startswith(OPEN_DIALECTS) or not self._scopes.is_bound(name):
+                    region.arguments.append(self._scopes.obscure(name))
+        self._unentered.clear()
+
+    def _close(self, at: int) -> None:
+        frame = self._frames.pop()
+        frame.region.end = at + 1
+        if self._unentered:
+            self._unentered.pop()
+        else:
+            self._scopes.leave()
+        self._open_holders -= frame.holds_sites
+        if frame.has_ops and (frame.holds_sites or frame.gap is None or frame.gap.operands or frame.gap.regions):
+            self._frames[-1].gap_start = at + 1
+
+    def _label(self, start: int, end: int) -> None:
+        """Starts a block, unless the name is that of a successor."""
+        source = self._source
+        opener = skip_trivia(source, end)
+        close = skip_group(source, opener) if source.data[opener : opener + 1] == b"(" else end
+        if not (colon := _AFTER_A_LABEL.match(source.data, close)):
+            return
+        self._enter_regions()
+        frame = self._frames[-1]
+        block = Block(frame.region, start)
+        frame.region.blocks.append(block)
+        for argument in outside_strings(source, end, close, tokens.VALUE_NAME):
+            block.arguments.append((argument.start(), Variable(argument[0])))
+            self._scopes.define(block.arguments[-1][1])
+        self._scanner.offset = frame.gap_start = block.end = colon.end() - 1
+        frame.gap, frame.header = None, {}
+
+    def _divide(self, *, is_new_file: bool) -> None:
+        frame = self._frames[0]
+        frame.gap, frame.header = None, {}
+        if is_new_file:
+            self._scopes = Scopes(self.file)
+            self._frames[0] = _Frame(self.file)
+            self._frames[0].gap_start = self._scanner.offset
+            self.file.blocks.append(Block(self.file, self._scanner.offset))
+            self._open_holders, self._has_early_use = 0, False
+
+
+def _packs(results: bytes) -> list[tuple[bytes, int]]:
+    found = [each for each in _RESULT.finditer(results) if each["name"]]
+    return [(each["name"], _number(each["count"] or b"1")) for each in found]
+
+
+def uses_in(source: Source, start: int, end: int) -> list[Use]:
+    return [
+        Use(use["name"], _number(use["number"] or b"0"), *use.span(), is_bare=not use["number"])
+        for use in outside_strings(source, start, end, _USE)
+    ]
+
+
+def _number(digits: bytes) -> int:
+    """Far more digits than any result number has would make `int` fail."""
+    return int(digits[-20:] if b"x" not in digits else digits, 16 if b"x" in digits else 10)

@@ -1,0 +1,66 @@
+"""What ops that differ only in their names have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ..ir.affine import AffineMap
+from ..ir.constant import Constant
+from ..ir.payload import EXTRACT, walk
+from ..steps import KnownStep, ScalarStep
+from ..syntax.reader import WrittenOp
+from .meaning import Meaning
+from .template import Template
+
+
+class Style(NamedTuple):
+    """How one of the user's ops is written. The ops that replace it are written in the same way."""
+
+    names: list[bytes]  # the values and aliases in its text, in order
+    is_quoted: bool
+    carried: tuple[tuple[str, str], ...]  # discardable attributes: the name, and the whole entry's text
+    spellings: Mapping[str | AffineMap, str]
+
+
+class Kernel:
+    """An op's meaning, in the names of the first op that looked like it. Kernels compare by identity."""
+
+    def __init__(self, name: str, step: KnownStep | None, operands: tuple[str, ...], style: Style) -> None:
+        self.name = name
+        self.step = step  # None if the op cannot be read
+        self.operands = operands  # their names in the step, in the order of the op's operands
+        self.style = style
+        self.is_linalg = name.startswith("linalg.")
+        self.constant: Constant | None = step.expr.literal if isinstance(step, ScalarStep) else None
+
+
+class LinalgKernel(Kernel):
+    """One of the user's structured ops. It has no step if its meaning is in doubt."""
+
+    def __init__(
+        self,
+        written: WrittenOp,
+        meaning: Meaning,
+        step: KnownStep | None,
+        operands: tuple[str, ...],
+        operand_slots: list[tuple[int, int]],
+        names: list[bytes],
+    ) -> None:
+        style = Style(names, written.is_quoted, written.carried, written.spellings)
+        super().__init__(written.call.name, step, operands, style)
+        self.written = written
+        self.meaning = meaning
+        self.has_extracts = any(node.op == EXTRACT for node in walk(meaning.op.yields))
+        self.operand_slots = operand_slots  # for each operand: where its name is in `names`, and its result number
+
+
+class AddedKernel(Kernel):
+    """An op that a rewrite wrote. The main op of a rewrite is the one that the old op is said to have become."""
+
+    def __init__(
+        self, name: str, step: KnownStep, operands: tuple[str, ...], style: Style, text: Template, *, is_main: bool
+    ) -> None:
+        super().__init__(name, step, operands, style)
+        self.text = text
+        self.is_main = is_main

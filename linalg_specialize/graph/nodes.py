@@ -1,0 +1,195 @@
+"""The parts of the graph: variables, the ops that define and use them, and where those stand in the text."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..catalog.entry import Form
+from ..catalog.ops import OPS
+
+if TYPE_CHECKING:
+    from ..syntax.source import Malformed
+    from .kernel import Kernel, LinalgKernel
+
+_FORMS = {f"linalg.{name}".encode(): op.form for name, op in OPS.items()}
+
+
+class Variable:
+    """An SSA value, which has an identity whatever it is called. Without a definer, nothing is known of it.
+
+    `%r:3` defines three variables. The first is the `head` of all three, and makes the others when they are asked for.
+    """
+
+    __slots__ = ("_others", "definer", "head", "name", "number", "pack_size", "uses")
+
+    def __init__(self, name: bytes, definer: Op | None = None, pack_size: int = 1) -> None:
+        self.name = name
+        self.number = 0
+        self.pack_size = pack_size
+        self.head = self
+        self.definer = definer
+        self.uses: dict[Op | Gap, None] = {}  # an ordered set
+        self._others: dict[int, Variable] | None = None
+
+    def result(self, number: int) -> Variable:
+        """What `%name#number` is, where `%name` is this variable."""
+        if not number:
+            return self
+        head = self.head
+        head._others = head._others or {}
+        if number not in head._others:
+            other = head._others[number] = Variable(head.name, head.definer, head.pack_size)
+            other.head, other.number = head, number
+        return head._others[number]
+
+    def release(self) -> None:
+        self.definer, self.uses = None, {}
+
+    @property
+    def spelling(self) -> bytes:
+        return b"%b#%d" % (self.name, self.number) if self.number or self.pack_size > 1 else self.name
+
+    @property
+    def pack(self) -> list[Variable]:
+        """The variables of this name that have been asked for."""
+        return [self, *(self.head._others or {}).values()]
+
+
+class Op:
+    """A known op: one of the user's, or one that a rewrite added at their site. It has no effect but on memrefs."""
+
+    __slots__ = ("is_erased", "kernel", "operands", "results", "site")
+
+    def __init__(self, site: Site, kernel: Kernel | None, operands: list[Variable]) -> None:
+        self.site = site
+        self.kernel = kernel  # None until it is first asked for
+        self.operands = operands  # in the order of the kernel's `operands`
+        self.results: list[Variable] = []
+        self.is_erased = False
+        for operand in operands:
+            operand.uses[self] = None
+
+    @property
+    def is_added(self) -> bool:
+        return self is not self.site.original
+
+    def precedes(self, other: Op) -> bool:
+        """Whether it comes earlier in the same block."""
+        if self.site is other.site:
+            return self.position < other.position
+        return self.site.block is other.site.block and self.site.start < other.site.start
+
+    @property
+    def position(self) -> tuple[int, int]:
+        """Ops sort by this as they stand in the text."""
+        return self.site.start, self.site.ops.index(self)
+
+
+class Site:
+    """The text of one of the user's known ops, from its results to just before its location, and what stands there now.
+
+    A linalg op that cannot be read has a site for its messages, but no op: it is a gap.
+    """
+
+    __slots__ = (
+        *("block", "end", "gap_start", "kernel", "name", "name_start", "names", "ops", "original", "packs"),
+        *("problem", "start"),
+    )
+
+    def __init__(self, name: bytes, start: int, name_start: int, end: int, block: Block, gap_start: int) -> None:
+        self.name = name
+        self.start = start
+        self.name_start = name_start
+        self.end = end
+        self.block = block
+        self.gap_start = gap_start  # from here to `start` is the end of the unknown op before it, if there is one
+        self.packs: list[tuple[bytes, int]] = []  # the names of its results, and how many each stands for
+        self.names: list[bytes] = []  # the values and aliases in its text, in order, once it has been read
+        self.kernel: LinalgKernel | None = None  # of a linalg op
+        self.problem: Malformed | None = None
+        self.original: Op | None = None
+        self.ops: list[Op] = []
+
+    @property
+    def form(self) -> Form | None:
+        """The form of a structured op, and None for any other."""
+        return _FORMS.get(self.name)
+
+    @property
+    def is_changed(self) -> bool:
+        return self.original is not None and self.original.is_erased
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+
+
+class Gap:
+    """An op whose syntax is unknown, up to where the next one certainly starts. Each `%name` in it counts as a use."""
+
+    __slots__ = ("block", "mentions", "name", "name_end", "operands", "packs", "regions", "start")
+
+    def __init__(self, name: bytes, start: int, name_end: int, block: Block) -> None:
+        self.name = name  # with its quotes, if it has them
+        self.start = start
+        self.name_end = name_end
+        self.block = block
+        self.packs: list[Variable] = []  # the head of each
+        self.operands: list[Variable] = []
+        self.mentions: list[Mention] = []  # one for each operand
+        self.regions: list[Region] = []
+
+
+class Region:
+    """The text from a `{` to its `}`, which may also be a dictionary; or the whole file."""
+
+    __slots__ = ("arguments", "blocks", "end", "function", "is_in_parentheses", "owner", "start")
+
+    def __init__(self, start: int, owner: Gap | None, function: Gap | None, *, is_in_parentheses: bool = False) -> None:
+        self.start = start
+        self.end = start
+        self.owner = owner
+        self.function = function  # the innermost one around it
+        self.is_in_parentheses = is_in_parentheses
+        self.arguments: list[Variable] = []  # the names before it that it may have bound anew
+        self.blocks = [Block(self, start)]
+
+
+class Block:
+    __slots__ = ("arguments", "end", "region", "start")
+
+    def __init__(self, region: Region, start: int) -> None:
+        self.region = region
+        self.start = start
+        self.end = start  # of its label
+        self.arguments: list[tuple[int, Variable]] = []  # each with the offset of its name
+
+
+class Graph:
+    """A stretch of a file whose known ops are used nowhere else: usually one function. All is in the text's order."""
+
+    def __init__(self) -> None:
+        self.sites: list[Site] = []
+        self.gaps: list[Gap] = []
+        self.regions: list[Region] = []
+
+    def release(self) -> None:
+        """Cuts the cycles of references, so that memory is freed at once. The graph is of no use afterwards."""
+        for site in self.sites:
+            for op in [site.original, *site.ops] if site.original else ():
+                for result in op.results:
+                    result.release()
+            site.original, site.ops = None, []
+        for gap in self.gaps:
+            for variable in gap.packs:
+                variable.release()
+        for region in self.regions:
+            for variable in [*region.arguments, *(each for block in region.blocks for _, each in block.arguments)]:
+                variable.release()
+
+
+def replace_operand(user: Op | Gap, old: Variable, new: Variable) -> None:
+    user.operands[:] = [new if operand is old else operand for operand in user.operands]
+    del old.uses[user]
+    new.uses[user] = None

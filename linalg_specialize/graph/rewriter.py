@@ -1,0 +1,120 @@
+"""Changes the graph. Nothing else does, and it commits only what has been proved."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+from ..options.choices import Options
+from ..steps import StructuredStep
+from .kernel import AddedKernel
+from .kernels import Kernels
+from .nodes import Op, Site, Variable, replace_operand
+from .proofs import Attempt, Proved, Rule, attempt
+from .window import Window
+
+# Past this many steps in its attempts the memo starts anew, which bounds memory.
+CAPACITY = 2**11
+
+
+class Proposal(NamedTuple):
+    """An attempt, and the ops of the graph that it is about."""
+
+    window: Window
+    attempt: Attempt
+
+
+class History:
+    """What has happened to the sites of one graph."""
+
+    def __init__(self) -> None:
+        self.proofs: dict[Site, list[Proved]] = {}
+        self.absorbed: dict[Site, Site] = {}  # each site that lost a linalg op, and the site whose rewrite took it
+
+
+class Rewriter:
+    def __init__(self, kernels: Kernels, options: Options) -> None:
+        self.kernels = kernels
+        self.options = options
+        self.history = History()
+        self._attempts: dict[Hashable, Attempt] = {}
+        self._size = 0
+
+    def propose(self, rule: Rule, ops: Sequence[Op]) -> Proposal:
+        """Tries a rule on some ops, of which it may replace the last. Windows with equal keys share one proof."""
+        window = Window(self.kernels, ops)
+        outcome = self._attempts.get((rule, window.key))
+        if outcome is None:
+            if self._size > CAPACITY:
+                self._attempts, self._size = {}, 0
+            outcome = self._attempts[rule, window.key] = attempt(rule, window.view(), self.options)
+            self._size += len(ops)
+        return Proposal(window, outcome)
+
+    def commit(self, proposal: Proposal) -> list[Op]:
+        """Puts the new ops of a proved proposal in place of the old one, and returns them."""
+        old, proved = proposal.window.last, proposal.attempt.proved
+        assert proved
+        variables, site, new_ops = list(proposal.window.variables), old.site, []
+        for kernel, operands, positions in proved.new_ops:
+            op = Op(site, kernel, [variables[place] for place in operands])
+            op.results = [Variable(b"") if position is None else old.results[position] for position in positions]
+            for result in op.results:
+                result.definer = op
+            variables += op.results
+            new_ops.append(op)
+        for position, place in proved.forwarded.items():
+            _move_uses(old.results[position], variables[place])
+        place = site.ops.index(old)
+        site.ops[place:place] = new_ops
+        self.history.proofs.setdefault(site, []).append(proved)
+        self._erase(old)
+        return new_ops
+
+    def share_added_ops(self, sites: Sequence[Site]) -> None:
+        """Of helper ops in one block that print alike and have the same operands, the first serves for all."""
+        first_ops: dict[Hashable, Op] = {}
+        for site in sites:
+            for op in list(site.ops):
+                kernel = op.kernel
+                if not isinstance(kernel, AddedKernel) or kernel.is_main or not op.results or op.results[0].name:
+                    continue
+                aliases = [site.names[slot] for slot in kernel.text.alias_slots]
+                first = first_ops.setdefault((site.block, kernel.text.shape, *op.operands, *aliases), op)
+                if first is not op:
+                    for result, shared in zip(op.results, first.results):
+                        _move_uses(result, shared)
+                    self._erase(op)
+
+    def may_erase(self, op: Op) -> bool:
+        """Once its results have lost their last use. The user's own ops go only under --raise."""
+        is_helper = isinstance(op.kernel, AddedKernel) and not op.kernel.is_main
+        return (is_helper or self.options.raise_) and not writes_memory(op)
+
+    def _erase(self, first: Op) -> None:
+        """Removes an op, and whatever that leaves unused."""
+        pending = [first]
+        while pending:
+            op = pending.pop()
+            op.is_erased = True
+            op.site.ops.remove(op)
+            if op.site is not first.site:
+                self.history.absorbed.setdefault(op.site, first.site)
+            for operand in dict.fromkeys(op.operands):
+                del operand.uses[op]
+                definer = operand.definer
+                if operand.uses or definer is None or definer.is_erased or definer in pending:
+                    continue
+                if not any(result.uses for result in definer.results) and self.may_erase(definer):
+                    pending.append(definer)
+
+
+def writes_memory(op: Op) -> bool:
+    step = op.kernel and op.kernel.step
+    return isinstance(step, StructuredStep) and any(output.type.kind == "memref" for output in step.op.outputs)
+
+
+def _move_uses(old: Variable, new: Variable) -> None:
+    assert not old.name, "the user's text would have to change"
+    for user in list(old.uses):
+        replace_operand(user, old, new)

@@ -1,0 +1,48 @@
+"""The text of an op that was printed once, to be filled with the names of each op that it is used for."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..syntax.printer import LOCAL_PREFIX
+from ..syntax.skipping import outside_strings
+from ..syntax.source import Source, encode
+from ..syntax.tokens import ALIAS, VALUE_NAME
+
+_HOLE = rb"(?P<value>%b)|(?P<alias>%b)|\n" % (VALUE_NAME, ALIAS)
+
+
+class Template:
+    """`printed` is what the printer gave. `names` are those of the op whose aliases it may use."""
+
+    def __init__(self, printed: str, operand_count: int, names: Sequence[bytes]) -> None:
+        text = encode(printed)
+        local = encode(LOCAL_PREFIX)
+        pieces, copied = [], 0
+        # Each hole is a position in the list that `fill` makes.
+        self._holes: list[int] = []
+        self.has_local_names = False
+        self.alias_slots: list[int] = []
+        for found in outside_strings(Source(text, ""), 0, len(text), _HOLE):
+            start, end = found.span()
+            if found[0].startswith(local):
+                hole, end = operand_count, start + len(local)
+                self.has_local_names = True
+            elif found["value"]:
+                hole = int(found[0][1:])
+            elif not found["alias"]:
+                hole = operand_count + 1
+            elif found[0] in names:
+                hole = operand_count + 2 + len(self.alias_slots)
+                self.alias_slots.append(names.index(found[0]))
+            else:
+                continue
+            self._holes.append(hole)
+            pieces.append(text[copied:start].replace(b"%", b"%%"))
+            copied = end
+        self.format = b"%b".join([*pieces, text[copied:].replace(b"%", b"%%")])
+        self.shape = (self.format, *self._holes)  # equal for templates that print alike
+
+    def fill(self, operands: list[bytes], local_prefix: bytes, next_line: bytes, names: Sequence[bytes]) -> bytes:
+        fillers = [*operands, local_prefix, next_line, *[names[slot] for slot in self.alias_slots]]
+        return self.format % tuple([fillers[hole] for hole in self._holes])

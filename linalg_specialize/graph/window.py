@@ -1,0 +1,73 @@
+"""Some ops of one block, cut out of the graph so that a rule and the prover can look at them alone."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+from ..ir.payload import Value, split_use
+from ..steps import FRESH, Change, KnownStep, call_with_values, known_with_values, results_of
+from ..syntax.reader import WrittenOp
+from .kernel import Kernel, LinalgKernel
+from .kernels import Kernels
+from .nodes import Op, Variable
+
+
+class View(NamedTuple):
+    """All that a rule may know. The last step is the one to replace, and the others give its operands."""
+
+    steps: tuple[KnownStep, ...]
+    kernels: tuple[Kernel, ...]  # one for each step
+    used: tuple[int, ...]  # the positions of the last step's results that are used
+    places: dict[str, int]  # for each value's name, its place among the window's variables
+    written: WrittenOp | None  # the last step, if it is one of the user's structured ops
+
+
+class Window:
+    """Windows with equal keys have equal views, as the view is made from what the key holds and nothing else."""
+
+    def __init__(self, kernels: Kernels, ops: Sequence[Op]) -> None:
+        self.ops = ops
+        self.last = ops[-1]
+        places: dict[Variable, int] = {}
+        self._wiring = [
+            (kernels.of(op), tuple([places.setdefault(each, len(places)) for each in op.operands + op.results]))
+            for op in ops
+        ]
+        self.variables = list(places)
+        self._constants = list(map(kernels.constant_of, self.variables))
+        results = self.last.results
+        self._used = tuple([at for at, result in enumerate(results) if result.uses]) if len(results) > 1 else (0,)
+        self.key: Hashable = (*self._wiring, *self._constants, self._used)
+
+    def view(self) -> View:
+        kernels = tuple(kernel for kernel, _ in self._wiring)
+        # The last op keeps its own names, as messages and its spellings of types use them.
+        names = {place: f"%{FRESH}{place}" for place in range(len(self.variables))}
+        own_names = reversed(_places_by_name(*self._wiring[-1]))
+        names.update({place: name for name, place in own_names if FRESH not in name})
+        changes = [self._renaming(_places_by_name(*wiring), names) for wiring in self._wiring]
+        steps = tuple(known_with_values(_step(kernel), change) for kernel, change in zip(kernels, changes))
+        last, written = kernels[-1], None
+        if isinstance(last, LinalgKernel):
+            written = last.written._replace(call=call_with_values(last.written.call, changes[-1]))
+        used = self._used if self.last.results else ()
+        return View(steps, kernels, used, {name: place for place, name in names.items()}, written)
+
+    def _renaming(self, places_by_name: list[tuple[str, int]], names: dict[int, str]) -> Change:
+        places = {split_use(name): place for name, place in places_by_name}
+
+        def renamed(value: Value) -> Value:
+            place = places[split_use(value.name)]
+            return Value(names[place], value.type, self._constants[place])
+
+        return renamed
+
+
+def _step(kernel: Kernel) -> KnownStep:
+    assert kernel.step
+    return kernel.step
+
+
+def _places_by_name(kernel: Kernel, places: tuple[int, ...]) -> list[tuple[str, int]]:
+    return list(zip([*kernel.operands, *(result.name for result in results_of(_step(kernel)))], places))

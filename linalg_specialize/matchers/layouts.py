@@ -1,0 +1,288 @@
+"""The ways to see a contraction, a convolution or a pooling as one catalog op, given reshapes and transposes.
+
+Each loop of the catalog's op is a *slot*. A slot takes those of the op's loops that index the same operands as it does.
+With several loops it stands for their product, and with none for an axis of extent 1:
+
+    O[b, t, n] += A[b, t, k] * B[k, n]    is matmul with  m = (b, t),  n = (n),  k = (k)
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice, permutations, product
+from typing import NamedTuple
+
+from ..analysis.patterns import accumulated, operands_read
+from ..catalog.entry import OpDef
+from ..catalog.formula import Axis
+from ..catalog.functions import FUNCTIONS
+from ..catalog.ops import FORMULA_OPS
+from ..ir.affine import AffineMap
+from ..ir.payload import Expr, Value, operations
+from ..ir.scalar_ops import CONVERSIONS
+from ..ir.structured import Operand, StructuredOp
+from ..ir.types import element_class
+
+_MOST_ASSIGNMENTS = 256
+_TYPICAL_DYNAMIC_EXTENT = 64
+
+Slots = Mapping[int, tuple[int, ...]]  # the op's loops in each slot
+
+
+class Window(NamedTuple):
+    """An axis of an image that is read at `stride * position + dilation * offset`. Either loop may be missing."""
+
+    axis: int
+    position: int | None
+    offset: int | None
+    stride: int
+    dilation: int
+
+
+class Role(NamedTuple):
+    """One of the two shaped inputs, or the output. Axes of extent 1 are left out."""
+
+    value: Value | None  # None for the window of a pooling, which only gives extents
+    axes: dict[int, int]  # the axis of each loop that has one to itself
+    windows: tuple[Window, ...] = ()
+
+    @property
+    def loops(self) -> set[int]:
+        in_windows = (loop for window in self.windows for loop in (window.position, window.offset))
+        return {*self.axes, *(loop for loop in in_windows if loop is not None)}
+
+    @property
+    def size(self) -> int:
+        shape = self.value.type.shape if self.value else ()
+        return math.prod(_TYPICAL_DYNAMIC_EXTENT if extent is None else extent for extent in shape)
+
+
+class Arrangement(NamedTuple):
+    """For each axis that the catalog's op wants of an operand, the operand's own axes that make it up."""
+
+    value: Value | None
+    axes: tuple[tuple[int, ...], ...]
+
+    @property
+    def order(self) -> list[int]:
+        return [axis for group in self.axes for axis in group]
+
+    @property
+    def is_transposed(self) -> bool:
+        return self.value is not None and self.order != sorted(self.order)
+
+
+class Layout(NamedTuple):
+    entry: OpDef
+    maps: tuple[AffineMap, ...] | None
+    slots: Slots
+    operands: tuple[Arrangement, ...]  # the two shaped inputs, then the output
+    scalars: tuple[Value, ...]
+    strides: tuple[int, ...]
+    dilations: tuple[int, ...]
+    cost: tuple[int, ...]
+
+    @property
+    def unit_axes(self) -> int:
+        """How many of the catalog op's loops run only once."""
+        return sum(not loops for loops in self.slots.values())
+
+
+def layouts(op: StructuredOp, release: int) -> list[Layout]:
+    """The cheapest first. They are guesses: only the shape of the payload has been looked at."""
+    term = accumulated(op.yields[0])
+    entries = [entry for entry in FORMULA_OPS if release in entry.releases and _has_payload_of(op, entry)]
+    is_sum_of_squares = len(op.inputs) == 1 and term and len(term.args) == 2 and len(operands_read(op)) == 1
+    if term is None or not entries or is_sum_of_squares:
+        return []
+    factors = [_reads(op, factor) for factor in term.args] if len(entries[0].formula.reads) > 1 else [_reads(op, term)]
+    found: list[Layout] = []
+    for order in permutations(factors) if all(factors) else ():
+        roles = [_role(op, reads[0]) for reads in order]
+        if len(roles) == 1:
+            roles.append(_pooling_window(op, order[0][0]))
+        roles.append(_role(op, op.outs[0]))
+        if all(roles):
+            scalars = tuple(read.value for reads in order for read in reads[1:])
+            search = _Search(op, [role for role in roles if role], scalars)
+            found += [layout for entry in entries for layout in search.layouts(entry, release)]
+    return sorted(found, key=lambda layout: layout.cost)
+
+
+def _has_payload_of(op: StructuredOp, entry: OpDef) -> bool:
+    kind = element_class(op.yields[0].type)
+    wanted = {FUNCTIONS[name].ops.get(kind) for name in entry.formula.term.names if name in FUNCTIONS}
+    return wanted == {node.op for node in operations(op.yields)} - CONVERSIONS
+
+
+def _reads(op: StructuredOp, factor: Expr) -> list[Operand]:
+    """The operand of a factor, then its zero point if it has one."""
+    while factor.op in CONVERSIONS:
+        factor = factor.args[0]
+    parts = [op.operand_of(factor)] if not factor.args else [each for part in factor.args for each in _leaf(op, part)]
+    return [part for part in parts if part] if all(parts) and len(parts) <= 2 else []
+
+
+def _leaf(op: StructuredOp, node: Expr) -> list[Operand | None]:
+    while node.op in CONVERSIONS:
+        node = node.args[0]
+    return [op.operand_of(node)]
+
+
+def _role(op: StructuredOp, operand: Operand) -> Role | None:
+    """None if the operand is read in a way that no op of the catalog has."""
+    axes: dict[int, int] = {}
+    windows = []
+    for axis, (index, extent) in enumerate(zip(operand.map.results, operand.value.type.shape)):
+        factors = index.coefficients
+        if factors is None or any(factor < 1 for factor in factors.values()):
+            return None
+        long = {loop: factor for loop, factor in factors.items() if op.extents(loop) - {None} != {1}}
+        if not long and (extent == 1 or index.loop is not None):
+            continue
+        if list(long.values()) == [1] and (index.loop is not None or _covers(op, min(long), extent)):
+            axes[min(long)] = axis
+            continue
+        positions = [loop for loop in long if loop not in op.reduction_loops]
+        offsets = [loop for loop in long if loop in op.reduction_loops]
+        if len(positions) > 1 or len(offsets) > 1:
+            return None
+        position, offset = next(iter(positions), None), next(iter(offsets), None)
+        stride, dilation = (1 if loop is None else long[loop] for loop in (position, offset))
+        windows.append(Window(axis, position, offset, stride, dilation))
+    role = Role(operand.value, axes, tuple(windows))
+    mentions = sum(len(index.loops & role.loops) for index in operand.map.results)
+    is_slice = bool(windows) and not any(operand.map.results[window.axis].terms for window in windows)
+    return role if mentions == len(role.loops) and not is_slice and operand.value.type.kind != "scalar" else None
+
+
+def _covers(op: StructuredOp, loop: int, extent: int | None) -> bool:
+    return extent is not None and extent in op.extents(loop)
+
+
+def _pooling_window(op: StructuredOp, image: Operand) -> Role | None:
+    """The input that spans the summed loops, if there is one in their order. On tensors, a new one can stand in."""
+    summed = [loop for loop in op.reduction_loops if op.extents(loop) - {None} != {1}]
+    for operand in op.ins:
+        role = _role(op, operand) if operand != image else None
+        if role and not role.windows and role.loops == set(summed):
+            return role
+    return Role(None, {loop: axis for axis, loop in enumerate(summed)}) if op.is_on_plain_tensors else None
+
+
+class _Search:
+    def __init__(self, op: StructuredOp, roles: Sequence[Role], scalars: tuple[Value, ...]) -> None:
+        self._op = op
+        self._roles = roles
+        self._scalars = scalars
+        self._windows = roles[0].windows
+        self._loops = sorted(set().union(*(role.loops for role in roles)))
+
+    def layouts(self, entry: OpDef, release: int) -> Iterator[Layout]:
+        if any(role.windows for role in self._roles[1:]) or len(entry.formula.scalars) != len(self._scalars):
+            return
+        for operands, maps in _spellings(entry, release):
+            windows = [axis for axis in operands[0] if axis.window is not None]
+            for placed in permutations(windows, len(self._windows)):
+                for slots in self._assignments(operands, dict(zip(placed, self._windows))):
+                    if self._is_natural(entry, windows, slots):
+                        yield self._layout(entry, operands, maps, slots, dict(zip(placed, self._windows)))
+
+    def _assignments(self, operands: Sequence[Sequence[Axis]], placed: Mapping[Axis, Window]) -> Iterator[Slots]:
+        """The loops of a window have their slots. Each other loop may take any slot that indexes the same operands."""
+        wanted = [{slot for axis in axes for slot in (axis.loop, axis.window) if slot is not None} for axes in operands]
+        uses = {slot: [slot in each for each in wanted] for slot in sorted(set().union(*wanted))}
+        fixed: dict[int | None, int | None] = {}
+        for axis, window in placed.items():
+            fixed |= {window.position: axis.loop, window.offset: axis.window}
+        free = [slot for slot in uses if not any(slot in (axis.loop, axis.window) for axis in placed)]
+        choices = []
+        for loop in self._loops:
+            own_uses = [loop in role.loops for role in self._roles]
+            candidates = [fixed[loop]] if loop in fixed else free
+            choices.append([slot for slot in candidates if slot is not None and uses[slot] == own_uses])
+        for chosen in islice(product(*choices), _MOST_ASSIGNMENTS):
+            orders = []
+            for role in self._roles:
+                loops = sorted(zip(self._loops, chosen), key=lambda pair: self._place(pair[0], role))
+                orders.append(tuple(tuple(loop for loop, own in loops if own == slot) for slot in uses))
+            yield from (dict(zip(uses, order)) for order in dict.fromkeys(orders))
+
+    def _place(self, loop: int, favoured: Role) -> int:
+        """The loops of a slot keep the order of the favoured operand, or else of the largest one that has them."""
+        roles = [favoured, *sorted(self._roles, key=lambda role: -role.size)]
+        return next((role.axes[loop] for role in roles if loop in role.axes), 0)
+
+    def _is_natural(self, entry: OpDef, windows: Sequence[Axis], slots: Slots) -> bool:
+        """Whether a back end would recognise the op in this layout."""
+        own_loops = {loop for window in self._windows for loop in (window.position, window.offset)}
+        for axis in windows:
+            loops = [slots[axis.loop], slots[axis.window or 0]]
+            if all(loops) and not own_loops.issuperset(loops[0] + loops[1]):
+                return False  # two plain axes are no window
+        empty = {slot for slot, loops in slots.items() if not loops}
+        if self._windows:
+            return True
+        if windows:
+            return len(entry.formula.reads) > 1 and empty == {axis.window for axis in windows}  # a 1x1 convolution
+        summed = set(slots) - {axis.loop for axis in entry.formula.output}
+        if not self._op.reduction_loops:
+            # With nothing summed, only an outer product is more than an elementwise op.
+            first, second = (role.loops for role in self._roles[:2])
+            return bool(first - second and second - first) and len(summed) == 1
+        return len(summed) == 1 or not empty
+
+    def _layout(
+        self,
+        entry: OpDef,
+        operands: Sequence[Sequence[Axis]],
+        maps: tuple[AffineMap, ...] | None,
+        slots: Slots,
+        placed: Mapping[Axis, Window],
+    ) -> Layout:
+        def own_axes(role: Role, axis: Axis) -> tuple[int, ...]:
+            if axis in placed:
+                return (placed[axis].axis,)
+            loops = slots[axis.loop] + (() if axis.window is None else slots[axis.window])
+            return tuple(role.axes[loop] for loop in loops)
+
+        arrangements = tuple(
+            Arrangement(role.value, tuple(own_axes(role, axis) for axis in axes))
+            for role, axes in zip(self._roles, operands)
+        )
+        windows = [placed.get(axis) for axis in operands[0] if axis.window is not None]
+        strides = tuple(window.stride if window else 1 for window in windows)
+        dilations = tuple(window.dilation if window else 1 for window in windows)
+        if not entry.formula.stride_count and set(strides + dilations) <= {1}:
+            strides = dilations = ()
+        cost = self._cost(entry, arrangements, slots, restored=windows.count(None), has_maps=maps is not None)
+        return Layout(entry, maps, slots, arrangements, self._scalars, strides, dilations, cost)
+
+    def _cost(
+        self, entry: OpDef, operands: Sequence[Arrangement], slots: Slots, *, restored: int, has_maps: bool
+    ) -> tuple[int, ...]:
+        """Fewer copied elements, then the plainer op. `restored` counts the windows that the op lacks."""
+        first, second, output = (role.size * each.is_transposed for role, each in zip(self._roles, operands))
+        copied = first + second + 2 * output  # the init, and the result
+        if restored and restored + len(self._windows) > 2:
+            copied += self._roles[1].size + 1  # a third window is not worth saving a transpose of the filter
+        shape = self._op.outputs[0].type.shape
+        hard_to_expand = any(sum(shape[axis] is None for axis in group) > 1 for group in operands[-1].axes)
+        empty = sum(not loops for loops in slots.values())
+        # A window is restored to avoid transposes altogether, never to make them smaller.
+        return (restored if copied else 0, copied, hard_to_expand, empty, len(entry.loops), has_maps)
+
+
+def _spellings(entry: OpDef, release: int) -> Iterator[tuple[list[Sequence[Axis]], tuple[AffineMap, ...] | None]]:
+    """The axes of the two shaped inputs and the output: as the formula has them, and under each choice of maps."""
+    formula = entry.formula
+    own: list[Sequence[Axis]] = [axes for name, axes in formula.inputs.items() if name not in formula.scalars]
+    yield [*own, formula.output], None
+    if not entry.map_choices or not entry.takes_maps(release):
+        return
+    for choice in product(entry.map_choices.lhs.split(), entry.map_choices.rhs.split()):
+        operands: list[Sequence[Axis]] = [tuple(Axis(entry.loops.index(name)) for name in names) for names in choice]
+        if operands != own:
+            operands.append(formula.output)
+            yield operands, tuple(AffineMap.of(len(entry.loops), (axis.loop for axis in axes)) for axes in operands)

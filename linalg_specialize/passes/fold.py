@@ -1,0 +1,103 @@
+"""The rule that folds producers into their consumer: it substitutes them, and asks the matchers for one op."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from ..analysis.invariants import require_regular
+from ..graph.proofs import Replacement
+from ..graph.window import View
+from ..ir.affine import ZERO, AffineMap
+from ..ir.payload import CAPTURE, INPUT, Expr, Value, captured, transform
+from ..ir.reason import Refusal
+from ..ir.structured import PARALLEL, Operand, StructuredOp
+from ..options.choices import Options
+from ..steps import KnownStep, ReshapeStep, StructuredStep, results_of
+from .convert import WITHOUT_COPIES, convert
+from .idioms import apply_idioms
+from .plan import Plan, Results
+
+
+def fold_producers(view: View, options: Options) -> Iterator[Replacement]:
+    """All the earlier steps of the view are folded into the last."""
+    *producers, consumer = view.steps
+    assert isinstance(consumer, StructuredStep)
+    definers = {result.name: step for step in producers for result in results_of(step)}
+    for fastmath in dict.fromkeys([frozenset[str](), options.fastmath]):
+        plan = Plan(options)
+        op = _Substitution(consumer.op, definers).op()
+        op = _turned_reduction(plan, op, definers) or op
+        if not all(op.axes_of_loops):
+            return  # only a broadcast gave some loop its extent
+        require_regular(op)
+        if (results := convert(plan, apply_idioms(op, fastmath), WITHOUT_COPIES)) is not None:
+            yield plan.replacement([0], results)
+
+
+class _Substitution:
+    """An op that reads the operands of its producers, where those have no reduction loops."""
+
+    def __init__(self, consumer: StructuredOp, definers: Mapping[str, KnownStep]) -> None:
+        self._consumer = consumer
+        self._definers = definers
+        self._ins: list[Operand] = []
+
+    def op(self) -> StructuredOp:
+        consumer = self._consumer
+        # An input that is not read may still give loops their extents, as the window of a pooling does.
+        inputs = [self._element(operand) for operand in consumer.ins]
+        yields = transform(consumer.yields, lambda node: inputs[node.position] if node.op == INPUT else node)
+        return StructuredOp.of(self._ins, consumer.outs, consumer.iterators, yields)
+
+    def _element(self, operand: Operand) -> Expr:
+        step = self._definers.get(operand.value.name)
+        if isinstance(step, ReshapeStep):
+            return self._element(_through_unit_axes(operand, step.source))
+        if isinstance(step, StructuredStep) and not step.op.reduction_loops:
+            return self._computed(operand, step.op)
+        if operand not in self._ins:
+            self._ins.append(operand)
+        return Expr(INPUT, operand.value.type.element, position=self._ins.index(operand))
+
+    def _computed(self, read: Operand, producer: StructuredOp) -> Expr:
+        indices = {written.loop: index for written, index in zip(producer.maps[-1].results, read.map.results)}
+        loops = [indices.get(loop, ZERO) for loop in range(producer.loop_count)]
+
+        def reread(node: Expr) -> Expr:
+            operand = producer.operand_of(node) if node.op != CAPTURE else None
+            if operand is None:
+                return node
+            results = tuple(index.substituted(loops) for index in operand.map.results)
+            return self._element(Operand(operand.value, AffineMap(read.map.loop_count, results)))
+
+        return transform(producer.yields, reread)[0]
+
+
+def _through_unit_axes(read: Operand, source: Value) -> Operand:
+    """The same element, read from before a reshape that only adds or removes axes of extent 1."""
+    indices = iter([index for index, extent in zip(read.map.results, read.value.type.shape) if extent != 1])
+    results = tuple(ZERO if extent == 1 else next(indices) for extent in source.type.shape)
+    return Operand(source, read.map._replace(results=results))
+
+
+def _turned_reduction(plan: Plan, op: StructuredOp, definers: Mapping[str, KnownStep]) -> StructuredOp | None:
+    """For a transpose of a reduction from a fill: that reduction, from a fill of the transposed shape."""
+    read = op.operand_of(op.yields[0])
+    step = definers.get(read.value.name) if read else None
+    if not read or not isinstance(step, StructuredStep) or read.whole_loops is None:
+        return None
+    reduction, output = step.op, op.outs[0]
+    fill = definers.get(reduction.outputs[0].name)
+    seed = fill.op.operand_of(fill.op.yields[0]) if isinstance(fill, StructuredStep) else None
+    if seed is None or seed.value.type.kind != "scalar" or fill is None:
+        raise Refusal("payload", "the reduction does not start from a fill")
+    whole = Operand(output.value, AffineMap.identity(output.value.type.rank))
+    filled: Results | None = convert(
+        plan, StructuredOp.of([], [whole], [PARALLEL] * whole.map.loop_count, [captured(seed.value)]), ()
+    )
+    if not filled:
+        raise Refusal("filtered", "no fill may be written")
+    indices = {index.loop: written for index, written in zip(read.map.results, reduction.maps[-1].results)}
+    loops = [indices.get(loop, ZERO) for loop in range(op.loop_count)]
+    turned = AffineMap(reduction.loop_count, tuple(index.substituted(loops) for index in output.map.results))
+    return reduction.with_operands([*reduction.ins, Operand(filled[0], turned)])

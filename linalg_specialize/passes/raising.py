@@ -1,0 +1,194 @@
+"""`--raise`: picks the ops of a block to try a rule on, and commits what leaves fewer linalg ops."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+from ..graph.kernel import Kernel
+from ..graph.nodes import Graph, Op, Site, Variable
+from ..graph.proofs import Attempt
+from ..graph.rewriter import Proposal, Rewriter
+from .fold import fold_producers
+from .softmax import raise_softmax, softmax_chain
+from .traits import Traits, traits_of
+
+_MOST_PRODUCERS = 8
+_CHEAP = ("move", "widening")  # a consumer may redo these as often as it reads them
+
+Path = tuple[Op, ...]  # a producer, then the unit reshapes between it and its consumer
+
+
+class Raiser:
+    def __init__(self, rewriter: Rewriter) -> None:
+        self._rewriter = rewriter
+        self._traits: dict[Kernel, Traits] = {}
+        self._near_softmaxes: dict[Site, Attempt] = {}
+        self._queue: deque[Op] = deque()
+        self._blocked: dict[Op, None] = {}  # ops that might be raised once some value has fewer uses
+        self._shared_in_vain: set[Op] = set()
+
+    def run(self, graph: Graph) -> dict[Site, Attempt]:
+        """Returns the chains that are nearly a softmax, by their last op."""
+        ops = [op for site in graph.sites if site.form or site.is_changed for op in site.ops]
+        # Folding first could leave a softmax that reads its input through maps, which linalg.softmax cannot.
+        for op in ops:
+            if not op.is_erased:
+                self._softmax(op)
+        self._queue += ops
+        while self._queue:
+            self._shared_in_vain.clear()
+            has_changed = False
+            while self._queue:
+                op = self._queue.popleft()
+                has_changed |= not op.is_erased and (self._softmax(op) or self._fold(op))
+            if has_changed:
+                self._queue += self._blocked
+                self._blocked.clear()
+        return self._near_softmaxes
+
+    def traits(self, op: Op) -> Traits:
+        is_of_interest = op.kernel or op.site.name.endswith(b"_shape")
+        kernel = self._rewriter.kernels.of(op) if is_of_interest else None
+        if kernel and kernel not in self._traits:
+            self._traits[kernel] = traits_of(kernel, self._rewriter.options)
+        return self._traits[kernel] if kernel else Traits("other")
+
+    def _softmax(self, op: Op) -> bool:
+        chain = softmax_chain(op, self.traits)
+        if not chain:
+            return False
+        proposal = self._rewriter.propose(raise_softmax, chain)
+        self._near_softmaxes[op.site] = proposal.attempt
+        if not self._commit_if_fewer([proposal]):
+            return False
+        del self._near_softmaxes[op.site]
+        return True
+
+    def _fold(self, consumer: Op) -> bool:
+        if self.traits(consumer).kind not in (*_CHEAP, "elementwise", "reduction") or len(consumer.results) > 1:
+            return False
+        paths = list(self._paths(consumer))
+        own = [path for path in paths if _serves_only(path, consumer)]
+        for producers in dict.fromkeys(self._choices(own)):
+            if self._commit_if_fewer([self._rewriter.propose(fold_producers, [*producers, consumer])]):
+                return True
+        for path in paths:
+            if path not in own:
+                self._blocked[consumer] = None
+                if self._fold_into_all(path[0]):
+                    return True
+        return False
+
+    def _paths(self, consumer: Op) -> Iterator[Path]:
+        """The producers that are worth a try. None is made to compute more often than it does."""
+        traits = self.traits(consumer)
+        for position in traits.reads:
+            path = self._path_to(consumer.operands[position], consumer) if position != traits.init else None
+            if path is None or len(path[0].results) > 1:
+                continue
+            producer = self.traits(path[0])
+            is_read_once = position not in traits.repeats
+            may_vanish = traits.kind in ("move", "reduction") or traits.last_op == "arith.select"
+            is_worth_a_try = {
+                "move": True,
+                "widening": is_read_once or traits.kind == "reduction",
+                "elementwise": is_read_once and may_vanish,
+                "reduction": is_read_once and traits.kind == "move",
+            }
+            if is_worth_a_try.get(producer.kind):
+                yield path
+
+    def _path_to(self, variable: Variable, user: Op) -> Path | None:
+        path: Path = ()
+        while (definer := variable.definer) and definer.precedes(user) and len(path) < _MOST_PRODUCERS:
+            path = (definer, *path)
+            if self.traits(definer).kind != "unit reshape":
+                return path
+            variable, user = definer.operands[0], definer
+        return None
+
+    def _choices(self, paths: Sequence[Path]) -> Iterator[tuple[Op, ...]]:
+        """All producers with the cheap ones before them, then all by themselves, then each alone."""
+        if not paths:
+            return
+        deep = list(paths)
+        for producer, *_ in deep:
+            earlier = [path for path in self._paths(producer) if self.traits(path[0]).kind in _CHEAP]
+            if len(deep) < _MOST_PRODUCERS and self.traits(producer).kind != "reduction":
+                deep += [path for path in earlier if _serves_only(path, producer)]
+        for choice in (deep, paths, *([path] for path in paths)):
+            ops = {op for path in choice for op in (*path, *self._seed_of(path[0]))}
+            yield tuple(sorted(ops, key=lambda op: op.position))
+
+    def _seed_of(self, producer: Op) -> list[Op]:
+        """The fill that a reduction starts from."""
+        traits = self.traits(producer)
+        fill = (
+            producer.operands[traits.init].definer if traits.kind == "reduction" and traits.init is not None else None
+        )
+        return [fill] if fill and fill.precedes(producer) and self.traits(fill).kind == "move" else []
+
+    def _fold_into_all(self, producer: Op) -> bool:
+        """A cheap producer with several consumers goes away if each of them can take it."""
+        if self.traits(producer).kind not in _CHEAP or producer in self._shared_in_vain:
+            return False
+        self._shared_in_vain.add(producer)
+        paths: dict[Op, set[Op]] = {}
+        pending: list[Path] = [(producer,)]
+        for path in pending:
+            for user in path[-1].results[0].uses:
+                if not isinstance(user, Op) or not path[-1].precedes(user):
+                    return False
+                if self.traits(user).kind == "unit reshape":
+                    pending.append((*path, user))
+                elif self.traits(user).kind != "other" and len(user.results) == 1 and path in self._paths(user):
+                    paths.setdefault(user, set()).update(path)
+                else:
+                    return False
+        windows = [[*sorted(ops, key=lambda op: op.position), user] for user, ops in paths.items()]
+        return self._commit_if_fewer([self._rewriter.propose(fold_producers, ops) for ops in windows])
+
+    def _commit_if_fewer(self, proposals: Sequence[Proposal]) -> bool:
+        if not all(proposal.attempt.proved for proposal in proposals):
+            return False
+        if _linalg_ops_saved(proposals) < 1:
+            self._blocked[proposals[0].window.last] = None
+            return False
+        for proposal in proposals:
+            if not proposal.window.last.is_erased:
+                new_ops = self._rewriter.commit(proposal)
+                self._queue += new_ops
+                self._queue += _consumers(new_ops[-1], self)
+        return True
+
+
+def _serves_only(path: Path, consumer: Op) -> bool:
+    return all(op.results[0].uses.keys() == {user} for op, user in zip(path, [*path[1:], consumer]))
+
+
+def _consumers(op: Op, raiser: Raiser) -> list[Op]:
+    """The ops that use its results, also through unit reshapes."""
+    users = [op]
+    for each in users:
+        if each is op or raiser.traits(each).kind == "unit reshape":
+            users += [
+                user for result in each.results for user in result.uses if isinstance(user, Op) and each.precedes(user)
+            ]
+    return users[1:]
+
+
+def _linalg_ops_saved(proposals: Sequence[Proposal]) -> int:
+    removed = {proposal.window.last for proposal in proposals}
+    still_needed: set[Variable] = set()
+    written = 0
+    for window, attempt in proposals:
+        assert attempt.proved
+        for kernel, operands, _ in attempt.proved.new_ops:
+            written += kernel.is_linalg
+            still_needed.update(window.variables[place] for place in operands if place < len(window.variables))
+    earlier = {op for proposal in proposals for op in proposal.window.ops[:-1]}
+    for op in sorted(earlier, key=lambda op: op.position, reverse=True):
+        if all(result not in still_needed and removed.issuperset(result.uses) for result in op.results):
+            removed.add(op)
+    return sum(bool(op.kernel and op.kernel.is_linalg) for op in removed) - written

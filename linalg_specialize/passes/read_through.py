@@ -1,0 +1,16 @@
+"""collapse_shape(expand_shape(x))  ->  x, and the other way round"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..graph.proofs import Replacement
+from ..graph.window import View
+from ..options.choices import Options
+from ..steps import ReshapeStep
+
+
+def read_through(view: View, options: Options) -> Iterator[Replacement]:
+    first, second = view.steps
+    if isinstance(first, ReshapeStep) and isinstance(second, ReshapeStep) and first.source.type == second.result.type:
+        yield Replacement((), {0: first.source})

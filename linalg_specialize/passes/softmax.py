@@ -1,0 +1,110 @@
+"""exp(x - max(x)) / sum(exp(x - max(x)))  ->  linalg.softmax
+
+This only finds the ops that may be one, and guesses at the input and the axis. The prover knows what a softmax is.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from ..catalog.entry import Call
+from ..catalog.ops import SOFTMAX
+from ..graph.nodes import Op, Variable
+from ..graph.proofs import Replacement
+from ..graph.window import View
+from ..ir.payload import Value
+from ..ir.reason import Refusal
+from ..ir.scalar_ops import CONVERSIONS
+from ..options.choices import Options
+from ..proof.softmax import MAXIMA
+from ..steps import KnownStep, ReshapeStep, StructuredStep, operands_of, results_of
+from .plan import Plan
+from .traits import Traits
+from .unit_dims import with_unit_axes_of
+
+_MOST_OPS = 40
+# A logarithm ends a log-softmax, which is only explained.
+_LAST_OPS = ("arith.divf", "arith.mulf", "math.log")
+_AFTER_EXP = frozenset({"arith.divf", "arith.addf", *CONVERSIONS})
+_BEFORE_EXP = frozenset({"arith.subf", *MAXIMA, *CONVERSIONS})
+_ALL_STEPS = _AFTER_EXP | _BEFORE_EXP | {"math.exp"}
+
+
+def softmax_chain(last: Op, traits_of: Callable[[Op], Traits]) -> list[Op] | None:
+    """The ops from a maximum along rows to `last`, in order, if an exponential lies between."""
+    if traits_of(last).kind != "elementwise" or traits_of(last).last_op not in _LAST_OPS:
+        return None
+
+    def producers(op: Op) -> list[Op]:
+        definers = (op.operands[position].definer for position in traits_of(op).reads)
+        return [each for each in definers if each and each.precedes(op) and traits_of(each).kind != "other"]
+
+    def nearest(start: Op, is_wanted: Callable[[Traits], bool], passable: frozenset[str]) -> Op | None:
+        queue = [start]
+        for op in queue:
+            traits = traits_of(op)
+            if is_wanted(traits):
+                return op
+            is_sum_or_step = traits.kind == "reduction" or "arith.addf" not in traits.scalar_ops
+            if len(queue) < _MOST_OPS and (op is start or (traits.scalar_ops <= passable and is_sum_or_step)):
+                queue += [each for each in producers(op) if each not in queue]
+        return None
+
+    exponential = nearest(last, lambda traits: "math.exp" in traits.scalar_ops, _AFTER_EXP)
+    peak = exponential and nearest(exponential, _is_maximum, _BEFORE_EXP)
+    if not peak:
+        return None
+    inputs = _views_of_the_input(peak, traits_of)
+    chain, reached = [last], 0
+    for op in chain:
+        for position in traits_of(op).reads:
+            operand = op.operands[position]
+            if operand in inputs:
+                reached = max(reached, inputs.index(operand))
+            elif (definer := operand.definer) in producers(op) and definer and definer not in chain:
+                chain += [definer] if traits_of(definer).scalar_ops <= _ALL_STEPS and len(chain) < _MOST_OPS else []
+    chain += [each.definer for each in inputs[:reached] if each.definer]
+    return sorted(chain, key=lambda op: op.position)
+
+
+def _is_maximum(traits: Traits) -> bool:
+    return traits.kind == "reduction" and not traits.scalar_ops.isdisjoint(MAXIMA)
+
+
+def _views_of_the_input(peak: Op, traits_of: Callable[[Op], Traits]) -> list[Variable]:
+    """What the maximum reads, then what that is a reshape or a move of, and so on."""
+    views = [peak.operands[position] for position in traits_of(peak).reads if position != traits_of(peak).init][:1]
+    user = peak
+    while views and (definer := views[-1].definer) and definer.precedes(user) and len(views) < _MOST_OPS:
+        traits = traits_of(definer)
+        if traits.kind not in ("unit reshape", "reshape", "move") or len(traits.reads) != 1:
+            break
+        views.append(definer.operands[traits.reads[0]])
+        user = definer
+    return views
+
+
+def raise_softmax(view: View, options: Options) -> Iterator[Replacement]:
+    last = view.steps[-1]
+    assert isinstance(last, StructuredStep)
+    output = last.op.outputs[0]
+    if "named" not in options.forms:
+        raise Refusal("mode", f"--emit {options.emit} does not write it")
+    for source in _inputs(view.steps):
+        if not options.permits(Call(SOFTMAX, (source,), (output,))):
+            raise Refusal("filtered", "--only or --skip rules it out")
+        for axis in reversed(range(output.type.rank)):
+            plan = Plan(options)
+            if (shaped := with_unit_axes_of(plan, source, output)) and not (options.one_to_one and plan.steps):
+                yield plan.replacement([0], (plan.softmax(shaped, output, axis),))
+
+
+def _inputs(steps: tuple[KnownStep, ...]) -> list[Value]:
+    """What the first maximum reads, and the views before that. Those shaped like the result come first."""
+    definers = {result.name: step for step in steps for result in results_of(step)}
+    peaks = (step.op for step in steps if isinstance(step, StructuredStep) and step.op.reduction_loops)
+    views = [value for value in next(peaks).inputs if value.type.rank][:1]
+    while views and isinstance(step := definers.get(views[-1].name), ReshapeStep | StructuredStep):
+        views.append(operands_of(step)[0])
+    shape = results_of(steps[-1])[0].type.shape
+    return sorted(views, key=lambda value: value.type.shape != shape)

@@ -1,0 +1,53 @@
+"""linalg.softmax  ->  generics for the maximum, the exponentials, their sum and the quotient"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..graph.proofs import Replacement
+from ..graph.window import View
+from ..ir.affine import AffineMap
+from ..ir.floats import FLOAT_FORMATS
+from ..ir.payload import INIT, Expr, Value, captured
+from ..ir.reason import Refusal
+from ..ir.structured import PARALLEL, REDUCTION, Operand, StructuredOp, input_leaves
+from ..options.choices import Options
+from ..steps import SoftmaxStep
+from .morph import as_generic
+from .plan import Plan
+
+
+def expand_softmax(view: View, options: Options) -> Iterator[Replacement]:
+    step = view.steps[-1]
+    assert isinstance(step, SoftmaxStep)
+    if options.one_to_one:
+        raise Refusal("one-to-one", "it expands to several generics, which --one-to-one rules out")
+    plan, element, rank = Plan(options), step.source.type.element, step.source.type.rank
+    kept = [axis for axis in range(rank) if axis != step.axis]
+    whole, row = AffineMap.identity(rank), AffineMap.of(rank, kept)
+
+    def generic(ins: list[Operand], output: Operand, result: Expr) -> Value:
+        iterators = [PARALLEL if loop in output.map.loops else REDUCTION for loop in range(output.map.loop_count)]
+        return as_generic(plan, StructuredOp.of(ins, [output], iterators, [result]))[0]
+
+    def along_rows(combiner: str, seed: str, source: Value) -> Operand:
+        empty = plan.shared("rows", lambda: plan.empty(element, [(step.source, axis) for axis in kept]))
+        seeds = generic([], Operand(empty, AffineMap.identity(rank - 1)), captured(plan.constant(seed, element)))
+        ins = [Operand(source, whole)]
+        return Operand(
+            generic(ins, Operand(seeds, row), Expr(combiner, element, [*input_leaves(ins), Expr(INIT, element)])), row
+        )
+
+    output = Operand(step.output, whole)
+    ins = [Operand(step.source, whole), along_rows("arith.maximumf", _minus_infinity(element), step.source)]
+    exponentials = generic(ins, output, Expr("math.exp", element, [Expr("arith.subf", element, input_leaves(ins))]))
+    ins = [Operand(exponentials, whole), along_rows("arith.addf", "0.0", exponentials)]
+    yield plan.replacement([0], (generic(ins, output, Expr("arith.divf", element, input_leaves(ins))),))
+
+
+def _minus_infinity(element: str) -> str:
+    """MLIR spells an infinity by its bits."""
+    format = FLOAT_FORMATS[element]
+    below_exponent = format.stores_leading_bit + format.fraction_bits
+    bits = ((1 << (1 + format.exponent_bits)) - 1) << below_exponent | format.stores_leading_bit << format.fraction_bits
+    return f"0x{bits:X}"

@@ -1,0 +1,31 @@
+"""Everything that builds terms, under one set of fast-math flags."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from .axioms import AXIOMS, Scalar, simplified
+from .reductions import Reductions
+from .terms import Term, Terms
+
+
+class Algebra:
+    """The `Language` of terms. Both sides of a proof share one."""
+
+    def __init__(self, fastmath: frozenset[str]) -> None:
+        self.fastmath = fastmath
+        self.terms = Terms()
+        self.reductions = Reductions(self.terms)
+
+    def look(self, expression: Term) -> Scalar[Term]:
+        node = expression.node
+        return Scalar(node.op, node.type, expression.arguments, node.detail, node.constant)
+
+    def are_equal(self, first: Term, second: Term) -> bool:
+        return first.equals(second)
+
+    def build(self, op: str, type: str, arguments: Sequence[Term], detail: str = "") -> Term:
+        """Forgiven: fast-math and overflow flags, which never reach a term."""
+        return simplified(self, Scalar(op, type, arguments, detail), AXIOMS) or self.terms.applied(
+            op, type, arguments, detail
+        )

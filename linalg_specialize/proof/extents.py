@@ -1,0 +1,83 @@
+"""The extents of axes and loops, dynamic ones as symbols, and which of them are known to be equal."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Extent(NamedTuple):
+    """A number times some symbols. Each symbol stands for one value that is known only at run time."""
+
+    factor: int
+    symbols: tuple[int, ...] = ()
+
+    def times(self, other: Extent) -> Extent:
+        factor = self.factor * other.factor
+        return Extent(factor, tuple(sorted(self.symbols + other.symbols)) if factor else ())
+
+    def over(self, divisor: Extent) -> Extent | None:
+        """The quotient, if the division is exact whatever the symbols are."""
+        if divisor.factor <= 0 or self.factor % divisor.factor:
+            return None
+        symbols = list(self.symbols)
+        for symbol in divisor.symbols:
+            if symbol not in symbols:
+                return None
+            symbols.remove(symbol)
+        return Extent(self.factor // divisor.factor, tuple(symbols))
+
+    def is_at_most(self, other: Extent) -> bool:
+        """Given that no symbol is 0, which holds for the extents of any tensor that an element is read from."""
+        return self.factor <= other.factor and Extent(1, other.symbols).over(Extent(1, self.symbols)) is not None
+
+
+EMPTY = Extent(0)
+ONE = Extent(1)
+
+
+def product(extents: Iterable[Extent]) -> Extent:
+    result = ONE
+    for extent in extents:
+        result = result.times(extent)
+    return result
+
+
+class Equalities:
+    """The extents that the original ops need to be equal. Where they are not, those ops have no defined result."""
+
+    def __init__(self, outer: Equalities | None = None) -> None:
+        self._values: dict[int, Extent] = dict(outer._values) if outer else {}
+        self._unsolved: set[frozenset[Extent]] = set(outer._unsolved) if outer else set()
+
+    def __len__(self) -> int:
+        """How many symbols have been solved for."""
+        return len(self._values)
+
+    def resolved(self, extent: Extent) -> Extent:
+        """One spelling for all the extents that are known to equal this one."""
+        while not self._values.keys().isdisjoint(extent.symbols):
+            factors = [self._values.get(symbol, Extent(1, (symbol,))) for symbol in extent.symbols]
+            extent = product([Extent(extent.factor), *factors])
+        return extent
+
+    def hold(self, first: Extent, second: Extent) -> bool:
+        first, second = self._in_lowest_terms(first, second)
+        return first == second or frozenset((first, second)) in self._unsolved
+
+    def assume(self, first: Extent, second: Extent) -> None:
+        first, second = self._in_lowest_terms(first, second)
+        # A later symbol may be computed from an earlier one, so the later one gives way.
+        later, earlier = sorted((first, second), key=lambda extent: extent.symbols[-1:], reverse=True)
+        for unknown, value in ((later, earlier), (earlier, later)):
+            if unknown.factor == 1 and len(unknown.symbols) == 1 and unknown.symbols[0] not in value.symbols:
+                self._values[unknown.symbols[0]] = value
+                return
+        self._unsolved.add(frozenset((first, second)))
+
+    def _in_lowest_terms(self, first: Extent, second: Extent) -> tuple[Extent, Extent]:
+        """Only numbers cancel, as a symbol may be 0."""
+        first, second = self.resolved(first), self.resolved(second)
+        common = math.gcd(first.factor, second.factor) or 1
+        return Extent(first.factor // common, first.symbols), Extent(second.factor // common, second.symbols)

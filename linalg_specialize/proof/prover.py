@@ -1,0 +1,137 @@
+"""Proves that some new steps can stand for some old ones."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from ..ir.payload import Value, split_use
+from ..ir.reason import Refusal
+from ..ir.scalar_ops import FASTMATH_FLAGS
+from ..ir.structured import StructuredOp
+from ..steps import FRESH, KnownStep, StructuredStep, results_of
+from .algebra import Algebra
+from .evaluation import Write, are_equal, evaluate
+from .extents import Equalities
+from .risks import new_risks
+from .side import Side
+from .tensors import Tensor, given
+from .terms import Term
+
+# Each round can only add what is known, so stopping early loses proofs and no more.
+_MOST_ROUNDS = 8
+
+
+class Proof(NamedTuple):
+    """What a proof had to forgive."""
+
+    reorders: bool = False  # the steps of a reduction
+    fastmath: tuple[str, ...] = ()  # the fewest flags that it needs
+
+
+def prove(
+    old: Sequence[KnownStep],
+    new: Sequence[KnownStep],
+    pairs: Mapping[Value, Value],
+    fastmath: frozenset[str] = frozenset(),
+) -> Proof:
+    """Raises a `Refusal` unless the new steps can replace the last old one, with `pairs[value]` for each `value`.
+
+    The earlier old steps give its operands. The new steps may use their results too, and must take no new risk.
+    """
+    *fewer, all_flags = _flag_choices(fastmath)
+    for flags in fewer:
+        try:
+            return _prove_with(flags, old, new, pairs)
+        except Refusal:
+            continue
+    return _prove_with(all_flags, old, new, pairs)
+
+
+def require_same(original: StructuredOp, other: StructuredOp) -> Proof:
+    """Proves that one structured op can replace another."""
+    tensors = [output.type for output in original.outputs if output.type.kind == "tensor"]
+    results = tuple(Value(f"%{FRESH}result{position}", type) for position, type in enumerate(tensors))
+    return prove([StructuredStep(results, original)], [StructuredStep(results, other)], dict(zip(results, results)))
+
+
+def last_result(steps: Sequence[KnownStep]) -> Term:
+    """The term of the last step's first result, for messages."""
+    algebra = Algebra(frozenset())
+    values = _Values(algebra, {}, takes_inputs=True)
+    settled(algebra, Equalities(), lambda side: values.run(side, steps))
+    return values.lookup(results_of(steps[-1])[0]).term
+
+
+def _flag_choices(fastmath: frozenset[str]) -> Iterator[tuple[str, ...]]:
+    flags = [flag for flag in FASTMATH_FLAGS if flag in fastmath]
+    for count in range(len(flags) + 1):
+        yield from combinations(flags, count)
+
+
+def settled(algebra: Algebra, equalities: Equalities, run: Callable[[Side], None]) -> Side:
+    """Runs the original's ops again until they show no more extents to be equal, so that all terms spell them alike."""
+    for _ in range(_MOST_ROUNDS):
+        known, side = len(equalities), Side(algebra, equalities, is_original=True)
+        run(side)
+        if len(equalities) == known:
+            break
+    return side
+
+
+def _prove_with(
+    flags: tuple[str, ...], old: Sequence[KnownStep], new: Sequence[KnownStep], pairs: Mapping[Value, Value]
+) -> Proof:
+    algebra, equalities = Algebra(frozenset(flags)), Equalities()
+    before = _Values(algebra, {}, takes_inputs=True)
+
+    def run_old(side: Side) -> None:
+        before.writes.clear()
+        algebra.reductions.orders_seen.clear()
+        before.run(side, old)
+
+    old_side = settled(algebra, equalities, run_old)
+    old_orders = set(algebra.reductions.orders_seen)
+    replaced = {split_use(result.name) for result in results_of(old[-1])}
+    after = _Values(algebra, {name: each for name, each in before.tensors.items() if name not in replaced})
+    new_side = Side(algebra, equalities, is_original=False)
+    after.run(new_side, new)
+    same_values = all(are_equal(new_side, before.lookup(old), after.lookup(new)) for old, new in pairs.items())
+    if not same_values or effects(before.writes) != effects(after.writes):
+        raise Refusal("payload", "it computes something else, or reads other elements")
+    for risk in new_risks(old_side.risks, new_side.risks):
+        raise Refusal("payload", f"{risk.what} where the original does not")
+    return Proof(algebra.reductions.has_other_orders_than(old_orders), flags)
+
+
+def effects(writes: Sequence[Sequence[Write]]) -> list[set[object]]:
+    """For each op that changes memory, in order, what it does."""
+    return [changes for each in writes if (changes := {write.effect for write in each} - {None})]
+
+
+class _Values:
+    """What the values of some steps hold, by name."""
+
+    def __init__(self, algebra: Algebra, tensors: dict[tuple[str, str], Tensor], *, takes_inputs: bool = False) -> None:
+        self._terms = algebra.terms
+        self._takes_inputs = takes_inputs
+        self.tensors = tensors
+        self.writes: list[list[Write]] = []
+
+    def lookup(self, value: Value) -> Tensor:
+        """Only the old steps say what an input is. No type or constant that a new step claims is believed."""
+        name = split_use(value.name)
+        if name not in self.tensors and self._takes_inputs:
+            tensor = given(self._terms, name, value.type)
+            constant = value.constant and self._terms.constant(value.constant, value.type.element)
+            self.tensors[name] = tensor._replace(term=constant) if constant else tensor
+        if name not in self.tensors or self.tensors[name].type != value.type:
+            raise Refusal("operands", f"there is no {value.name} of type {value.type}")
+        return self.tensors[name]
+
+    def run(self, side: Side, steps: Sequence[KnownStep]) -> None:
+        for step in steps:
+            results, writes = evaluate(side, step, self.lookup)
+            self.writes.append(writes)
+            self.tensors.update(zip([split_use(result.name) for result in results_of(step)], results))

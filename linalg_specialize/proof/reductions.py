@@ -1,0 +1,70 @@
+"""The term of a reduction, and when the order of its steps is forgiven."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+
+from ..ir.scalar_ops import COMMUTATIVE
+from .indices import Loop
+from .loops import bindings
+from .terms import ACCUMULATOR, REDUCTION, Node, Term, Terms, symmetries
+
+
+class Reductions:
+    """Makes reduction nodes. Their arguments are the step of each running value, then the start of each.
+
+    Forgiven: the order of the elements, where several loops feed one commutative combiner, as linalg leaves it open.
+    """
+
+    def __init__(self, terms: Terms) -> None:
+        self._terms = terms
+        self._in_order: dict[Hashable, Node] = {}
+        self._in_any_order: dict[Hashable, Node] = {}
+        self._open_orders: set[Hashable] = set()
+        self.orders_seen: set[tuple[Node, Hashable]] = set()
+
+    def reduced(self, output: int, steps: Sequence[Term], starts: Sequence[Term], loops: Sequence[Loop]) -> Term:
+        """The final value of one output. Each step gives the next running value of its output."""
+        needed = _needed_outputs(output, steps)
+        own_steps = [steps[each] for each in needed]
+        if needed != list(range(len(needed))):
+            own_steps = self._terms.replaced(own_steps, lambda node: self._renumbered(node, needed))
+        if own_steps[0].node.op == ACCUMULATOR and own_steps[0].node.detail == 0:
+            return starts[output]
+        binding, *others = bindings([*own_steps, *(starts[each] for each in needed)], loops)
+        outline, exact = binding.outline, (binding.outline, binding.step)
+        if len(loops) > 1 and len(needed) == 1 and _is_combiner(own_steps[0].node):
+            self._open_orders.add(outline)
+        node = self._in_order.get(exact) or (self._in_any_order.get(outline) if outline in self._open_orders else None)
+        if node is None:
+            node = self._terms.node(REDUCTION, steps[output].node.type, binding.loops, exact)
+            node.arguments = binding.arguments
+            node.symmetries = symmetries(
+                binding.indices, [each.indices for each in others if each.step == binding.step]
+            )
+        self._in_order[exact] = node
+        self._in_any_order.setdefault(outline, node)
+        self.orders_seen.add((node, binding.step))
+        return Term(node, binding.indices)
+
+    def has_other_orders_than(self, orders: set[tuple[Node, Hashable]]) -> bool:
+        """Whether one of those reductions has since been seen with its steps in another order."""
+        nodes = {node for node, _ in orders}
+        return any(node in nodes for node, _ in self.orders_seen - orders)
+
+    def _renumbered(self, accumulator: Node, needed: list[int]) -> Term:
+        (output,) = accumulator.accumulators
+        return self._terms.accumulator(needed.index(output), accumulator.type)
+
+
+def _needed_outputs(output: int, steps: Sequence[Term]) -> list[int]:
+    """The output, then those whose running values it depends on."""
+    needed = [output]
+    for each in needed:
+        needed += sorted(steps[each].node.accumulators.difference(needed))
+    return needed
+
+
+def _is_combiner(step: Node) -> bool:
+    running = [argument.node for argument in step.arguments if argument.node.accumulators]
+    return step.op in COMMUTATIVE and len(running) == 1 and running[0].op == ACCUMULATOR

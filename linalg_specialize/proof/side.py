@@ -1,0 +1,44 @@
+"""One side of a proof: what its ops need and risk, apart from what they compute."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..ir.reason import Refusal
+from .algebra import Algebra
+from .extents import Equalities, Extent
+from .indices import Index, Loop, bound, lone_loop
+from .risks import Risk, risk
+from .terms import POSITION, Term
+
+
+class Side:
+    """The original's ops may assume that extents are equal. The other side may need only what follows from that."""
+
+    def __init__(self, algebra: Algebra, equalities: Equalities, *, is_original: bool) -> None:
+        self.algebra = algebra
+        self.equalities = equalities
+        self.risks: list[Risk] = []
+        self.effects = 0  # how many ops with side effects have run
+        self._is_original = is_original
+
+    def need_equal(self, first: Extent, second: Extent) -> None:
+        if first == second or self.equalities.hold(first, second):
+            return
+        if not self._is_original:
+            raise Refusal("shape", "it needs two extents to be equal, and they may differ")
+        self.equalities.assume(first, second)
+
+    def note_trap(self, division: Term, loops: Sequence[Loop]) -> None:
+        self.risks.append(risk("it may divide by zero", [division], loops, self.effects))
+
+    def note_access(self, index: Index, extent: Extent, loops: Sequence[Loop]) -> None:
+        """An access is a risk unless it is plainly within its axis."""
+        loop = lone_loop(index)
+        if loop and self.equalities.hold(loop.extent, extent):
+            return
+        limit = bound(index)
+        if limit and not limit.symbols and not extent.symbols and limit.factor <= extent.factor:
+            return
+        position = Term(self.algebra.terms.node(POSITION, "index", extent), (index,))
+        self.risks.append(risk("it may read outside an operand", [position], loops, self.effects))

@@ -1,0 +1,88 @@
+"""The softmax axiom: `exp(x - max) / sum` does not depend on which of the usual maxima it is shifted by.
+
+The maximum of a row may be `maximumf` or `maxnumf` from minus infinity or from the lowest finite number, or `maxnumf`
+from NaN. These differ in three cases, and none shows in the result:
+
+- The row holds a NaN. Its exponential is NaN, so the sum is, and so is the whole row.
+- The row is all minus infinity. It gives `-inf - -inf`, or else `0 / 0`: NaN either way.
+- The maximum is a zero. Its sign is lost in `exp`.
+
+The sum may start at either zero, as no exponential is minus zero.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+
+from ..ir.constant import Constant, has_infinity_and_nan, lowest_finite
+from .algebra import Algebra
+from .indices import Loop, loops_in
+from .terms import REDUCTION, Term
+
+_SKIPS_NAN = ("arith.maxnumf", "arith.maximumnumf")
+MAXIMA = ("arith.maximumf", *_SKIPS_NAN)
+_MINUS_INFINITY = Constant("-inf", -math.inf)
+_ZERO = Constant("0.0", 0.0)
+
+
+def softmax(algebra: Algebra, element: Term, row: Sequence[Loop]) -> Term:
+    """The one form of a softmax along a loop. A row of one element has no loop."""
+    type = element.node.type
+    peak = _reduced(algebra, "arith.maximumf", algebra.terms.constant(_MINUS_INFINITY, type), element, row)
+    exponential = algebra.build("math.exp", type, [algebra.build("arith.subf", type, [element, peak])])
+    total = _reduced(algebra, "arith.addf", algebra.terms.constant(_ZERO, type), exponential, row)
+    return algebra.build("arith.divf", type, [exponential, total])
+
+
+def as_softmax(algebra: Algebra, quotient: Term, loops: Sequence[Loop]) -> Term | None:
+    """That form, if the term is a softmax along one of these loops."""
+    if (quotient.node.op, quotient.node.detail) != ("arith.divf", "") or not has_infinity_and_nan(quotient.node.type):
+        return None
+    if quotient.node.arguments[0].node.op != "math.exp" or quotient.node.accumulators:
+        return None
+    exponential, total = quotient.arguments
+    (shifted,) = exponential.arguments
+    if (shifted.node.op, shifted.node.detail) != ("arith.subf", ""):
+        return None
+    element, peak = shifted.arguments
+    other_loops = loops_in(total.indices)
+    for row in [*([loop] for loop in loops if loop not in other_loops), []]:
+        if _is_peak(algebra, peak, element, row) and _is_total(algebra, total, exponential, row):
+            return softmax(algebra, element, row)
+    return None
+
+
+def _is_peak(algebra: Algebra, peak: Term, element: Term, row: Sequence[Loop]) -> bool:
+    for combiner, seed, value in _seeds(peak):
+        is_low = value in (-math.inf, lowest_finite(seed.node.type)) or (combiner in _SKIPS_NAN and math.isnan(value))
+        if combiner in MAXIMA and is_low and _reduced(algebra, combiner, seed, element, row).equals(peak):
+            return True
+        # JAX takes the maximum of the result and minus infinity, which changes nothing.
+        if peak.node.op == "arith.maximumf" and value == -math.inf:
+            inner = [argument for argument in peak.arguments if argument.node.op in (REDUCTION, *_SKIPS_NAN)]
+            if any(_is_peak(algebra, each, element, row) for each in inner):
+                return True
+    return False
+
+
+def _is_total(algebra: Algebra, total: Term, exponential: Term, row: Sequence[Loop]) -> bool:
+    zeros = [seed for _, seed, value in _seeds(total) if value == 0]
+    return any(_reduced(algebra, "arith.addf", zero, exponential, row).equals(total) for zero in zeros)
+
+
+def _seeds(term: Term) -> Iterator[tuple[str, Term, float]]:
+    """Guesses at the combiner and the constant that a reduction starts from, with the constant's value."""
+    node = term.node
+    combiner = node.arguments[0].node.op if node.op == REDUCTION else node.op
+    for argument in node.arguments:
+        if argument.node.constant and argument.node.constant.value is not None:
+            yield combiner, argument, argument.node.constant.value
+
+
+def _reduced(algebra: Algebra, combiner: str, seed: Term, element: Term, row: Sequence[Loop]) -> Term:
+    type = seed.node.type
+    if not row:
+        return algebra.build(combiner, type, [seed, element])
+    step = algebra.build(combiner, type, [algebra.terms.accumulator(0, type), element])
+    return algebra.reductions.reduced(0, [step], [seed], row)

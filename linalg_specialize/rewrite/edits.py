@@ -1,0 +1,153 @@
+"""The edits that turn the text of a graph into what the passes made of it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from ..graph.builder import uses_in
+from ..graph.kernel import AddedKernel
+from ..graph.nodes import Gap, Graph, Op, Site, Variable
+from ..syntax.skipping import comments_in, skip_group
+from ..syntax.source import Source
+from ..syntax.tokens import BLANK
+from .splice import Edit, blank_end, blank_start, whole_line
+
+_FRESH_PREFIX = b"%ls"
+_LOCATION = re.compile(rb"%b(loc)%b\(" % (BLANK, BLANK))
+_NAME_CHARACTER = re.compile(rb"[\w$.-]")
+_STEMS = {"collapse_shape": b"collapsed", "expand_shape": b"expanded", "constant": b"cst"}
+
+
+class Editor:
+    def __init__(self, source: Source, *, keeps_comments: bool) -> None:
+        self._source = source
+        self._keeps_comments = keeps_comments
+        self._fresh_count = 0
+        self._names: dict[Variable, bytes] = {}  # of the variables that are new or renamed
+
+    def edits(self, graph: Graph) -> list[Edit]:
+        self._names = {}
+        sites = [site for site in graph.sites if site.is_changed]
+        # A use can come before its definition, so all names are given first.
+        prefixes = [self._name_results(site) for site in sites]
+        edits = [self._new_text(site, prefix) for site, prefix in zip(sites, prefixes)]
+        edits += [edit for variable in self._names if variable.name for edit in self._mended_uses(variable)]
+        return sorted(edits)
+
+    def _name_results(self, site: Site) -> bytes:
+        """Names the site's new values, and returns the prefix of those names.
+
+        Where the results of `%r:3` no longer come from one op, the first that remains is `%r`, and the others are new.
+        """
+        assert site.original
+        prefix, kept_names = b"", set()
+        for place, op in enumerate(site.ops):
+            assert isinstance(op.kernel, AddedKernel)
+            unnamed = [] if op.results == site.original.results else op.results
+            for number, result in enumerate(unnamed):
+                if result.name and result.name not in kept_names:
+                    kept_names.add(result.name)
+                    self._names.update({result: result.name} if result.pack_size > 1 else {})
+                    continue
+                prefix = prefix or self._fresh_prefix()
+                stem = b"result%d_" % number if number else _stem(op.kernel.name)
+                self._names[result] = b"%b_%b%d" % (prefix, stem, place)
+            if op.kernel.text.has_local_names:
+                prefix = prefix or self._fresh_prefix()
+        return prefix
+
+    def _name(self, variable: Variable) -> bytes:
+        return self._names.get(variable) or variable.spelling
+
+    def _new_text(self, site: Site, prefix: bytes) -> Edit:
+        source = self._source
+        next_line = self._next_line(site)
+        comments = [source.data[start:end] for start, end in comments_in(source, site.start, site.end)]
+        lines = comments if self._keeps_comments else []
+        location, location_end = self._location(site) if len(site.ops) != 1 else (b"", site.end)
+        if not site.ops:
+            if lines:
+                return Edit(site.start, location_end, next_line.join([*lines, b""]))
+            span = whole_line(source, site.start, location_end) or (site.start, blank_end(source, location_end))
+            return Edit(*span, b"")
+        ops = [self._op_text(op, prefix, next_line) for op in site.ops]
+        text = next_line.join([*lines, (location + next_line).join(ops)])
+        return Edit(site.start, site.end, self._kept_apart(text, site.end))
+
+    def _op_text(self, op: Op, prefix: bytes, next_line: bytes) -> bytes:
+        site = op.site
+        assert isinstance(op.kernel, AddedKernel) and site.original
+        if op.results == site.original.results:
+            results = [name if count == 1 else b"%b:%d" % (name, count) for name, count in site.packs]
+        else:
+            results = list(map(self._name, op.results))
+        text = op.kernel.text.fill(list(map(self._name, op.operands)), prefix, next_line, site.names)
+        return b"%b = %b" % (b", ".join(results), text) if results else text
+
+    def _mended_uses(self, variable: Variable) -> Iterator[Edit]:
+        for user in variable.uses:
+            if isinstance(user, Gap):
+                spans = [(each.start, each.end) for each, used in zip(user.mentions, user.operands) if used is variable]
+            elif user.is_added:
+                continue
+            else:
+                uses = uses_in(self._source, user.site.name_start, user.site.end)
+                spans = [
+                    (use.start, use.end) for use in uses if (use.name, use.number) == (variable.name, variable.number)
+                ]
+            for start, end in spans:
+                if self._source.data[start:end] != self._names[variable]:
+                    yield Edit(start, end, self._with_its_comments(self._names[variable], start, end))
+
+    def _with_its_comments(self, name: bytes, start: int, end: int) -> bytes:
+        """A comment may stand between `%r` and `#1`."""
+        comments = list(comments_in(self._source, start, end)) if self._keeps_comments else []
+        text = name + b"".join(b" " + self._source.data[slice(*span)] + self._newline for span in comments)
+        return text if comments else self._kept_apart(text, end)
+
+    def _kept_apart(self, text: bytes, end: int) -> bytes:
+        """Keeps the text's last word from running into what follows, as `%r` for `%r#1` in `%r#1into` would."""
+        return text + b" " if _NAME_CHARACTER.match(self._source.data, end) else text
+
+    def _location(self, site: Site) -> tuple[bytes, int]:
+        """The op's `loc(...)`, with a space before it, and where that ends."""
+        found = _LOCATION.match(self._source.data, site.end)
+        if not found:
+            return b"", site.end
+        end = skip_group(self._source, found.end() - 1)
+        return b" " + self._source.data[found.start(1) : end], end
+
+    def _next_line(self, site: Site) -> bytes:
+        """The line end and the indentation before the op, or just a line end if it does not start its line."""
+        data, start = self._source.data, blank_start(self._source, site.start)
+        if data[max(start - 1, 0) : start] != b"\n":
+            return self._newline
+        return data[start - (2 if data[max(start - 2, 0) : start] == b"\r\n" else 1) : site.start]
+
+    @cached_property
+    def _newline(self) -> bytes:
+        first = self._source.find(b"\n", 0, self._source.size)
+        return b"\r\n" if first > 0 and self._source.data[first - 1] == ord("\r") else b"\n"
+
+    @cached_property
+    def _taken_prefixes(self) -> set[bytes]:
+        source, taken, offset = self._source, set(), 0
+        while (offset := source.find(_FRESH_PREFIX, offset, source.size)) >= 0:
+            taken.add(source.data[offset : offset + 24].partition(b"_")[0])
+            offset += 1
+        return taken
+
+    def _fresh_prefix(self) -> bytes:
+        """A prefix such as `%ls7` that starts no name in the file."""
+        while True:
+            self._fresh_count += 1
+            if (prefix := b"%b%d" % (_FRESH_PREFIX, self._fresh_count)) not in self._taken_prefixes:
+                return prefix
+
+
+def _stem(op_name: str) -> bytes:
+    """What the result of such an op is called."""
+    dialect, _, name = op_name.partition(".")
+    return _STEMS.get(name) or (name.encode() if dialect in ("linalg", "tensor", "memref") else b"scalar")

@@ -1,0 +1,23 @@
+"""MLIR's tokens, as fragments of regular expressions. Every pattern that reads MLIR text is built from these.
+
+No group is possessive, here or elsewhere: Python before 3.11.5 matches those wrongly.
+"""
+
+COMMENT = rb"//[^\r\n]*+"
+BLANK = rb"\s*+(?>(?:%b\s*+)*)" % COMMENT  # what may stand between two tokens
+
+WORD = rb"[a-zA-Z_][\w$.]*+"  # linalg.generic, ins, f32
+WORD_START = rb"(?<![\w$.%#!@^-])"  # for searches, which may begin within a token
+WORD_END = rb"(?![\w$.])"
+_SUFFIX = rb"(?:\d++|[a-zA-Z_$.-][\w$.-]*+)"  # what follows %, ^, # or !
+
+VALUE_NAME = rb"%" + _SUFFIX  # %0, %arg.1
+RESULT_NUMBER = BLANK + rb"\#\d++"  # the #1 of %r#1
+VALUE = rb"%b(?:%b)?" % (VALUE_NAME, RESULT_NUMBER)
+BLOCK = rb"\^" + _SUFFIX  # ^bb0
+SIGIL_NAME = rb"[#!]" + _SUFFIX  # #map, !type, #arith.fastmath
+ALIAS = rb"[#!](?:\d++|[a-zA-Z_$-][\w$-]*+(?!\.))(?!<)"  # a name with a dot or a body belongs to a dialect
+SHORT_STRING = rb'"(?:[^"\\\n]{1,256}+|\\.){0,16}"'  # `skip_string` takes any length
+SYMBOL = rb'@(?:%b|"(?:[^"\\\n]|\\.)*")' % WORD  # @main
+FLOAT = rb"\d++\.\d*+(?:[eE][+-]?\d++)?"
+INT = rb"(?:0x[0-9a-fA-F]++|\d++)"
