@@ -67,8 +67,24 @@ class ReshapeStep(NamedTuple):
         return self.result.type.rank < self.source.type.rank
 
 
-Step = LinalgStep | SoftmaxStep | ScalarStep | DimStep | EmptyStep | ReshapeStep  # what can be printed
-KnownStep = StructuredStep | SoftmaxStep | ScalarStep | DimStep | EmptyStep | ReshapeStep  # what can be evaluated
+class ShapeStep(NamedTuple):
+    """`tensor.from_elements`, of the extents for a `FlatReshapeStep`."""
+
+    result: Value
+    sizes: tuple[Value, ...]
+
+
+class FlatReshapeStep(NamedTuple):
+    """`tensor.reshape`, which stands in for an `expand_shape` that MLIR cannot lower."""
+
+    result: Value
+    source: Value
+    shape: Value
+
+
+PlainStep = SoftmaxStep | ScalarStep | DimStep | EmptyStep | ReshapeStep | ShapeStep | FlatReshapeStep
+Step = LinalgStep | PlainStep  # what can be printed
+KnownStep = StructuredStep | PlainStep  # what can be evaluated
 
 
 def results_of(step: Step | KnownStep) -> tuple[Value, ...]:
@@ -88,8 +104,10 @@ def operands_of(step: Step | KnownStep) -> tuple[Value, ...]:
             return _captures([step.expr])
         case DimStep():
             return (step.source, step.axis)
-        case EmptyStep():
+        case EmptyStep() | ShapeStep():
             return step.sizes
+        case FlatReshapeStep():
+            return (step.source, step.shape)
         case ReshapeStep():
             return (step.source, *step.sizes)
 
@@ -125,10 +143,7 @@ def call_with_values(call: Call, change: Change) -> Call:
     return call._replace(inputs=tuple(map(change, call.inputs)), outputs=tuple(map(change, call.outputs)), body=body)
 
 
-_Plain = SoftmaxStep | ScalarStep | DimStep | EmptyStep | ReshapeStep
-
-
-def _plain_with_values(step: _Plain, change: Change) -> _Plain:
+def _plain_with_values(step: PlainStep, change: Change) -> PlainStep:
     result = change(step.result)
     match step:
         case SoftmaxStep():
@@ -137,8 +152,10 @@ def _plain_with_values(step: _Plain, change: Change) -> _Plain:
             return ScalarStep(result, *_with_captures([step.expr], change))
         case DimStep():
             return DimStep(result, change(step.source), change(step.axis))
-        case EmptyStep():
-            return EmptyStep(result, tuple(map(change, step.sizes)))
+        case EmptyStep() | ShapeStep():
+            return step._replace(result=result, sizes=tuple(map(change, step.sizes)))
+        case FlatReshapeStep():
+            return FlatReshapeStep(result, change(step.source), change(step.shape))
         case ReshapeStep():
             return ReshapeStep(result, change(step.source), step.groups, tuple(map(change, step.sizes)))
 

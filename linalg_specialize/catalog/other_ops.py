@@ -14,6 +14,7 @@ UNREAD_OPS = ("linalg.fill_rng_2d", SOFTMAX_OP)
 SIMPLE_OPS = frozenset(
     [
         *("tensor.empty", "tensor.dim", "tensor.collapse_shape", "tensor.expand_shape"),
+        *("tensor.from_elements", "tensor.reshape"),
         *("memref.dim", "memref.collapse_shape", "memref.expand_shape"),
         *SCALAR_OPS,
     ]

@@ -24,6 +24,11 @@ def collapsed_shape(shape: Shape, groups: Groups) -> Shape:
     return tuple(None if None in each else math.prod(extent or 0 for extent in each) for each in extents)
 
 
+def has_two_dynamic_axes(shape: Shape, groups: Groups) -> bool:
+    """Whether some group has them. MLIR 19 to 22 verify an expansion into such a group, and crash on lowering it."""
+    return any(sum(shape[axis] is None for axis in group) > 1 for group in groups)
+
+
 def collapsed_type(type: Type, groups: Groups, release: int) -> Type:
     """Raises a `Refusal` where the layout of the result is not certain, or the elements may not be adjacent."""
     shape = collapsed_shape(type.shape, groups)

@@ -18,6 +18,7 @@ from ..catalog.entry import OpDef
 from ..catalog.formula import Axis
 from ..catalog.functions import FUNCTIONS
 from ..catalog.ops import FORMULA_OPS
+from ..catalog.views import has_two_dynamic_axes
 from ..ir.affine import AffineMap
 from ..ir.payload import Expr, Value, operations
 from ..ir.scalar_ops import CONVERSIONS
@@ -267,8 +268,7 @@ class _Search:
         copied = first + second + 2 * output  # the init, and the result
         if restored and restored + len(self._windows) > 2:
             copied += self._roles[1].size + 1  # a third window is not worth saving a transpose of the filter
-        shape = self._op.outputs[0].type.shape
-        hard_to_expand = any(sum(shape[axis] is None for axis in group) > 1 for group in operands[-1].axes)
+        hard_to_expand = has_two_dynamic_axes(self._op.outputs[0].type.shape, operands[-1].axes)
         empty = sum(not loops for loops in slots.values())
         # A window is restored to avoid transposes altogether, never to make them smaller.
         return (restored if copied else 0, copied, hard_to_expand, empty, len(entry.loops), has_maps)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 
 from ..catalog.entry import Call
-from ..catalog.views import collapsed_type
+from ..catalog.views import collapsed_type, has_two_dynamic_axes
 from ..graph.proofs import Replacement
 from ..ir.constant import number
 from ..ir.payload import CONSTANT, Expr, Value
@@ -19,10 +19,13 @@ from ..steps import (
     FRESH,
     DimStep,
     EmptyStep,
+    FlatReshapeStep,
     Groups,
     LinalgStep,
+    PlainStep,
     ReshapeStep,
     ScalarStep,
+    ShapeStep,
     SoftmaxStep,
     Step,
     StructuredStep,
@@ -106,7 +109,7 @@ class Plan:
     def _fresh(self, type: Type, position: int = 0) -> Value:
         return Value(f"%{FRESH}new{len(self.steps)}_{position}", type)
 
-    def _add(self, step: ScalarStep | DimStep | EmptyStep | ReshapeStep | SoftmaxStep) -> Value:
+    def _add(self, step: PlainStep) -> Value:
         self.steps.append(step)
         return step.result
 
@@ -146,7 +149,12 @@ class Plan:
     def expand_like(self, source: Value, model: Value, groups: Groups) -> Value:
         """Undoes the collapse of a value like `model`."""
         sizes = self.sizes(axes_of(model))
-        return self._add(ReshapeStep(self._fresh(model.type), source, groups, sizes))
+        if not has_two_dynamic_axes(model.type.shape, groups):
+            return self._add(ReshapeStep(self._fresh(model.type), source, groups, sizes))
+        dynamic = iter(sizes)
+        extents = [next(dynamic) if each is None else self.constant(str(each), "index") for each in model.type.shape]
+        shape = self._add(ShapeStep(self._fresh(Type("tensor", "index", (len(extents),))), tuple(extents)))
+        return self._add(FlatReshapeStep(self._fresh(model.type), source, shape))
 
     def softmax(self, source: Value, output: Value, axis: int) -> Value:
         return self._add(SoftmaxStep(self._fresh(output.type), source, output, axis))

@@ -7,10 +7,14 @@ from collections.abc import Iterator
 from ..graph.proofs import Replacement
 from ..graph.window import View
 from ..options.choices import Options
-from ..steps import ReshapeStep
+from ..steps import FlatReshapeStep, ReshapeStep
 
 
 def read_through(view: View, options: Options) -> Iterator[Replacement]:
     first, second = view.steps
-    if isinstance(first, ReshapeStep) and isinstance(second, ReshapeStep) and first.source.type == second.result.type:
+    if (
+        isinstance(first, ReshapeStep | FlatReshapeStep)
+        and isinstance(second, ReshapeStep)
+        and first.source.type == second.result.type
+    ):
         yield Replacement((), {0: first.source})

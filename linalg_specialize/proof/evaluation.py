@@ -9,15 +9,27 @@ from ..ir.payload import Value
 from ..ir.reason import Refusal
 from ..ir.scalar_ops import MAY_TRAP
 from ..ir.types import Type
-from ..steps import DimStep, EmptyStep, KnownStep, ReshapeStep, ScalarStep, SoftmaxStep, StructuredStep
+from ..steps import (
+    DimStep,
+    EmptyStep,
+    FlatReshapeStep,
+    KnownStep,
+    ReshapeStep,
+    ScalarStep,
+    ShapeStep,
+    SoftmaxStep,
+    StructuredStep,
+)
 from .extents import EMPTY, ONE, Extent, product
-from .indices import Loop
+from .indices import Loop, Part, total
 from .loops import bindings
 from .side import Side
 from .softmax import softmax
 from .structured import outputs_after
-from .tensors import Tensor, kept_small
-from .terms import UNDEFINED, Term
+from .tensors import Tensor, axes, kept_small
+from .terms import GIVEN, POSITION, UNDEFINED, Term
+
+_ONE_OF = "tensor.from_elements"  # of its arguments, the one at the position that the last gives
 
 
 class Write(NamedTuple):
@@ -61,6 +73,14 @@ def evaluate(side: Side, step: KnownStep, lookup: Callable[[Value], Tensor]) -> 
             result = Tensor(step.result.type, shape, Term(side.algebra.terms.node(UNDEFINED, step.result.type.element)))
         case ReshapeStep():
             result = _reshaped(side, step, tensor_of(step.source), [tensor_of(size) for size in step.sizes])
+        case ShapeStep():
+            position = Term(side.algebra.terms.node(POSITION, "index"), tuple(axes([Extent(len(step.sizes))])))
+            elements = [*(tensor_of(size).term for size in step.sizes), position]
+            result = Tensor(
+                step.result.type, (Extent(len(step.sizes)),), side.algebra.build(_ONE_OF, "index", elements)
+            )
+        case FlatReshapeStep():
+            result = _flat_reshaped(side, step.result.type, tensor_of(step.source), tensor_of(step.shape))
     return Outcome([result], [])
 
 
@@ -112,6 +132,23 @@ def _reshaped(side: Side, step: ReshapeStep, source: Tensor, sizes: Sequence[Ten
         for extent, group in zip(source.shape, step.groups):
             side.need_equal(extent, product(shape[axis] for axis in group))
     return kept_small(side.algebra.terms, Tensor(step.result.type, shape, source.regrouped(shape, pairs)))
+
+
+def _flat_reshaped(side: Side, type: Type, source: Tensor, sizes: Tensor) -> Tensor:
+    terms, shape = side.algebra.terms, []
+    for axis, static in enumerate(type.shape):
+        position = total([Part(None, Extent(axis))])
+        size = sizes.read([position])
+        if size.node.op == _ONE_OF and size.indices == (position,) and len(size.node.arguments) == type.rank + 1:
+            extent = terms.extent_of(size.arguments[axis])
+        else:
+            extent = terms.extent_of(Term(terms.node(GIVEN, "index", size)) if size.indices else size)
+        if static is not None:
+            side.need_equal(extent, Extent(static))
+        shape.append(side.equalities.resolved(extent) if static is None else Extent(static))
+    side.need_equal(product(source.shape), product(shape))
+    term = source.regrouped(shape, [(range(len(source.shape)), range(len(shape)))])
+    return kept_small(terms, Tensor(type, tuple(shape), term))
 
 
 def _softmax(side: Side, source: Tensor, output: Tensor, axis: int) -> Tensor:

@@ -7,11 +7,23 @@ from ..catalog.entry import Call
 from ..catalog.expand import expand
 from ..catalog.legality import require_writable
 from ..catalog.releases import NEWER_SCALAR_OPS, RELEASES
-from ..catalog.views import collapsed_shape, collapsed_type
+from ..catalog.views import collapsed_shape, collapsed_type, has_two_dynamic_axes
 from ..ir.constant import has_infinity_and_nan
 from ..ir.reason import Refusal
 from ..ir.structured import StructuredOp
-from ..steps import EmptyStep, KnownStep, LinalgStep, ReshapeStep, ScalarStep, SoftmaxStep, Step, StructuredStep
+from ..ir.types import Type
+from ..steps import (
+    EmptyStep,
+    FlatReshapeStep,
+    KnownStep,
+    LinalgStep,
+    ReshapeStep,
+    ScalarStep,
+    ShapeStep,
+    SoftmaxStep,
+    Step,
+    StructuredStep,
+)
 
 
 def require_legal(call: Call, release: int) -> StructuredOp:
@@ -33,6 +45,8 @@ def legal_meaning(step: Step, release: int) -> KnownStep:
         wide, narrow = (step.source, step.result) if step.collapses else (step.result, step.source)
         if wide.type.rank == narrow.type.rank or collapsed_type(wide.type, step.groups, release) != narrow.type:
             raise Refusal("shape", f"{wide.type} does not collapse into {narrow.type}")
+        if not step.collapses and has_two_dynamic_axes(wide.type.shape, step.groups):
+            raise Refusal("shape", f"MLIR cannot lower an expansion into {wide.type}")
         if not step.collapses and wide.type.layout:
             raise Refusal("shape", f"the layout of {narrow.type} keeps it from being expanded")
     return step
@@ -50,6 +64,12 @@ def require_well_typed(step: KnownStep) -> None:
             wide, narrow = (source.type, result.type) if step.collapses else (result.type, source.type)
             fits = collapsed_shape(wide.shape, groups) == narrow.shape and wide.kind == narrow.kind != "scalar"
             fits &= wide.element == narrow.element and len(sizes) == (0 if step.collapses else wide.shape.count(None))
+        case ShapeStep(result, sizes):
+            fits = result.type == Type("tensor", "index", (len(sizes),))
+        case FlatReshapeStep(result, source, shape):
+            fits = source.type == Type("tensor", result.type.element, source.type.shape)
+            fits &= result.type == source.type._replace(shape=result.type.shape)
+            fits &= (shape.type.kind, shape.type.shape) == ("tensor", (result.type.rank,))
         case SoftmaxStep(result, source, output, axis):
             extents = zip(source.type.shape, output.type.shape)
             fits = source.type._replace(shape=output.type.shape) == output.type == result.type

@@ -17,7 +17,7 @@ from .splice import Edit, blank_end, blank_start, whole_line
 _FRESH_PREFIX = b"%ls"
 _LOCATION = re.compile(rb"%b(loc)%b\(" % (BLANK, BLANK))
 _NAME_CHARACTER = re.compile(rb"[\w$.-]")
-_STEMS = {"collapse_shape": b"collapsed", "expand_shape": b"expanded", "constant": b"cst"}
+_STEMS = {"collapse_shape": b"collapsed", "expand_shape": b"expanded", "constant": b"cst", "from_elements": b"shape"}
 
 
 class Editor:

@@ -20,7 +20,7 @@ _CLAUSE = rb"(?:ins|outs|attrs|indexing_maps|kind|permutation|dimensions?)" + WO
 _LINALG_PARTS = re.compile(rb"(?:%b(?:%b|%b))*" % (BLANK, _GROUP, _CLAUSE))
 # Operands, groups, and keywords such as `output_shape` or `fastmath<nnan>`.
 _SIMPLE_PARTS = re.compile(rb"(?:%b(?:%b|,|%b|(?![\w$]*\.)%b(?:<[\w, ]*>)?))*" % (BLANK, VALUE, _GROUP, WORD))
-_TYPE_JOINT = re.compile(rb"%b(?:(?:into|to)%b|,)%b" % (BLANK, WORD_END, BLANK))
+_TYPE_JOINT = re.compile(rb"%b(?:(?:into|to)%b|,|->)%b" % (BLANK, WORD_END, BLANK))
 _OPENERS = (b"(", b"[", b"{", b"<")
 
 

@@ -10,7 +10,17 @@ from ..catalog.other_ops import SOFTMAX_OP
 from ..catalog.releases import QUIRKS
 from ..ir.affine import AffineMap
 from ..ir.payload import INIT, INPUT, Expr, Payload, Value, walk
-from ..steps import DimStep, EmptyStep, LinalgStep, ReshapeStep, ScalarStep, SoftmaxStep, Step
+from ..steps import (
+    DimStep,
+    EmptyStep,
+    FlatReshapeStep,
+    LinalgStep,
+    ReshapeStep,
+    ScalarStep,
+    ShapeStep,
+    SoftmaxStep,
+    Step,
+)
 from .scalar_printer import spell_scalar
 
 LOCAL_PREFIX = "%local"  # of the values within a region
@@ -29,6 +39,10 @@ def op_name(step: Step) -> str:
             return f"{source.type.kind}.dim"
         case EmptyStep():
             return "tensor.empty"
+        case ShapeStep():
+            return "tensor.from_elements"
+        case FlatReshapeStep():
+            return "tensor.reshape"
         case ReshapeStep(_, source):
             return f"{source.type.kind}.{'collapse' if step.collapses else 'expand'}_shape"
 
@@ -54,9 +68,7 @@ class Printer:
             case SoftmaxStep():
                 return self._softmax(step, attributes)
             case ScalarStep(_, expr):
-                return self._scalar(
-                    expr, list(map(self._name, [argument.value for argument in expr.args if argument.value]))
-                )
+                return self._scalar(expr, [self._name(argument.value) for argument in expr.args if argument.value])
             case DimStep(result, source, axis):
                 custom = f" {self._list((source, axis))} : {self._type(source)}"
                 return self._helper(name, (source, axis), result, custom)
@@ -64,6 +76,13 @@ class Printer:
                 return self._helper(name, sizes, result, f"({self._list(sizes)}) : {self._type(result)}")
             case ReshapeStep():
                 return self._reshape(name, step)
+            case ShapeStep(result, sizes):
+                return self._helper(name, sizes, result, f" {self._list(sizes)} : {self._type(result)}")
+            case FlatReshapeStep(result, source, shape):
+                types = f"({self._types((source, shape))}) -> {self._type(result)}"
+                return self._helper(
+                    name, (source, shape), result, f" {self._name(source)}({self._name(shape)}) : {types}"
+                )
 
     def _name(self, value: Value) -> str:
         return self._names.get(value.name, value.name)

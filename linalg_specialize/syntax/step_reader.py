@@ -7,7 +7,17 @@ from typing import NamedTuple
 from ..catalog.other_ops import CONSTANT_OP, SOFTMAX_OP
 from ..ir.payload import CONSTANT, Expr, Value
 from ..ir.types import Type, scalar
-from ..steps import FRESH, DimStep, EmptyStep, ReshapeStep, ScalarStep, SoftmaxStep
+from ..steps import (
+    FRESH,
+    DimStep,
+    EmptyStep,
+    FlatReshapeStep,
+    PlainStep,
+    ReshapeStep,
+    ScalarStep,
+    ShapeStep,
+    SoftmaxStep,
+)
 from .attributes import Attributes
 from .payload_reader import PayloadReader
 from .tree import Branch, Node, Token, fail, integer, leaves, node, nodes, start_of, tokens, type_list, unquoted
@@ -17,7 +27,7 @@ _DYNAMIC_EXTENT = -(2**63)
 
 
 class WrittenStep(NamedTuple):
-    step: SoftmaxStep | ScalarStep | DimStep | EmptyStep | ReshapeStep
+    step: PlainStep
     is_quoted: bool
     carried: tuple[tuple[str, str], ...]  # discardable attributes: the name, and the whole entry's text
 
@@ -39,12 +49,17 @@ class StepReader:
         self._entries = {unquoted(leaves(entry)[0]): entry for entry in entries}
 
     def read(self) -> WrittenStep:
-        step: SoftmaxStep | ScalarStep | DimStep | EmptyStep | ReshapeStep
+        step: PlainStep
         if self._name == SOFTMAX_OP:
             step = self._softmax()
         elif self._name == "tensor.empty":
             result, sizes = self._signature([], self._op.children[-1])
             step = EmptyStep(result, tuple(sizes))
+        elif self._name == "tensor.from_elements":
+            result, sizes = self._signature([], self._op.children[-1])
+            step = ShapeStep(result, tuple(sizes))
+        elif self._name == "tensor.reshape":
+            step = self._flat_reshape()
         elif self._name.endswith(".dim"):
             step = self._dim()
         elif self._name.endswith("_shape"):
@@ -56,7 +71,7 @@ class StepReader:
 
     def _signature(self, operand_types: list[Branch], result_type: Branch | None) -> tuple[Value, list[Value]]:
         """The result and the operands. The types are the custom form's, where any type that is left out is `index`."""
-        if self._is_quoted:
+        if self._op.rule in ("quoted_op", "flat_reshape_op"):
             function = self._attributes.expect(self._op.children[-1], "function_type", "a function type")
             operand_types, results = (type_list(side) for side in nodes(function, "type_group", "result_types"))
             if len(results) != 1:
@@ -103,6 +118,12 @@ class StepReader:
         if step.collapses == expands:
             raise fail(self._op, f"the ranks do not fit {self._name}")
         return step
+
+    def _flat_reshape(self) -> FlatReshapeStep:
+        result, operands = self._signature([], None)
+        if len(operands) != 2:
+            raise fail(self._op, f"{self._name} takes a tensor and its new shape")
+        return FlatReshapeStep(result, *operands)
 
     def _output_shape(self) -> tuple[int | None, ...]:
         if self._is_quoted:

@@ -17,6 +17,7 @@ _LOWERING = (
     "--empty-tensor-to-alloc-tensor",
     "--one-shot-bufferize",
     "--convert-linalg-to-loops",
+    "--memref-expand",
     "--expand-strided-metadata",
     "--lower-affine",
     "--convert-scf-to-cf",
