@@ -28,6 +28,7 @@ class OpReport(NamedTuple):
     fastmath: tuple[str, ...] = ()
     added_ops: int = 0
     added_bytes: int = 0
+    best_result: str | None = None
 
 
 class Diagnostic(NamedTuple):

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 
 from rich import box
 from rich.console import Console, RenderableType
+from rich.filesize import decimal
 from rich.table import Table
 from rich.text import Text
 
@@ -59,9 +60,27 @@ def explanation(reports: Sequence[Report], goal: str) -> str:
     summary: list[RenderableType] = [Text(f"\nRewrote {results.total()} of {len(ops)} ops for {goal}", "bold")]
     if results:
         summary += ["", _results_table(results, Console(stderr=True).width)]
-    if results.total() < len(ops):
-        summary += ["", _leftovers_table(ops)]
+    leftovers = [op for op in ops if op.reason]
+    # These hold most of a network's arithmetic, so many cheap ops must not crowd them out.
+    if heavy := [op for op in leftovers if _is_heavy(op)]:
+        summary += ["", _leftovers_table(heavy, "Contraction or convolution that stayed because")]
+    if light := [op for op in leftovers if not _is_heavy(op)]:
+        summary += ["", _leftovers_table(light, "Stayed because")]
+    if results:
+        summary += ["", *_cost(ops)]
     return _drawn(summary, stderr=True, lines=entries)
+
+
+def _is_heavy(op: OpReport) -> bool:
+    return bool(op.analysis and (op.analysis["is_contraction"] or op.analysis["is_convolution"]))
+
+
+def _cost(ops: Sequence[OpReport]) -> list[Text]:
+    added_ops, added_bytes = sum(op.added_ops for op in ops), sum(op.added_bytes for op in ops)
+    lines = [Text(f"Added {added_ops} op(s) and {decimal(added_bytes)} of tensors", "bold")]
+    if avoidable := [op for op in ops if op.best_result]:
+        lines.append(Text(f"--emit best would add less: {len(avoidable)} op(s) that became several would each be one"))
+    return lines
 
 
 def _entry(path: str, op: OpReport) -> list[Text]:
@@ -70,6 +89,9 @@ def _entry(path: str, op: OpReport) -> list[Text]:
         head = Text.assemble(
             place, ("stays: ", "yellow"), printable(op.reason.message), (f" [{op.reason.code}]", "dim")
         )
+    elif op.into:
+        home = f"{op.result} at {op.into['line']}:{op.into['column']}"
+        head = Text.assemble(place, ("went into: ", "green"), home)
     else:
         helpers = f" (after {', '.join(dict.fromkeys(op.emitted[:-1]))})" if len(op.emitted) > 1 else ""
         head = Text.assemble(place, ("became: ", "green"), f"{op.result}{helpers}")
@@ -91,7 +113,7 @@ def _results_table(results: Counter[str], width: int) -> Table:
     return table
 
 
-def _leftovers_table(ops: Sequence[OpReport]) -> Table:
+def _leftovers_table(ops: Sequence[OpReport], heading: str) -> Table:
     """Messages that differ only in the user's names form one group, shown by its first."""
     groups: dict[str, list[OpReport]] = {}
     for op in ops:
@@ -101,7 +123,7 @@ def _leftovers_table(ops: Sequence[OpReport]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     table.add_column("Ops", justify="right", style="yellow")
     table.add_column("Line", justify="right")
-    table.add_column("Stayed because", overflow="fold")
+    table.add_column(heading, overflow="fold")
     for first, *others in ranked[:_MOST_REASONS]:
         assert first.reason
         table.add_row(str(1 + len(others)), str(first.line), Text(printable(first.reason.message)))

@@ -9,7 +9,7 @@ from ..catalog.entry import Call, Form
 from ..catalog.releases import CATEGORY_OPS, DEFAULT_RELEASE, NAMED_ELEMENTWISE_OPS, RELEASES, describe
 from ..errors import SpecializeError
 from ..ir.scalar_ops import FASTMATH_FLAGS
-from .filters import NO_FILTERS, NOTHING, Filters, listed_words, read_filters
+from .filters import NO_FILTERS, NOTHING, Filters, listed_words, read_patterns
 
 Emit = Literal["named", "category", "best", "generic"]
 FORMS: tuple[Form, ...] = get_args(Form)
@@ -72,7 +72,7 @@ class Options(NamedTuple):
 def options_from(settings: Settings) -> Options:
     """Each setting is the field of its name, but for the lists, which are read here."""
     fields = dict(settings)
-    filters = read_filters(fields.pop("only", ()), fields.pop("skip", ()))
+    filters = Filters(read_patterns("only", fields.pop("only", ())), read_patterns("skip", fields.pop("skip", ())))
     forms = fields.pop("sources", None)
     fastmath = _fastmath_flags(fields.pop("fastmath", ()))
     options = Options(filters=filters, fastmath=fastmath, **fields)

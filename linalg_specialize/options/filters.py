@@ -84,6 +84,7 @@ class Pattern(NamedTuple):
     names: frozenset[str]
     variants: tuple[Variant, ...]
     types: tuple[str, ...]
+    profile: str | None = None  # the one that it stands in
 
     def admits(self, call: Call) -> bool:
         """As `--only` reads it: the op uses no other types than those listed."""
@@ -135,6 +136,17 @@ class Filters(NamedTuple):
             return False
         return not any(pattern.rules_out(call) for pattern in self.skip)
 
+    def objector(self, call: Call) -> str:
+        """What rules out a call that is not allowed, in the user's words."""
+        for pattern in self.skip:
+            if pattern.rules_out(call):
+                if pattern.profile:
+                    return f"'{pattern.text}' in the profile {pattern.profile}"
+                return f"--skip '{pattern.text}'"
+        if profile := self.only[0].profile:
+            return f"'only' in the profile {profile}"
+        return f"--only '{','.join(pattern.text for pattern in self.only)}'"
+
     def warnings(self, release: int) -> list[str]:
         """One for each pattern that was written for another release, and does nothing in this one."""
         messages = []
@@ -180,11 +192,15 @@ def listed_words(lists: str | Iterable[str]) -> list[str]:
     return words
 
 
-def read_filters(only: str | Iterable[str], skip: str | Iterable[str]) -> Filters:
-    return Filters(
-        only=tuple(read_pattern(word) for word in listed_words(only)),
-        skip=tuple(read_pattern(word) for word in listed_words(skip) if word != NOTHING),
-    )
+def read_patterns(option: str, lists: str | Iterable[str | Pattern]) -> tuple[Pattern, ...]:
+    """The value of `only` or `skip`. A profile's patterns have been read already."""
+    patterns = []
+    for entry in [lists] if isinstance(lists, str) else lists:
+        if isinstance(entry, Pattern):
+            patterns.append(entry)
+        else:
+            patterns += [read_pattern(word) for word in listed_words(entry) if (option, word) != ("skip", NOTHING)]
+    return tuple(patterns)
 
 
 def read_pattern(text: str) -> Pattern:

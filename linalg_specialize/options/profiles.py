@@ -20,6 +20,7 @@ from typing import Any
 from ..catalog.releases import DEFAULT_RELEASE, RELEASES
 from ..errors import SpecializeError
 from .choices import Options, Settings, options_from
+from .filters import read_patterns
 
 _NO_PROFILE = "none"
 _BUILT_IN_FOLDER = os.path.dirname(__file__)
@@ -51,7 +52,11 @@ def profile_settings(profile: str | os.PathLike[str], target: int | None) -> Set
     if profile == _NO_PROFILE:
         return {}
     path = os.path.join(_BUILT_IN_FOLDER, f"{profile}.toml") if profile in built_in_profiles() else os.fspath(profile)
-    return _ProfileFile(path).settings(target)
+    settings = _ProfileFile(path).settings(target)
+    for option in settings.keys() & {"only", "skip"}:
+        patterns = read_patterns(option, settings[option])
+        settings[option] = [pattern._replace(profile=os.fspath(profile)) for pattern in patterns]
+    return settings
 
 
 class _ProfileFile:
@@ -66,7 +71,7 @@ class _ProfileFile:
         if len(self._text) > _LARGEST_PROFILE:
             raise SpecializeError("this is too large to be a profile", path, 1, 1)
 
-    def settings(self, target: int | None) -> Settings:
+    def settings(self, target: int | None) -> dict[str, Any]:
         """All tables are checked, also those for other releases."""
         document = self._parsed()
         tables = document.pop("release", {})

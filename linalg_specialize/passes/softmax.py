@@ -91,8 +91,9 @@ def raise_softmax(view: View, options: Options) -> Iterator[Replacement]:
     if "named" not in options.forms:
         raise Refusal("mode", f"--emit {options.emit} does not write it")
     for source in _inputs(view.steps):
-        if not options.permits(Call(SOFTMAX, (source,), (output,))):
-            raise Refusal("filtered", "--only or --skip rules it out")
+        call = Call(SOFTMAX, (source,), (output,))
+        if not options.filters.allows(call):
+            raise Refusal("filtered", f"{options.filters.objector(call)} rules it out")
         for axis in reversed(range(output.type.rank)):
             plan = Plan(options)
             if (shaped := with_unit_axes_of(plan, source, output)) and not (options.one_to_one and plan.steps):

@@ -18,10 +18,11 @@ from ..ir.structured import Operand, StructuredOp
 from ..ir.types import element_class
 from ..matchers.elementwise import applications
 from ..options.choices import Options
-from ..options.filters import NO_FILTERS
+from ..options.filters import NO_FILTERS, Filters
 from ..passes.normalize import hoist_invariants
 from ..passes.one_op import rewrite_alone, simplified
 from ..passes.plan import Plan
+from ..passes.softmax_expansion import expand_softmax
 from ..steps import FRESH, LinalgStep, StructuredStep
 from ..syntax.printer import op_name
 from .near_miss import nearest_miss
@@ -40,16 +41,17 @@ _LOOK_ALIKES = {
 
 def diagnose(failed: Attempt, options: Options) -> Reason:
     view, step = failed.view, failed.view.steps[-1]
+    if options.filters != NO_FILTERS and (not failed.reason or failed.reason.code == "filtered"):
+        rule = rewrite_alone if isinstance(step, StructuredStep) else expand_softmax
+        proved = attempt(rule, view, options._replace(filters=NO_FILTERS)).proved
+        if proved and (needs := _filtered_needs(proved, options.filters)):
+            return Reason("filtered", f"it needs {', and '.join(needs)}")
     if failed.reason or not isinstance(step, StructuredStep):
-        return failed.reason or failed.objection or Reason("filtered", "--only or --skip rules out linalg.generic")
+        return failed.reason or failed.objection or Reason("filtered", "the filters rule out linalg.generic")
 
     def converted(other: Options) -> Proved | None:
         return attempt(rewrite_alone, view, other).proved
 
-    if options.filters != NO_FILTERS and (proved := converted(options._replace(filters=NO_FILTERS))):
-        calls = [each.call for each in proved.replacement.steps if isinstance(each, LinalgStep)]
-        names = dict.fromkeys(call.name for call in calls if not options.filters.allows(call))
-        return Reason("filtered", f"it needs {' and '.join(names)}, which --only or --skip rules out")
     if options.one_to_one and (proved := converted(options._replace(one_to_one=False))) and proved.main_step:
         return Reason("one-to-one", f"{op_name(proved.main_step)} needs added ops, which --one-to-one rules out")
     buffer = read_while_written(step.op)
@@ -64,6 +66,12 @@ def diagnose(failed: Attempt, options: Options) -> Reason:
             remedy = flags.replace("--fastmath", f"--fastmath {','.join(proved.proof.fastmath)}")
             return reason._replace(message=f"{reason.message}; {remedy} would convert it")
     return reason
+
+
+def _filtered_needs(unfiltered: Proved, filters: Filters) -> list[str]:
+    calls = [step.call for step in unfiltered.replacement.steps if isinstance(step, LinalgStep)]
+    needs = (f"{call.name}, which {filters.objector(call)} rules out" for call in calls if not filters.allows(call))
+    return list(dict.fromkeys(needs))
 
 
 def _refuted(failed: Attempt, op: StructuredOp) -> Reason | None:

@@ -1,9 +1,11 @@
-"""What a rewrite dropped, reordered or assumed."""
+"""What a rewrite dropped, reordered or assumed, and what would have been cheaper."""
 
 from __future__ import annotations
 
-from ..graph.proofs import Proved
+from ..graph.proofs import Proved, attempt
 from ..ir.payload import Expr, walk
+from ..options.choices import Options
+from ..passes.one_op import rewrite_alone
 from ..steps import KnownStep, LinalgStep, ScalarStep, Step, StructuredStep, results_of
 
 
@@ -28,6 +30,16 @@ def notes_on(proved: Proved) -> list[str]:
     if proved.proof.fastmath:
         notes.append(f"needed --fastmath {','.join(proved.proof.fastmath)}")
     return notes
+
+
+def best_result(proved: Proved, options: Options) -> str | None:
+    """The one linalg op that `--emit best` would write in place of a rewrite's several. It is tried, not guessed."""
+    view = proved.view
+    if options.emit != "named" or not view.written or not isinstance(view.steps[-1], StructuredStep):
+        return None
+    best = attempt(rewrite_alone, view, options._replace(emit="best")).proved
+    calls = [step.call for step in best.replacement.steps if isinstance(step, LinalgStep)] if best else []
+    return calls[0].name if len(calls) == 1 else None
 
 
 def _scalar_ops(step: Step | KnownStep) -> list[Expr]:

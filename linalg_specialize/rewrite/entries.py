@@ -49,13 +49,14 @@ class Reasons:
 class Entries:
     def __init__(self, source: Source, options: Options, reasons: Reasons) -> None:
         from ..analysis.overview import overview
-        from ..reasons.notes import notes_on
+        from ..reasons.notes import best_result, notes_on
 
         self._source = source
         self._options = options
         self._reasons = reasons
         self._overview = lru_cache(_MOST_REMEMBERED)(overview)
         self._notes_on = lru_cache(_MOST_REMEMBERED)(notes_on)
+        self._best_result = lru_cache(_MOST_REMEMBERED)(best_result)
         self._function_names: dict[Gap, str | None] = {}
 
     def of(self, graph: Graph, outcome: Outcome) -> Iterator[OpReport]:
@@ -105,14 +106,17 @@ class Entries:
         notes += (near_softmax.message,) if near_softmax else ()
         home = home_of(site, outcome)
         main = main_op(home)
+        emitted = tuple(op.kernel.name for op in site.ops if op.kernel and op.kernel.is_linalg)
+        is_unfolded = len(emitted) > 1 and home is site and bool(proofs)
         return entry._replace(
             result=main.kernel.name if main and main.kernel else "nothing",
-            emitted=tuple(op.kernel.name for op in site.ops if op.kernel and op.kernel.is_linalg),
+            emitted=emitted,
             notes=notes,
             into=None if home is site else dict(zip(("line", "column"), places[home.name_start])),
             fastmath=tuple(dict.fromkeys(flag for proved in proofs for flag in proved.proof.fastmath)),
             added_ops=len(site.ops) - (home is site and bool(site.ops)),
             added_bytes=_added_bytes(site, is_absorbed=home is not site),
+            best_result=self._best_result(proofs[0], self._options) if is_unfolded else None,
         )
 
     def _near_softmax(self, site: Site, outcome: Outcome) -> Reason | None:

@@ -41,8 +41,10 @@ def test_each_key_is_an_option_and_a_keyword_and_each_switch_can_be_turned_off()
 
 def test_a_table_for_some_releases_adds_to_lists_and_replaces_the_rest():
     create({"p.toml": b'emit = "best"\nskip = ["copy"]\n[release.21-23]\nemit = "category"\nskip = ["fill"]\n'})
-    assert profiles.profile_settings("p.toml", 22) == {"emit": "category", "skip": ["copy", "fill"]}
-    assert profiles.profile_settings("p.toml", 24) == {"emit": "best", "skip": ["copy"]}
+    for release, emit, skipped in [(22, "category", ["copy", "fill"]), (24, "best", ["copy"])]:
+        settings = dict(profiles.profile_settings("p.toml", release))
+        assert [pattern.text for pattern in settings.pop("skip")] == skipped
+        assert settings == {"emit": emit}
 
 
 @pytest.mark.parametrize(
