@@ -15,6 +15,7 @@ from .traits import Traits, traits_of
 
 _MOST_PRODUCERS = 8
 _CHEAP = ("move", "widening")  # a consumer may redo these as often as it reads them
+_CONSUMERS = (*_CHEAP, "elementwise", "reduction")
 
 Path = tuple[Op, ...]  # a producer, then the unit reshapes between it and its consumer
 
@@ -66,7 +67,7 @@ class Raiser:
         return True
 
     def _fold(self, consumer: Op) -> bool:
-        if self.traits(consumer).kind not in (*_CHEAP, "elementwise", "reduction") or len(consumer.results) > 1:
+        if self.traits(consumer).kind not in _CONSUMERS or len(consumer.results) > 1:
             return False
         paths = list(self._paths(consumer))
         own = [path for path in paths if _serves_only(path, consumer)]
@@ -142,7 +143,7 @@ class Raiser:
                     return False
                 if self.traits(user).kind == "unit reshape":
                     pending.append((*path, user))
-                elif self.traits(user).kind != "other" and len(user.results) == 1 and path in self._paths(user):
+                elif self.traits(user).kind in _CONSUMERS and len(user.results) == 1 and path in self._paths(user):
                     paths.setdefault(user, set()).update(path)
                 else:
                     return False
