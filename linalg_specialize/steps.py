@@ -97,7 +97,7 @@ def operands_of(step: Step | KnownStep) -> tuple[Value, ...]:
         case LinalgStep(_, call):
             return (*call.inputs, *call.outputs, *_captures(call.body.yields if call.body else ()))
         case StructuredStep(_, op):
-            return (*op.inputs, *op.outputs, *_captures(op.yields))
+            return (*op.inputs, *op.outputs, *[node.value for node in op.nodes if node.value])
         case SoftmaxStep():
             return (step.source, step.output)
         case ScalarStep():
@@ -133,8 +133,10 @@ def known_with_values(step: KnownStep, change: Change) -> KnownStep:
 
 
 def op_with_values(op: StructuredOp, change: Change) -> StructuredOp:
-    payload = op.payload._replace(yields=_with_captures(op.yields, change))
     inputs, outputs = tuple(map(change, op.inputs)), tuple(map(change, op.outputs))
+    if (inputs, outputs) == (op.inputs, op.outputs) and all(change(n.value) == n.value for n in op.nodes if n.value):
+        return op
+    payload = op.payload._replace(yields=_with_captures(op.yields, change))
     return StructuredOp(inputs, outputs, op.maps, op.iterators, payload)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..ir.affine import AffineExpr, Division
-from ..ir.payload import LOOP_INDEX, walk
+from ..ir.payload import LOOP_INDEX
 from ..ir.reason import Refusal
 from ..ir.structured import PARALLEL, REDUCTION, StructuredOp
 from ..ir.types import types_differ
@@ -47,7 +47,7 @@ def require_consistent(op: StructuredOp) -> None:
     for output, result in zip(op.outputs, op.yields):
         if types_differ(result.type, output.type.element):
             raise _invalid(f"the payload yields {result.type} into {output.name}, of {output.type.element} elements")
-    for node in walk(op.yields):
+    for node in op.nodes:
         named = (node.position,) if node.op == LOOP_INDEX else node.loops
         if any(not 0 <= loop < op.loop_count for loop in named):
             raise _invalid("linalg.index names a loop that the op does not have")

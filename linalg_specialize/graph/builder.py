@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ..catalog.ops import OPS
@@ -19,7 +19,14 @@ from .nodes import Block, Gap, Graph, Mention, Op, Region, Site, Variable
 from .scopes import Scopes
 
 _LINALG_OPS = frozenset(f"linalg.{name}".encode() for name in OPS)
-_PURE_OPS = frozenset(name.encode() for name in (CONSTANT_OP, SOFTMAX_OP, *SIMPLE_OPS))
+_CONSTANT = CONSTANT_OP.encode()
+_CUSTOM_ENDS: dict[bytes, Callable[[Source, int], int | None]] = {
+    **dict.fromkeys([*_LINALG_OPS, SOFTMAX_OP.encode()], linalg_end),
+    **{name.encode(): simple_end for name in SIMPLE_OPS},
+    _CONSTANT: constant_end,
+}
+# By the name of each known op, as either op form writes it.
+_END_FINDERS = _CUSTOM_ENDS | {b'"%b"' % name: quoted_end for name in _CUSTOM_ENDS}
 _USE = rb"(?P<name>%b)(?:%b\#(?P<number>\d++))?" % (tokens.VALUE_NAME, tokens.BLANK)
 _RESULT = re.compile(
     rb"%b|(?P<name>%b)(?:%b:%b(?P<count>%b))?" % (tokens.COMMENT, tokens.VALUE_NAME, *[tokens.BLANK] * 2, tokens.INT)
@@ -70,7 +77,7 @@ class Builder:
     def __iter__(self) -> Iterator[Graph]:
         for stop, found in self._scanner:
             if stop == "op":
-                if self._is_graph_complete():
+                if not self._open_holders and self._is_graph_complete():
                     yield self._graph
                     self._graph = Graph()
                 self._op(found)
@@ -87,28 +94,30 @@ class Builder:
         yield self._graph
 
     def _is_graph_complete(self) -> bool:
-        is_settled = not self._open_holders and not self._has_early_use
-        return is_settled and bool(self._graph.sites) and not self._frames[-1].region.function
+        return bool(self._graph.sites) and not self._has_early_use and not self._frames[-1].region.function
 
     def _op(self, found: re.Match[bytes]) -> None:
-        has_results = bool(found["values"])
-        name_start, name_end = found.span("defining" if has_results else "name")
-        start = found.start("values") if has_results else name_start
+        results = found["values"]
+        name_start, name_end = found.span("defining" if results else "name")
+        start = found.start("values") if results else name_start
         written_name = self._source.data[name_start:name_end]
-        packs = _packs(found["values"]) if has_results else []
+        packs = _packs(results) if results else []
         frame = self._frames[-1]
-        self._enter_regions()
-        end = self._known_end(written_name, name_end, has_results)
-        if end is not None:
-            site = Site(written_name.strip(b'"'), start, name_start, end, frame.region.blocks[-1], frame.gap_start)
-            site.packs = packs
-            if self._known_op(site, frame):
+        if self._unentered:
+            self._enter_regions()
+        find_end = _END_FINDERS.get(written_name)
+        if find_end and (results or self._is_op_with_no_results(written_name, name_end)):
+            end = find_end(self._source, name_end)
+            block = frame.region.blocks[-1]
+            if end and self._known_op(
+                Site(written_name.strip(b'"'), start, name_start, end, block, frame.gap_start, packs)
+            ):
                 return
-        if not has_results and written_name.startswith(b'"') and not self._may_start_an_op(frame, start):
+        if not results and written_name.startswith(b'"') and not self._may_start_an_op(frame, start):
             return
         # `%i = max ...` may be part of a loop's header, and a dotted keyword part of any op's.
         is_dotted = b"." in written_name or b'"' in written_name
-        if (has_results and is_dotted) or (frame.gap and frame.gap.regions) or is_function(decode(written_name)):
+        if (results and is_dotted) or (frame.gap and frame.gap.regions) or is_function(decode(written_name)):
             frame.header = {}
         gap = self._new_gap(written_name, start, name_end)
         frame.gap_start, frame.has_ops = start, True
@@ -120,66 +129,65 @@ class Builder:
         """A string straight after an op's name, as in `emitc.call_opaque "f"(%a)`, belongs to that op."""
         return not (frame.gap and frame.gap.packs and skip_trivia(self._source, frame.gap.name_end) == start)
 
-    def _known_end(self, written_name: bytes, name_end: int, has_results: bool) -> int | None:
-        source, name = self._source, written_name.strip(b'"')
-        is_quoted = name != written_name
-        if name in _LINALG_OPS:
-            if is_quoted:
-                end = quoted_end(source, name_end)
-                # With no region, it may be a string in another op's syntax, such as a callee's name.
-                return end if has_results or not self._frames[-1].gap or self._has_region(name_end, end) else None
-            after = skip_trivia(source, name_end)
-            is_attribute_name = not has_results and source.data[after : after + 1] in (b"=", b",", b"}")
-            return None if is_attribute_name else linalg_end(source, name_end)
-        if name not in _PURE_OPS or not has_results:
-            return None
-        if is_quoted:
-            return quoted_end(source, name_end)
-        find_end = {CONSTANT_OP: constant_end, SOFTMAX_OP: linalg_end}.get(decode(name), simple_end)
-        return find_end(source, name_end)
+    def _is_op_with_no_results(self, written_name: bytes, name_end: int) -> bool:
+        """A structured op's name may also be that of an attribute, or a string in another op's syntax."""
+        source = self._source
+        if written_name.strip(b'"') not in _LINALG_OPS:
+            return False
+        if written_name.startswith(b'"'):
+            regions = outside_strings(source, name_end, quoted_end(source, name_end), rb"\(%b\{" % tokens.BLANK)
+            return not self._frames[-1].gap or any(regions)
+        after = skip_trivia(source, name_end)
+        return source.data[after : after + 1] not in (b"=", b",", b"}")
 
-    def _has_region(self, start: int, end: int) -> bool:
-        return any(outside_strings(self._source, start, end, rb"\(%b\{" % tokens.BLANK))
-
-    def _known_op(self, site: Site, frame: _Frame) -> bool:
+    def _known_op(self, site: Site) -> bool:
         """Adds the site, and its op. A linalg op that cannot be read gets none, and must be scanned as a gap."""
+        frame = self._frames[-1]
         self._graph.sites.append(site)
         if not frame.holds_sites:
             frame.holds_sites = True
             self._open_holders += 1
-        if site.name in _LINALG_OPS:
-            try:
-                kernel = site.kernel = self.kernels.read_linalg(site)
-            except Malformed as problem:
-                site.problem = problem
-                return False
-            if kernel.step is None:
-                return False
-            uses = [(site.names[slot], number) for slot, number in kernel.operand_slots]
-        else:
-            kernel, uses = None, self._uses(site)
-        op = site.original = Op(site, kernel, [self._variable(name, number) for name, number in uses])
+        op = self._structured_op(site) if site.name in _LINALG_OPS else self._pure_op(site)
+        if op is None:
+            return False
+        site.original = op
         site.ops.append(op)
         for name, count in site.packs:
             head = Variable(name, op, count)
-            op.results += map(head.result, range(count if kernel else 1))
+            op.results.append(head)
+            if count > 1 and op.kernel:
+                op.results += map(head.result, range(1, count))
             self._scopes.define(head)
-        if kernel and kernel.step and not site.packs:
-            op.results += [Variable(b"", op) for _ in results_of(kernel.step)]
-        frame.gap, frame.gap_start, frame.has_ops = None, site.end, True
-        frame.header = {}
+        frame.gap, frame.gap_start, frame.has_ops, frame.header = None, site.end, True, {}
         self._scanner.offset = site.end
         return True
 
-    def _uses(self, site: Site) -> list[tuple[bytes, int]]:
-        if site.name == CONSTANT_OP.encode():
-            return []  # its text can be huge
-        return [(use.name, use.number) for use in uses_in(self._source, site.name_start, site.end)]
+    def _structured_op(self, site: Site) -> Op | None:
+        try:
+            kernel = site.kernel = self.kernels.read_linalg(site)
+        except Malformed as problem:
+            site.problem = problem
+            return None
+        if kernel.step is None:
+            return None
+        names = site.names
+        op = Op(site, kernel, [self._variable(names[slot], number) for slot, number in kernel.operand_slots])
+        if not site.packs:
+            op.results = [Variable(b"", op) for _ in results_of(kernel.step)]
+        return op
+
+    def _pure_op(self, site: Site) -> Op:
+        """It is not parsed until a rule asks. A constant's text can be huge, and holds no use."""
+        uses = () if site.name == _CONSTANT else uses_in(self._source, site.name_start, site.end)
+        return Op(site, None, [self._variable(use.name, use.number) for use in uses])
 
     def _variable(self, name: bytes, number: int) -> Variable:
+        variable = self._scopes.lookup(name)
+        if not number:
+            return variable
         # Such a use may need mending, so its text must not be written before the definition has come.
-        self._has_early_use |= bool(number) and not self._scopes.is_bound(name)
-        return self._scopes.lookup(name).result(number)
+        self._has_early_use |= name not in self._scopes.visible
+        return variable.result(number)
 
     def _new_gap(self, name: bytes, start: int, name_end: int) -> Gap:
         frame = self._frames[-1]
@@ -200,7 +208,7 @@ class Builder:
             gap.mentions.append(Mention(use.start, use.end))
             # `%i = ...` within an op, and a function's argument, are no early uses of a later `%i`.
             binds = is_signature or (is_binding and use is uses[-1])
-            if not binds or self._scopes.is_bound(name):
+            if not binds or name in self._scopes.visible:
                 variable.uses[gap] = None
             if use.is_bare:
                 frame.header[name] = binds or frame.header.get(name, False)
@@ -227,7 +235,7 @@ class Builder:
             if owner.startswith('"'):
                 continue  # the generic op form binds names only in labels
             for name, binds in header.items():
-                if binds or not owner.startswith(OPEN_DIALECTS) or not self._scopes.is_bound(name):
+                if binds or not owner.startswith(OPEN_DIALECTS) or name not in self._scopes.visible:
                     region.arguments.append(self._scopes.obscure(name))
         self._unentered.clear()
 
@@ -271,15 +279,15 @@ class Builder:
 
 
 def _packs(results: bytes) -> list[tuple[bytes, int]]:
-    found = [each for each in _RESULT.finditer(results) if each["name"]]
-    return [(each["name"], _number(each["count"] or b"1")) for each in found]
+    return [(name, _number(count) if count else 1) for name, count in _RESULT.findall(results) if name]
 
 
 def uses_in(source: Source, start: int, end: int) -> list[Use]:
-    return [
-        Use(use["name"], _number(use["number"] or b"0"), *use.span(), is_bare=not use["number"])
-        for use in outside_strings(source, start, end, _USE)
-    ]
+    uses = []
+    for found in outside_strings(source, start, end, _USE):
+        name, digits = found.group("name", "number")
+        uses.append(Use(name, _number(digits) if digits else 0, *found.span(), not digits))
+    return uses
 
 
 def _number(digits: bytes) -> int:

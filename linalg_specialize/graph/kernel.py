@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ..ir.affine import AffineMap
 from ..ir.constant import Constant
-from ..ir.payload import EXTRACT, walk
-from ..steps import KnownStep, ScalarStep
+from ..ir.payload import EXTRACT
+from ..steps import Change, KnownStep, ScalarStep
 from ..syntax.reader import WrittenOp
 from .meaning import Meaning
 from .template import Template
@@ -35,6 +35,13 @@ class Kernel:
         self.constant: Constant | None = step.expr.literal if isinstance(step, ScalarStep) else None
 
 
+class Model(NamedTuple):
+    """The first kernel of a family, and what turns its types into those of another."""
+
+    kernel: Kernel
+    resizing: Change
+
+
 class LinalgKernel(Kernel):
     """One of the user's structured ops. It has no step if its meaning is in doubt."""
 
@@ -51,7 +58,8 @@ class LinalgKernel(Kernel):
         super().__init__(written.call.name, step, operands, style)
         self.written = written
         self.meaning = meaning
-        self.has_extracts = any(node.op == EXTRACT for node in walk(meaning.op.yields))
+        self.model: Model | None = None
+        self.has_extracts = any(node.op == EXTRACT for node in meaning.op.nodes)
         self.operand_slots = operand_slots  # for each operand: where its name is in `names`, and its result number
 
 

@@ -20,7 +20,7 @@ from ..syntax.source import Malformed, Source, decode
 from ..syntax.step_reader import StepReader
 from ..syntax.tree import Node, descendants, leaves, nodes
 from .families import Resizing, can_head_a_family, without_extents
-from .kernel import Kernel, LinalgKernel, Style
+from .kernel import Kernel, LinalgKernel, Model, Style
 from .meaning import meaning_of
 from .nodes import Op, Site, Variable
 from .op_text import anonymized, name_tokens, renamed, without_trivia
@@ -29,6 +29,7 @@ from .op_text import anonymized, name_tokens, renamed, without_trivia
 CAPACITY = 2**19
 # A longer constant is taken for weights, and is not read.
 _LONGEST_CONSTANT = 4096
+_CONSTANT = CONSTANT_OP.encode()
 _UNREAD = Kernel("", None, (), Style([], False, (), {}))
 
 
@@ -50,7 +51,7 @@ class Kernels:
     def constant_of(self, variable: Variable) -> Constant | None:
         """The number that a scalar is, or that every element of a tensor is, where that is certain."""
         definer = variable.definer
-        if definer is None or (definer.kernel is None and definer.site.name != CONSTANT_OP.encode()):
+        if definer is None or (definer.kernel is None and definer.site.name != _CONSTANT):
             return None
         return self.of(definer).constant
 
@@ -123,8 +124,11 @@ class Kernels:
         return OpReader(self._attributes, OPS[decode(site.name).removeprefix("linalg.")], operation).read()
 
     def _resized(self, site: Site, first: LinalgKernel, old: list[bytes], new: list[bytes]) -> LinalgKernel:
-        written = first.written._replace(call=call_with_values(first.written.call, Resizing(old, new)))
-        return self._linalg_kernel(site, written, first.operands, first.operand_slots, first.style.names)
+        resizing = Resizing(old, new)
+        written = first.written._replace(call=call_with_values(first.written.call, resizing))
+        kernel = self._linalg_kernel(site, written, first.operands, first.operand_slots, first.style.names)
+        kernel.model = Model(first, resizing)
+        return kernel
 
     def _linalg_kernel(
         self,

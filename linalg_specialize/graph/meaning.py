@@ -114,7 +114,7 @@ def misfit(written: WrittenOp, meaning: Meaning, release: int) -> str | None:
         if call.op.form != "generic":
             for name, attributes in written.scalar_ops.items():
                 require_scalar_op(name, sorted(attributes), release)
-        if not meaning.doubt and not call.op.has_body:
+        if not meaning.doubt and not call.op.has_body and release != meaning.release:
             require_same(meaning.op, expand(call, release))
     except Refusal as refusal:
         return refusal.reason.message if refusal.reason.code != "payload" else "it would compute something else"

@@ -20,16 +20,20 @@ class Variable:
     `%r:3` defines three variables. The first is the `head` of all three, and makes the others when they are asked for.
     """
 
-    __slots__ = ("_others", "definer", "head", "name", "number", "pack_size", "uses")
+    __slots__ = ("_others", "definer", "first", "name", "number", "pack_size", "uses")
 
     def __init__(self, name: bytes, definer: Op | None = None, pack_size: int = 1) -> None:
         self.name = name
         self.number = 0
         self.pack_size = pack_size
-        self.head = self
+        self.first: Variable | None = None  # the head, if that is another variable
         self.definer = definer
         self.uses: dict[Op | Gap, None] = {}  # an ordered set
         self._others: dict[int, Variable] | None = None
+
+    @property
+    def head(self) -> Variable:
+        return self.first or self
 
     def result(self, number: int) -> Variable:
         """What `%name#number` is, where `%name` is this variable."""
@@ -39,11 +43,12 @@ class Variable:
         head._others = head._others or {}
         if number not in head._others:
             other = head._others[number] = Variable(head.name, head.definer, head.pack_size)
-            other.head, other.number = head, number
+            other.first, other.number = head, number
         return head._others[number]
 
     def release(self) -> None:
-        self.definer, self.uses = None, {}
+        self.definer = self._others = None
+        self.uses.clear()
 
     @property
     def spelling(self) -> bytes:
@@ -96,14 +101,23 @@ class Site:
         *("problem", "start"),
     )
 
-    def __init__(self, name: bytes, start: int, name_start: int, end: int, block: Block, gap_start: int) -> None:
+    def __init__(
+        self,
+        name: bytes,
+        start: int,
+        name_start: int,
+        end: int,
+        block: Block,
+        gap_start: int,
+        packs: list[tuple[bytes, int]],
+    ) -> None:
         self.name = name
         self.start = start
         self.name_start = name_start
         self.end = end
         self.block = block
         self.gap_start = gap_start  # from here to `start` is the end of the unknown op before it, if there is one
-        self.packs: list[tuple[bytes, int]] = []  # the names of its results, and how many each stands for
+        self.packs = packs  # the names of its results, and how many each stands for
         self.names: list[bytes] = []  # the values and aliases in its text, in order, once it has been read
         self.kernel: LinalgKernel | None = None  # of a linalg op
         self.problem: Malformed | None = None
@@ -155,6 +169,10 @@ class Region:
         self.arguments: list[Variable] = []  # the names before it that it may have bound anew
         self.blocks = [Block(self, start)]
 
+    @property
+    def is_closed(self) -> bool:
+        return self.end > self.start
+
 
 class Block:
     __slots__ = ("arguments", "end", "region", "start")
@@ -180,13 +198,18 @@ class Graph:
             for op in [site.original, *site.ops] if site.original else ():
                 for result in op.results:
                     result.release()
-            site.original, site.ops = None, []
+            site.original = None
+            site.ops.clear()
         for gap in self.gaps:
             for variable in gap.packs:
                 variable.release()
+            gap.regions.clear()
         for region in self.regions:
+            if not region.is_closed:  # the next graph goes on in it
+                continue
             for variable in [*region.arguments, *(each for block in region.blocks for _, each in block.arguments)]:
                 variable.release()
+            region.blocks.clear()
 
 
 def replace_operand(user: Op | Gap, old: Variable, new: Variable) -> None:

@@ -10,11 +10,14 @@ from ..steps import FRESH
 from ..syntax.aliases import Aliases
 from ..syntax.skipping import outside_strings, skip_group
 from ..syntax.source import Source, decode, encode
-from ..syntax.tokens import ALIAS, BLANK, COMMENT, VALUE_NAME, WORD_START
+from ..syntax.tokens import ALIAS, ALIAS_SUFFIX, BLANK, COMMENT, SUFFIX, VALUE_NAME, WORD_START
 
-# The `#1` of `%r#1` is no alias. The lookahead lets the search skip to the next sigil, which doubles its speed.
-_NAME = rb"(?=[%%#!])(%b|%b)(\s*+\#\d++|)" % (VALUE_NAME, ALIAS)
-_NAMES = re.compile(_NAME)
+# A value's name or an alias, but not the `#1` of `%r#1`. The sigil stands first, so that the search can skip to it.
+_NAMES = re.compile(
+    rb"""( [%%\#!] (?: (?<=%%) %b | (?<!%%) (?<![\w$.-]\#) %b ) )""" % (SUFFIX, ALIAS_SUFFIX),
+    re.VERBOSE,
+)
+_NAME_TOKEN = rb"(%b)(\s*+\#\d++|)|(%b)" % (VALUE_NAME, ALIAS)
 _COMMENT_OR_LOCATION = rb"%b|%bloc%b\(" % (COMMENT, WORD_START, BLANK)
 
 
@@ -41,19 +44,25 @@ def without_trivia(source: Source, start: int, end: int) -> bytes:
 def anonymized(text: bytes, aliases: Aliases, offset: int) -> tuple[tuple[Hashable, ...], list[bytes]]:
     """The key, and the names. The key holds all other text, which names are equal, and what each alias means."""
     parts = _NAMES.split(text)
-    names = parts[1::3]
-    del parts[1::3]
+    names = parts[1::2]
     first_places: dict[bytes, int] = {}
-    return (b"\0".join(parts), *map(first_places.setdefault, names, count()), *aliases.meanings(names, offset)), names
+    return (
+        b"\0".join(parts[::2]),
+        *map(first_places.setdefault, names, count()),
+        *aliases.meanings(names, offset),
+    ), names
 
 
 def name_tokens(text: bytes) -> list[tuple[bytes, bytes]]:
     """Each name with its result number. Unlike `anonymized`, it passes over what only looks so, within a string."""
-    return [(found[2], found[3]) for found in outside_strings(Source(text, ""), 0, len(text), _NAME)]
+    return [
+        (found[2] or found[4], found[3] or b"")
+        for found in outside_strings(Source(text, ""), 0, len(text), _NAME_TOKEN)
+    ]
 
 
 def renamed(message: str, old: Sequence[bytes], new: Sequence[bytes]) -> str:
     """A message about one op, in the names of another."""
     mapping = dict(zip(old, new))
     text = encode(message.replace(f"%{FRESH}", "%new"))
-    return decode(_NAMES.sub(lambda found: mapping.get(found[1], found[1]) + found[2], text))
+    return decode(_NAMES.sub(lambda found: mapping.get(found[0], found[0]), text))

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
+from ..ir.reason import Refusal
 from ..options.choices import Options
-from ..steps import StructuredStep
-from .kernel import AddedKernel
+from ..steps import StructuredStep, with_values
+from .kernel import AddedKernel, LinalgKernel
 from .kernels import Kernels
 from .nodes import Op, Site, Variable, replace_operand
-from .proofs import Attempt, Proved, Rule, attempt
+from .proofs import Attempt, Proved, Replacement, Rule, attempt
 from .window import Window
 
 # Past this many steps in its attempts the memo starts anew, which bounds memory.
@@ -47,9 +49,22 @@ class Rewriter:
         if outcome is None:
             if self._size > CAPACITY:
                 self._attempts, self._size = {}, 0
-            outcome = self._attempts[rule, window.key] = attempt(rule, window.view(), self.options)
+            outcome = self._attempts[rule, window.key] = self._attempt(rule, window)
             self._size += len(ops)
         return Proposal(window, outcome)
+
+    def _attempt(self, rule: Rule, window: Window) -> Attempt:
+        """An op that differs from an earlier one only in its extents first tries the one op that the earlier became."""
+        view, kernel = window.view(), window.last.kernel
+        model = kernel.model if isinstance(kernel, LinalgKernel) else None
+        earlier = self._attempts.get((rule, window.key_with(model.kernel))) if model else None
+        if model and earlier and earlier.proved and len(earlier.proved.replacement.steps) == 1:
+            (step,), results, main = earlier.proved.replacement
+            resized = {position: model.resizing(value) for position, value in results.items()}
+            with suppress(Refusal):
+                guess = Replacement((with_values(step, model.resizing),), resized, main)
+                return Attempt(view, Proved(view, guess, self.options))
+        return attempt(rule, view, self.options)
 
     def commit(self, proposal: Proposal) -> list[Op]:
         """Puts the new ops of a proved proposal in place of the old one, and returns them."""

@@ -2,14 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from .nodes import Gap, Op, Region, Variable, replace_operand
-
-
-class _Binding(NamedTuple):
-    variable: Variable
-    region: Region
 
 
 class Scopes:
@@ -20,52 +13,47 @@ class Scopes:
     """
 
     def __init__(self, file: Region) -> None:
-        self._bindings: dict[bytes, _Binding] = {}
+        self.visible: dict[bytes, Variable] = {}
         self._undefined: dict[bytes, Variable] = {}
-        self._regions = [file]
-        self._hidden: list[list[tuple[bytes, _Binding | None]]] = [[]]  # for each open region, what its names hide
+        self._region = file
+        self._hidden: dict[bytes, Variable | None] = {}  # the names of this region, and what each meant outside it
+        self._outer: list[tuple[Region, dict[bytes, Variable | None]]] = []
 
     def enter(self, region: Region) -> None:
-        self._regions.append(region)
-        self._hidden.append([])
+        self._outer.append((self._region, self._hidden))
+        self._region, self._hidden = region, {}
 
     def leave(self) -> None:
-        self._regions.pop()
-        for name, outer in reversed(self._hidden.pop()):
+        for name, outer in self._hidden.items():
             if outer:
-                self._bindings[name] = outer
+                self.visible[name] = outer
             else:
-                del self._bindings[name]
-
-    def is_bound(self, name: bytes) -> bool:
-        return name in self._bindings
+                del self.visible[name]
+        self._region, self._hidden = self._outer.pop()
 
     def lookup(self, name: bytes) -> Variable:
-        if binding := self._bindings.get(name):
-            return binding.variable
-        if name not in self._undefined:
-            self._undefined[name] = Variable(name)
-        return self._undefined[name]
+        variable = self.visible.get(name) or self._undefined.get(name)
+        if variable is None:
+            variable = self._undefined[name] = Variable(name)
+        return variable
 
     def define(self, variable: Variable) -> None:
-        region, outer = self._regions[-1], self._bindings.get(variable.name)
-        earlier = outer.variable if outer else self._undefined.get(variable.name)
-        if earlier and not (outer and outer.region is region):
-            for each in earlier.pack:
-                for user in _users_within(each, region):
+        name = variable.name
+        if name not in self._hidden:
+            outer = self._hidden[name] = self.visible.get(name)
+            earlier = outer or self._undefined.get(name)
+            for each in earlier.pack if earlier else ():
+                for user in _users_within(each, self._region):
                     replace_operand(user, each, variable.result(each.number))
-        self._bind(variable)
+        self.visible[name] = variable
 
     def obscure(self, name: bytes) -> Variable:
         """Within this region, the name may be one of its arguments, or what it was. `%name#1` is no argument."""
         variable = Variable(name)
-        variable.head = self.lookup(name).head
-        self._bind(variable)
+        variable.first = self.lookup(name).head
+        self._hidden.setdefault(name, self.visible.get(name))
+        self.visible[name] = variable
         return variable
-
-    def _bind(self, variable: Variable) -> None:
-        self._hidden[-1].append((variable.name, self._bindings.get(variable.name)))
-        self._bindings[variable.name] = _Binding(variable, self._regions[-1])
 
 
 def _users_within(variable: Variable, region: Region) -> list[Op | Gap]:

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from ..ir.payload import Value, split_use
-from ..steps import FRESH, Change, KnownStep, call_with_values, known_with_values, results_of
+from ..steps import FRESH, Change, KnownStep, known_with_values, results_of
 from ..syntax.reader import WrittenOp
 from .kernel import Kernel, LinalgKernel
 from .kernels import Kernels
@@ -20,7 +20,7 @@ class View(NamedTuple):
     kernels: tuple[Kernel, ...]  # one for each step
     used: tuple[int, ...]  # the positions of the last step's results that are used
     places: dict[str, int]  # for each value's name, its place among the window's variables
-    written: WrittenOp | None  # the last step, if it is one of the user's structured ops
+    written: WrittenOp | None  # how the last step was written, if it is one of the user's structured ops
 
 
 class Window:
@@ -40,6 +40,10 @@ class Window:
         self._used = tuple([at for at, result in enumerate(results) if result.uses]) if len(results) > 1 else (0,)
         self.key: Hashable = (*self._wiring, *self._constants, self._used)
 
+    def key_with(self, kernel: Kernel) -> Hashable:
+        """The key that the window would have with another kernel for its last op."""
+        return (*self._wiring[:-1], (kernel, self._wiring[-1][1]), *self._constants, self._used)
+
     def view(self) -> View:
         kernels = tuple(kernel for kernel, _ in self._wiring)
         # The last op keeps its own names, as messages and its spellings of types use them.
@@ -48,9 +52,8 @@ class Window:
         names.update({place: name for name, place in own_names if FRESH not in name})
         changes = [self._renaming(_places_by_name(*wiring), names) for wiring in self._wiring]
         steps = tuple(known_with_values(_step(kernel), change) for kernel, change in zip(kernels, changes))
-        last, written = kernels[-1], None
-        if isinstance(last, LinalgKernel):
-            written = last.written._replace(call=call_with_values(last.written.call, changes[-1]))
+        last = kernels[-1]
+        written = last.written if isinstance(last, LinalgKernel) else None
         used = self._used if self.last.results else ()
         return View(steps, kernels, used, {name: place for place, name in names.items()}, written)
 

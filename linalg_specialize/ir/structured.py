@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .affine import ZERO, AffineMap
 from .constant import Constant
-from .payload import CAPTURE, EXTRACT, INIT, INPUT, Expr, Payload, Value
+from .payload import CAPTURE, EXTRACT, INIT, INPUT, Expr, Payload, Value, walk
 
 PARALLEL = "parallel"
 REDUCTION = "reduction"
@@ -94,12 +94,22 @@ class StructuredOp:
         return tuple(loop for loop, kind in enumerate(self.iterators) if kind != PARALLEL)
 
     @cached_property
+    def nodes(self) -> list[Expr]:
+        """All that the yields reach, operands first."""
+        return walk(self.yields)
+
+    @cached_property
+    def loops_of_axes(self) -> tuple[tuple[int | None, ...], ...]:
+        """For each operand, the loop that indexes each axis by itself, if one does."""
+        return tuple([tuple([result.loop for result in indexing.results]) for indexing in self.maps])
+
+    @cached_property
     def axes_of_loops(self) -> tuple[tuple[tuple[Value, int], ...], ...]:
         """For each loop, the `(value, axis)` pairs that it indexes alone. These give the loop its extent."""
         found: list[list[tuple[Value, int]]] = [[] for _ in self.iterators]
-        for value, indexing in self.operands:
-            for axis, result in enumerate(indexing.results):
-                if (loop := result.loop) is not None:
+        for value, loops in zip(self.inputs + self.outputs, self.loops_of_axes):
+            for axis, loop in enumerate(loops):
+                if loop is not None:
                     found[loop].append((value, axis))
         return tuple(map(tuple, found))
 

@@ -20,13 +20,13 @@ from ..steps import (
     SoftmaxStep,
     StructuredStep,
 )
-from .extents import EMPTY, ONE, Extent, product
-from .indices import Loop, Part, total
+from .extents import EMPTY, Extent, product
+from .indices import Part, loops_in, total
 from .loops import bindings
 from .side import Side
 from .softmax import softmax
 from .structured import outputs_after
-from .tensors import Tensor, axes, kept_small
+from .tensors import Tensor, axes, kept_small, loops_over
 from .terms import GIVEN, POSITION, UNDEFINED, Term
 
 _ONE_OF = "tensor.from_elements"  # of its arguments, the one at the position that the last gives
@@ -43,8 +43,7 @@ class Write(NamedTuple):
         """Equal for writes that leave the same in memory, through whatever views."""
         if EMPTY in self.memref.shape or self.contents.term == self.memref.term:
             return None
-        loops = [Loop(axis, extent) for axis, extent in enumerate(self.memref.shape) if extent != ONE]
-        binding = bindings([self.memref.term, self.contents.term], loops)[0]
+        binding = bindings([self.memref.term, self.contents.term], loops_over(self.memref.shape))[0]
         return binding.outline, binding.indices
 
 
@@ -74,7 +73,7 @@ def evaluate(side: Side, step: KnownStep, lookup: Callable[[Value], Tensor]) -> 
         case ReshapeStep():
             result = _reshaped(side, step, tensor_of(step.source), [tensor_of(size) for size in step.sizes])
         case ShapeStep():
-            position = Term(side.algebra.terms.node(POSITION, "index"), tuple(axes([Extent(len(step.sizes))])))
+            position = Term(side.algebra.terms.node(POSITION, "index"), axes((Extent(len(step.sizes)),)))
             elements = [*(tensor_of(size).term for size in step.sizes), position]
             result = Tensor(
                 step.result.type, (Extent(len(step.sizes)),), side.algebra.build(_ONE_OF, "index", elements)
@@ -86,7 +85,7 @@ def evaluate(side: Side, step: KnownStep, lookup: Callable[[Value], Tensor]) -> 
 
 def resolved(side: Side, tensor: Tensor) -> Tensor:
     """The tensor with the one spelling that equal extents share."""
-    return tensor.with_shape(tuple(map(side.equalities.resolved, tensor.shape)))
+    return tensor.with_shape(side.equalities.resolved_shape(tensor.shape))
 
 
 def are_equal(side: Side, first: Tensor, second: Tensor) -> bool:
@@ -147,7 +146,7 @@ def _flat_reshaped(side: Side, type: Type, source: Tensor, sizes: Tensor) -> Ten
             side.need_equal(extent, Extent(static))
         shape.append(side.equalities.resolved(extent) if static is None else Extent(static))
     side.need_equal(product(source.shape), product(shape))
-    term = source.regrouped(shape, [(range(len(source.shape)), range(len(shape)))])
+    term = source.regrouped(tuple(shape), [(range(len(source.shape)), range(len(shape)))])
     return kept_small(terms, Tensor(type, tuple(shape), term))
 
 
@@ -157,5 +156,5 @@ def _softmax(side: Side, source: Tensor, output: Tensor, axis: int) -> Tensor:
     source = resolved(side, source)
     if EMPTY in source.shape:
         return output
-    row = [Loop(axis, source.shape[axis])] if source.shape[axis] != ONE else []
+    row = list(loops_in([axes(source.shape)[axis]]))
     return Tensor(output.type, source.shape, softmax(side.algebra, source.term, row))

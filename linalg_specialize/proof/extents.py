@@ -62,7 +62,12 @@ class Equalities:
             extent = product([Extent(extent.factor), *factors])
         return extent
 
+    def resolved_shape(self, shape: tuple[Extent, ...]) -> tuple[Extent, ...]:
+        return tuple(map(self.resolved, shape)) if self._values else shape
+
     def hold(self, first: Extent, second: Extent) -> bool:
+        if first == second:
+            return True
         first, second = self._in_lowest_terms(first, second)
         return first == second or frozenset((first, second)) in self._unsolved
 

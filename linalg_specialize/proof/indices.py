@@ -45,8 +45,10 @@ def index_of(loop: Loop) -> Index:
 
 
 def lone_loop(index: Index) -> Loop | None:
-    if len(index) == 1 and index[0].weight == ONE and isinstance(index[0].atom, Loop):
-        return index[0].atom
+    if len(index) == 1:
+        atom, weight = index[0]
+        if weight == ONE and type(atom) is Loop:
+            return atom
     return None
 
 
@@ -192,11 +194,10 @@ def substituted(index: Index, values: Mapping[int, Index]) -> Index:
 
 def flattened(indices: Sequence[Index], extents: Sequence[Extent]) -> Index:
     """The position of an element in row-major order."""
-    parts, stride = [], ONE
-    for index, extent in zip(reversed(indices), reversed(extents)):
-        parts += scaled(index, stride)
-        stride = stride.times(extent)
-    return total(parts)
+    position = ZERO
+    for index, extent in zip(indices, extents):
+        position = total([*scaled(position, extent), *index]) if position else index
+    return position
 
 
 def unflattened(position: Index, extents: Sequence[Extent]) -> list[Index]:

@@ -23,7 +23,7 @@ class Side:
         self._is_original = is_original
 
     def need_equal(self, first: Extent, second: Extent) -> None:
-        if first == second or self.equalities.hold(first, second):
+        if self.equalities.hold(first, second):
             return
         if not self._is_original:
             raise Refusal("shape", "it needs two extents to be equal, and they may differ")

@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
-from ..ir.payload import INIT, LOOP_INDEX, Expr, Value, walk
+from ..ir.affine import AffineExpr, AffineMap
+from ..ir.payload import INIT, INPUT, LOOP_INDEX, Expr, Value
 from ..ir.reason import Refusal
 from ..ir.scalar_ops import MAY_TRAP
-from ..ir.structured import PARALLEL, Operand, StructuredOp
+from ..ir.structured import PARALLEL, StructuredOp
 from .extents import EMPTY, ONE, Extent
-from .indices import ZERO, Index, Loop, from_affine, index_of, lone_loop
+from .indices import ZERO, Index, from_affine, lone_loop
 from .side import Side
 from .softmax import as_softmax
-from .tensors import Tensor, any_element, axes, kept_small
-from .terms import POSITION, Term
+from .tensors import Tensor, any_element, axes, kept_small, loops_over
+from .terms import ACCUMULATOR, POSITION, Term
 
 
 class _Access(NamedTuple):
@@ -29,59 +30,73 @@ def outputs_after(side: Side, op: StructuredOp, tensor_of: Callable[[Value], Ten
     """What each output holds once the op has run."""
     if op.payload.unreadable:
         raise Refusal(*op.payload.unreadable)
-    extents = [_loop_extent(side, [tensor_of(value).shape[axis] for value, axis in each]) for each in op.axes_of_loops]
+    tensors = list(map(tensor_of, op.inputs + op.outputs))
+    extents = _loop_extents(side, op, tensors)
     if EMPTY in extents:
-        return [tensor_of(output) for output in op.outputs]
-    return _LoopNest(side, op, tensor_of, extents).outputs()
+        return tensors[len(op.inputs) :]
+    return _LoopNest(side, op, tensors, extents, tensor_of).outputs()
 
 
-def _loop_extent(side: Side, axes: Sequence[Extent]) -> Extent:
-    for other in axes[1:]:
-        side.need_equal(axes[0], other)
-    return side.equalities.resolved(axes[0])
+def _loop_extents(side: Side, op: StructuredOp, tensors: Sequence[Tensor]) -> tuple[Extent, ...]:
+    """All the axes that a loop indexes by itself must have its extent."""
+    extents: dict[int, Extent] = {}
+    for tensor, loops in zip(tensors, op.loops_of_axes):
+        for extent, loop in zip(tensor.shape, loops):
+            if loop is not None and extents.setdefault(loop, extent) != extent:
+                side.need_equal(extents[loop], extent)
+    if len(extents) < op.loop_count:
+        raise Refusal("maps", "no operand gives one of its loops an extent")
+    return side.equalities.resolved_shape(tuple([extents[loop] for loop in range(op.loop_count)]))
 
 
 class _LoopNest:
     """Forgiven: how loops are numbered, loops of extent 1, the order of inputs, and whatever no yield reaches."""
 
     def __init__(
-        self, side: Side, op: StructuredOp, tensor_of: Callable[[Value], Tensor], extents: Sequence[Extent]
+        self,
+        side: Side,
+        op: StructuredOp,
+        tensors: Sequence[Tensor],
+        extents: tuple[Extent, ...],
+        tensor_of: Callable[[Value], Tensor],
     ) -> None:
         self._side = side
         self._op = op
         self._tensor_of = tensor_of
-        self._indices: list[Index] = []  # of all the op's loops
-        self._loops: list[Loop] = []  # those that run more than once
-        self._parallel: set[Loop] = set()
-        for extent, iterator in zip(extents, op.iterators):
-            loop = Loop(len(self._loops), extent)
-            self._indices.append(index_of(loop))
-            if extent != ONE:
-                self._loops.append(loop)
-                self._parallel.update([loop] if iterator == PARALLEL else [])
-        self._reduced = [loop for loop in self._loops if loop not in self._parallel]
-        self._nodes = walk(op.yields)
-        self._accesses = {operand: self._access(operand) for operand in op.operands}
-        self._outputs = [self._accesses[output] for output in op.outs]
-        in_order = self._reads_what_it_writes()
+        self._indices = axes(extents)  # of all the op's loops
+        self._loops = loops_over(extents)  # those that run more than once
+        iterators = [iterator for iterator, index in zip(op.iterators, self._indices) if index]
+        self._reduced = [loop for loop, iterator in zip(self._loops, iterators) if iterator != PARALLEL]
+        self._accesses = list(map(self._operand_access, tensors, op.maps, op.loops_of_axes))
+        self._outputs = self._accesses[len(op.inputs) :]
         # An output is regular if each of its elements belongs to one iteration of the parallel loops.
-        self._is_regular = [not in_order and self._covers_once(output) for output in self._outputs]
+        self._is_regular = list(map(self._covers_once, self._outputs))
+        if self._reads_what_it_writes():
+            self._is_regular = [False] * len(self._outputs)
 
-    def _access(self, operand: Operand) -> _Access:
-        tensor = self._tensor_of(operand.value)
-        indices = tuple([from_affine(result, self._indices) for result in operand.map.results])
-        for index, extent in zip(indices, tensor.shape):
-            self._side.note_access(index, extent, self._loops)
-        return _Access(tensor, indices, tensor.read(indices))
+    def _operand_access(self, tensor: Tensor, indexing: AffineMap, loops: Sequence[int | None]) -> _Access:
+        """An axis that a loop indexes by itself has that loop's extent, so only the others can be overrun."""
+        indices = [
+            self._checked_index(result, extent) if loop is None else self._indices[loop]
+            for result, loop, extent in zip(indexing.results, loops, tensor.shape)
+        ]
+        return _Access(tensor, tuple(indices), tensor.read(indices))
+
+    def _checked_index(self, result: AffineExpr, extent: Extent) -> Index:
+        index = from_affine(result, self._indices)
+        self._side.note_access(index, extent, self._loops)
+        return index
 
     def _covers_once(self, output: _Access) -> bool:
-        loops = [lone_loop(index) for index in output.indices if index != ZERO]
-        extents = [
-            extent for index, extent in zip(output.indices, output.tensor.shape) if index != ZERO or extent != ONE
-        ]
-        if len(loops) != len(self._parallel) or set(loops) != self._parallel or len(extents) != len(loops):
-            return False
-        return all(loop and self._side.equalities.hold(loop.extent, extent) for loop, extent in zip(loops, extents))
+        parallel = {loop for loop in self._loops if loop not in self._reduced}
+        for index, extent in zip(output.indices, output.tensor.shape):
+            if index == ZERO and self._side.equalities.hold(extent, ONE):
+                continue
+            loop = lone_loop(index)
+            if loop is None or loop not in parallel or not self._side.equalities.hold(loop.extent, extent):
+                return False
+            parallel.remove(loop)
+        return not parallel
 
     def _reads_what_it_writes(self) -> bool:
         """Whether one iteration may see what another wrote to a memref. Different memrefs are taken not to overlap."""
@@ -90,21 +105,20 @@ class _LoopNest:
             return False
         if len({output.element.node for output in written}) < len(written):
             return True
-        operands = [self._op.operand_of(node) for node in self._nodes if node.op != INIT]
-        reads = [self._accesses[operand].element for operand in operands if operand and operand in self._accesses]
+        reads = [self._accesses[node.position].element for node in self._op.nodes if node.op == INPUT]
         return any(
-            read.node is output.element.node
-            and (read != output.element or self._reduced or not self._covers_once(output))
-            for output in written
+            read.node is output.element.node and (read != output.element or self._reduced or not covers_once)
+            for output, covers_once in zip(self._outputs, self._is_regular)
+            if output.tensor.type.kind == "memref"
             for read in reads
         )
 
     def outputs(self) -> list[Tensor]:
         terms: dict[Expr, Term] = {}
-        for node in self._nodes:
+        for node in self._op.nodes:
             terms[node] = self._term(node, [terms[argument] for argument in node.args])
         steps = [terms[result] for result in self._op.yields]
-        for node in self._nodes:
+        for node in self._op.nodes:
             if node.op in MAY_TRAP:
                 self._note_trap(terms[node], steps)
         return [self._output(position, steps) for position in range(len(steps))]
@@ -119,26 +133,35 @@ class _LoopNest:
         if node.op == LOOP_INDEX:
             index = self._indices[node.position]
             return Term(algebra.terms.node(POSITION, node.type), (index,)) if index else algebra.terms.size_of(EMPTY)
-        # Only an element that is visited once still has its initial value when the payload reads it.
-        if node.op == INIT and (self._reduced or not self._is_regular[node.position]):
-            return algebra.terms.accumulator(node.position, node.type)
-        operand = self._op.operand_of(node)
-        assert operand
-        return (self._accesses.get(operand) or self._access(operand)).element
+        if node.op == INPUT:
+            return self._accesses[node.position].element
+        if node.op == INIT:
+            # Only an element that is visited once still has its initial value when the payload reads it.
+            is_initial = self._is_regular[node.position] and not self._reduced
+            return (
+                self._outputs[node.position].element
+                if is_initial
+                else algebra.terms.accumulator(node.position, node.type)
+            )
+        captured = self._op.operand_of(node)
+        assert captured
+        tensor = self._tensor_of(captured.value)
+        return tensor.read(list(map(self._checked_index, captured.map.results, tensor.shape)))
 
     def _output(self, position: int, steps: Sequence[Term]) -> Tensor:
         terms, output = self._side.algebra.terms, self._outputs[position]
         tensor, step = output.tensor, steps[position]
-        if step.node is terms.accumulator(position, step.node.type).node:
+        if (step.node.op, step.node.detail) == (ACCUMULATOR, position):
             return tensor
         if not self._is_regular[position] or (step.node.accumulators and not all(self._is_regular)):
             identity = (position, self._in_order(steps))
             return tensor._replace(term=any_element(terms, "loop nest", step.node.type, identity, tensor.shape))
         if self._reduced:
             step = self._side.algebra.reductions.reduced(position, steps, self._starts, self._reduced)
-        loops = map(lone_loop, output.indices)
-        term = step.at({loop.number: axis for loop, axis in zip(loops, axes(tensor.shape)) if loop})
-        return kept_small(terms, tensor._replace(term=term))
+        if output.indices != axes(tensor.shape):
+            loops = map(lone_loop, output.indices)
+            step = step.at({loop.number: axis for loop, axis in zip(loops, axes(tensor.shape)) if loop})
+        return kept_small(terms, Tensor(tensor.type, tensor.shape, step))
 
     @property
     def _starts(self) -> list[Term]:

@@ -11,6 +11,7 @@ Equal nodes are one object. Transposes, broadcasts and reshapes change only a te
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import islice, product
 from typing import NamedTuple
 
@@ -65,13 +66,16 @@ class Term(NamedTuple):
     @property
     def spellings(self) -> list[Term]:
         """The term, and the equal ones that a symmetric node gives, as `x[i] * x[j]` is `x[j] * x[i]`."""
-        others = [Term(self.node, tuple(self.indices[at] for at in order)) for order in self.node.symmetries]
-        return [self, *others]
+        spellings = [self]
+        for order in self.node.symmetries:
+            spellings.append(Term(self.node, tuple(self.indices[at] for at in order)))
+        return spellings
 
     def equals(self, other: Term) -> bool:
         return self.node is other.node and other in self.spellings
 
 
+@cache
 def parameter(position: int) -> Index:
     """Parameters are loops with negative numbers, of which nothing is known."""
     return (Part(Loop(~position, _ANY_EXTENT), ONE),)
@@ -113,7 +117,10 @@ class Terms:
 
     def applied(self, op: str, type: str, arguments: Sequence[Term], detail: Hashable = "") -> Term:
         """One scalar op, as it is. Forgiven: the order of commutative operands."""
-        orders = [arguments, arguments[::-1]] if op in COMMUTATIVE else [arguments]
+        if op in COMMUTATIVE:
+            arguments = sorted(arguments, key=lambda term: term.node.serial)
+        may_swap = op in COMMUTATIVE and arguments[0].node is arguments[1].node
+        orders = [arguments, arguments[::-1]] if may_swap else [arguments]
         readings = [_wired(arrangement) for arrangement in arrangements(*orders)]
         wiring, indices = min(readings, key=lambda reading: reading[0])
         node = self.node(op, type, detail, wiring)

@@ -1,4 +1,8 @@
-"""Finds where a known op ends, without parsing it. The end is just before the op's location."""
+"""Finds where a known op ends, without parsing it. The end is just before the op's location.
+
+A pattern takes the parts of an op for as long as they are plain. Where it stops at a part that is not, such as a long
+string or a comment within brackets, the routines of `skipping.py` take that one part, and the pattern goes on.
+"""
 
 from __future__ import annotations
 
@@ -11,15 +15,22 @@ from .tokens import BLANK, VALUE, WORD, WORD_END
 
 def _plain_group(depth: int) -> bytes:
     """Brackets with no comment and no long string within. The parser checks that they match."""
-    inner = rb"|" + _plain_group(depth - 1) if depth > 1 else b""
-    return rb'[(\[{](?>(?:[^()\[\]{}"/]{1,4096}+|"[^"\\\n]{0,64}+"%b){0,256})[)\]}]' % inner
+    text = rb'[^()\[\]{}"/]{0,4096}+'
+    inner = rb'"[^"\\\n]{0,64}+"' + (b"|" + _plain_group(depth - 1) if depth > 1 else b"")
+    return rb"[(\[{]%b(?>(?:(?:%b)%b){0,256})[)\]}]" % (text, inner, text)
 
 
-_GROUP = rb"(?!\{-\#)" + _plain_group(4)  # `{-#` opens a file's resources
 _CLAUSE = rb"(?:ins|outs|attrs|indexing_maps|kind|permutation|dimensions?)" + WORD_END
-_LINALG_PARTS = re.compile(rb"(?:%b(?:%b|%b))*" % (BLANK, _GROUP, _CLAUSE))
-# Operands, groups, and keywords such as `output_shape` or `fastmath<nnan>`.
-_SIMPLE_PARTS = re.compile(rb"(?:%b(?:%b|,|%b|(?![\w$]*\.)%b(?:<[\w, ]*>)?))*" % (BLANK, VALUE, _GROUP, WORD))
+# The group `more` starts a part that is not plain. `{-#` opens a file's resources.
+_LINALG_PARTS = re.compile(
+    rb"(?:\s*+(?:%b|(?!\{-\#)%b|=(?=\s*\[)|->\s*+tensor<[\w?]*+>))*(?P<more>%b(?:[(\[<=\#]|\{(?!-\#)|->|%b))?"
+    % (_CLAUSE, _plain_group(3), BLANK, _CLAUSE)
+)
+# Operands, and keywords such as `output_shape` or `fastmath<nnan>`; then a colon or a bracket.
+_SIMPLE_PARTS = re.compile(
+    rb"(?:%b(?:%b|,|\[[\w\s,%%\[\]]*\]|\(\)|(?![\w$]*\.)%b(?:<[\w, ]*>)?))*%b(?P<more>[:(\[{])?"
+    % (BLANK, VALUE, WORD, BLANK)
+)
 _TYPE_JOINT = re.compile(rb"%b(?:(?:into|to)%b|,|->)%b" % (BLANK, WORD_END, BLANK))
 _OPENERS = (b"(", b"[", b"{", b"<")
 
@@ -27,20 +38,21 @@ _OPENERS = (b"(", b"[", b"{", b"<")
 def linalg_end(source: Source, name_end: int) -> int:
     """A linalg op in the custom form: groups and clauses, in any order, and `-> type`."""
     data, end = source.data, name_end
-    while True:
-        end = _LINALG_PARTS.match(data, end).end()  # type: ignore[union-attr]
+    while (found := _LINALG_PARTS.match(data, end)) and found["more"]:
+        end = found.start("more")
         at = skip_trivia(source, end)
-        ahead = data[at : at + 3]
-        if ahead.startswith(_OPENERS) and ahead != b"{-#":
+        mark = data[at : at + 1]
+        if mark in _OPENERS:
             end = skip_group(source, at)
-        elif ahead.startswith(b"->"):
-            end = skip_atom(source, skip_trivia(source, at + 2))
-        elif ahead.startswith(b"="):
-            end = skip_atom(source, skip_trivia(source, at + 1))
-        elif ahead.startswith(b"#") and end == name_end:
+        elif mark in b"-=":
+            end = skip_atom(source, skip_trivia(source, at + len(b"->" if mark == b"-" else b"=")))
+        elif mark != b"#":
+            end = found.end()  # a clause after a comment
+        elif end == name_end:
             end = skip_sigil_name(source, at)
         else:
             return end
+    return found.end() if found else end
 
 
 def quoted_end(source: Source, name_end: int) -> int:
@@ -61,9 +73,11 @@ def constant_end(source: Source, name_end: int) -> int:
 
 def simple_end(source: Source, name_end: int) -> int | None:
     """Operands, then `: type`, perhaps with a second type. None if the op is not of that shape."""
-    at = skip_trivia(source, _SIMPLE_PARTS.match(source.data, name_end).end())  # type: ignore[union-attr]
-    if source.data[at : at + 1] != b":":
-        return None
-    end = skip_atom(source, skip_trivia(source, at + 1))
+    end = name_end
+    while (found := _SIMPLE_PARTS.match(source.data, end)) and found["more"] != b":":
+        if not found["more"]:
+            return None
+        end = skip_group(source, found.start("more"))
+    end = skip_atom(source, skip_trivia(source, found.end() if found else end))
     joint = _TYPE_JOINT.match(source.data, end)
     return skip_atom(source, joint.end()) if joint else end

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ CLOSERS = dict(zip(b"([{<", b")]}>"))
 _TRIVIA = re.compile(tokens.BLANK)
 _SHORT_STRING = re.compile(tokens.SHORT_STRING)
 _WORD = re.compile(rb"-?%b(?:%b|%b)|%b|%b|" % (tokens.BLANK, tokens.FLOAT, tokens.INT, tokens.SYMBOL, tokens.WORD))
+_PLAIN_ATOM = re.compile(rb"(?:tensor|memref|dense_resource)<[\w?.]*+>")
 _SIGIL_NAME = re.compile(rb"%b|[#!]" % tokens.SIGIL_NAME)
 # Whatever can open, close or hide a bracket.
 _MARK = re.compile(rb'(?P<numbers>\[[\w\s.,+-]{0,4096}+\][\s,]*+){1,256}|[][(){}"<>]|->|//|%b<' % tokens.SIGIL_NAME)
@@ -108,6 +109,8 @@ def skip_sigil_name(source: Source, start: int) -> int:
 def skip_atom(source: Source, start: int) -> int:
     """Skips a type or an attribute, up to any `: type` or `-> results` that continues it."""
     data = source.data
+    if plain := _PLAIN_ATOM.match(data, start):
+        return plain.end()
     first = data[start : start + 1]
     if first in (b"#", b"!"):
         return skip_sigil_name(source, start)
@@ -138,7 +141,7 @@ def skip_value(source: Source, start: int) -> int:
 
 def outside_strings(source: Source, start: int, end: int, wanted: bytes) -> Iterator[re.Match[bytes]]:
     """The matches of `wanted` that are in no string, comment or dialect body. It may itself match comments."""
-    pattern = re.compile(rb'(?P<hidden>"|%b<)|%b|(?P<comment>%b)' % (tokens.SIGIL_NAME, wanted, tokens.COMMENT))
+    pattern = _wanted_or_hidden(wanted)
     while found := pattern.search(source.data, start, end):
         start = found.end()
         if found["hidden"]:
@@ -146,6 +149,11 @@ def outside_strings(source: Source, start: int, end: int, wanted: bytes) -> Iter
         elif not found["comment"]:
             yield found
         source.reached(start)
+
+
+@cache
+def _wanted_or_hidden(wanted: bytes) -> re.Pattern[bytes]:
+    return re.compile(rb'(?P<hidden>"|%b<)|%b|(?P<comment>%b)' % (tokens.SIGIL_NAME, wanted, tokens.COMMENT))
 
 
 class Lexeme(NamedTuple):
@@ -186,6 +194,7 @@ def tokens_in(source: Source, start: int, end: int) -> Iterator[Lexeme]:
         yield Lexeme(kind, at, start, data[at : min(start, at + LONGEST_LEXEME)])
 
 
-def comments_in(source: Source, start: int, end: int) -> Iterator[tuple[int, int]]:
-    if source.find(b"//", start, end) >= 0:
-        yield from (found.span() for found in outside_strings(source, start, end, tokens.COMMENT))
+def comments_in(source: Source, start: int, end: int) -> Iterable[tuple[int, int]]:
+    if source.find(b"//", start, end) < 0:
+        return ()
+    return (found.span() for found in outside_strings(source, start, end, tokens.COMMENT))

@@ -86,9 +86,12 @@ class Source:
 
     def windows(self, start: int, end: int) -> Iterator[tuple[int, int]]:
         """A span in parts that are small enough to hold in memory."""
-        for low in range(start, end, WINDOW):
-            self.reached(low)
-            yield low, min(low + WINDOW, end)
+        while end - start > WINDOW:
+            self.reached(start)
+            yield start, start + WINDOW
+            start += WINDOW
+        if start < end:
+            yield start, end
 
     def find(self, needle: bytes, start: int, end: int) -> int:
         for low, high in self.windows(start, end):
