@@ -135,6 +135,7 @@ class Call(NamedTuple):
     axes: tuple[int, ...] = ()  # the permutation, or the added or reduced dimensions
     body: Payload | None = None
     iterators: tuple[str, ...] = ()  # of a generic
+    is_added: bool = False  # it only helps the op that the user's becomes; set for the filters alone
 
     @property
     def name(self) -> str:

@@ -32,6 +32,7 @@ class Options(NamedTuple):
     keep_going: bool = False
     warnings_as_errors: bool = False
     raise_: bool = False
+    raise_softmax: bool = False
     verify: bool = False
     fastmath: frozenset[str] = frozenset()
     split_marker: bytes = b"// -----"  # parts a file into independent ones
@@ -49,11 +50,16 @@ class Options(NamedTuple):
         """The release that the input is read as. A file that is being retargeted was not written for the target."""
         return RELEASES[-1] if self.retarget else self.target
 
+    @property
+    def raises(self) -> bool:
+        """A profile's `raise-softmax` must not touch the generics of a file that is only being retargeted."""
+        return self.raise_ or (self.raise_softmax and bool(self.sources))
+
     def permits(self, call: Call) -> bool:
         """In named mode, linalg.elementwise stands in for the named ops that a release lacks; contract does not."""
         if self.named_only and call.op.form != "named":
             return False
-        return self.filters.allows(call) and not (call.op.name == "contract" and self.emit == "named")
+        return self.filters.may_allow(call) and not (call.op.name == "contract" and self.emit == "named")
 
     def validated(self) -> Options:
         if self.emit not in get_args(Emit):

@@ -55,14 +55,16 @@ _PROPERTIES: dict[str, Callable[[Call], bool]] = {
     "strided": lambda call: any(stride != 1 for stride in call.strides),
     "dilated": lambda call: any(dilation != 1 for dilation in call.dilations),
     "dynamic": lambda call: any(None in value.type.shape for value in (*call.inputs, *call.outputs)),
+    "scalar": lambda call: any(value.type.kind == "scalar" for value in call.inputs),
+    "added": lambda call: call.is_added,
 }
 
 
 class Variant(NamedTuple):
     """One word between angle brackets."""
 
-    subject: str  # "function", "from", "to", or one of the properties
-    glob: str  # on the function or the element type
+    subject: str  # "function", "from", "to", "rank", or one of the properties
+    glob: str  # on the function, the element type or the rank
     is_negated: bool
 
     def holds_for(self, call: Call) -> bool:
@@ -74,6 +76,8 @@ class Variant(NamedTuple):
                 found = any(fnmatchcase(value.type.element, self.glob) for value in call.inputs)
             case "to":
                 found = any(fnmatchcase(value.type.element, self.glob) for value in call.outputs)
+            case "rank":
+                found = any(fnmatchcase(str(value.type.rank), self.glob) for value in call.outputs)
             case _:
                 found = _PROPERTIES[self.subject](call)
         return found != self.is_negated
@@ -135,6 +139,10 @@ class Filters(NamedTuple):
         if self.only and not any(pattern.admits(call) for pattern in self.only):
             return False
         return not any(pattern.rules_out(call) for pattern in self.skip)
+
+    def may_allow(self, call: Call) -> bool:
+        """While a rewrite is being planned, it is still open which of its ops will count as added."""
+        return self.allows(call) or self.allows(call._replace(is_added=True))
 
     def objector(self, call: Call) -> str:
         """What rules out a call that is not allowed, in the user's words."""
@@ -226,13 +234,15 @@ def _read_variant(text: str) -> Variant:
     subject, _, element = word.partition("=")
     if subject in ("from", "to") and element:
         return Variant(subject, _read_type(element), is_negated)
+    if re.fullmatch(r"rank=(0|[1-9]\d*)", word):
+        return Variant(subject, element, is_negated)
     if word in _PROPERTIES:
         return Variant(word, "", is_negated)
     # The named op `max` computes the function `max_signed`, and either word will do.
     word = _FUNCTION_OF_NAMED_OP.get(word, word)
     if any(fnmatchcase(function, word) for function in FUNCTIONS):
         return Variant("function", word, is_negated)
-    choices = ", ".join([*_PROPERTIES, "from=TYPE", "to=TYPE"])
+    choices = ", ".join([*_PROPERTIES, "from=TYPE", "to=TYPE", "rank=N"])
     raise SpecializeError(f"unknown variant '{text}': choose from {choices}, or a kind of elementwise")
 
 

@@ -13,6 +13,7 @@ from ..ir.reason import Refusal
 from ..ir.structured import StructuredOp
 from ..ir.types import Shape, Type, scalar
 from ..options.choices import Options
+from ..options.filters import NO_FILTERS
 from ..proof.legality import legal_meaning, require_legal
 from ..proof.prover import prove, require_same
 from ..steps import (
@@ -167,7 +168,21 @@ class Plan:
             for number, step in enumerate(kept)
             if isinstance(step, LinalgStep | SoftmaxStep) and not any(step is each for each in self._trailing)
         ]
-        return Replacement(tuple(kept), dict(zip(positions, results)), main[-1])
+        replacement = Replacement(tuple(kept), dict(zip(positions, results)), main[-1])
+        filters = self.options.filters
+        for call in calls_of(replacement) if filters != NO_FILTERS else ():
+            if not filters.allows(call):
+                raise Refusal("filtered", f"it needs {call.name}, which {filters.objector(call)} rules out")
+        return replacement
+
+
+def calls_of(replacement: Replacement) -> list[Call]:
+    """Its linalg ops, as the filters see them."""
+    return [
+        step.call._replace(is_added=number != replacement.main)
+        for number, step in enumerate(replacement.steps)
+        if isinstance(step, LinalgStep)
+    ]
 
 
 def _needed(steps: Sequence[Step], values: Sequence[Value]) -> list[Step]:

@@ -67,6 +67,8 @@ class Raiser:
         return True
 
     def _fold(self, consumer: Op) -> bool:
+        if not self._rewriter.options.raise_:
+            return False
         if self.traits(consumer).kind not in _CONSUMERS or len(consumer.results) > 1:
             return False
         paths = list(self._paths(consumer))

@@ -21,9 +21,9 @@ from ..options.choices import Options
 from ..options.filters import NO_FILTERS, Filters
 from ..passes.normalize import hoist_invariants
 from ..passes.one_op import rewrite_alone, simplified
-from ..passes.plan import Plan
+from ..passes.plan import Plan, calls_of
 from ..passes.softmax_expansion import expand_softmax
-from ..steps import FRESH, LinalgStep, StructuredStep
+from ..steps import FRESH, StructuredStep
 from ..syntax.printer import op_name
 from .near_miss import nearest_miss
 
@@ -69,7 +69,7 @@ def diagnose(failed: Attempt, options: Options) -> Reason:
 
 
 def _filtered_needs(unfiltered: Proved, filters: Filters) -> list[str]:
-    calls = [step.call for step in unfiltered.replacement.steps if isinstance(step, LinalgStep)]
+    calls = calls_of(unfiltered.replacement)
     needs = (f"{call.name}, which {filters.objector(call)} rules out" for call in calls if not filters.allows(call))
     return list(dict.fromkeys(needs))
 
