@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .constant import Constant
 from .reason import Reason
-from .scalar_ops import FLAG_ATTRIBUTES, PREDICATES
+from .scalar_ops import FAST, FLAG_ATTRIBUTES, PREDICATES
 from .types import Type
 
 # Leaves. INPUT and INIT are block arguments, by position; CAPTURE is a value from outside the op.
@@ -83,6 +83,12 @@ class Expr:
         if self.detail:
             names.append("predicate" if self.op in PREDICATES else "roundingmode")
         return names
+
+    @property
+    def single_flags(self) -> list[str]:
+        """Its flags one by one, such as nsw, nuw and exact."""
+        lists = [flag.rpartition("<")[2].removesuffix(">") for flag in self.flags.split()]
+        return [each for listed in lists for case in listed.split(",") for each in (FAST if case == "fast" else [case])]
 
     def is_init(self, position: int = 0) -> bool:
         return self.op == INIT and self.position == position

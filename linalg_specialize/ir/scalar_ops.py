@@ -78,5 +78,7 @@ ROUNDING_MODES = ("to_nearest_even", "downward", "upward", "toward_zero", "to_ne
 FLAG_ATTRIBUTES = {"fastmath": "fastmath", "overflow": "overflowFlags", "exact": "isExact", "nneg": "nonNeg"}
 UNIT_FLAGS = ("exact", "nneg")  # the others list their cases, as in overflow<nsw>
 
+FAST = ("reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn")  # what fastmath<fast> stands for
+
 # The fast-math flags that some axiom can use.
 FASTMATH_FLAGS = ("nnan", "nsz", "arcp")

@@ -25,7 +25,6 @@ class Algebra:
         return first.equals(second)
 
     def build(self, op: str, type: str, arguments: Sequence[Term], detail: str = "") -> Term:
-        """Forgiven: fast-math and overflow flags, which never reach a term."""
-        return simplified(self, Scalar(op, type, arguments, detail), AXIOMS) or self.terms.applied(
-            op, type, arguments, detail
-        )
+        """One scalar op, or what an axiom makes of it. Its flags are no part of the term, but a risk."""
+        simpler = simplified(self, Scalar(op, type, arguments, detail), AXIOMS)
+        return simpler or self.terms.applied(op, type, arguments, detail)

@@ -26,8 +26,8 @@ from .loops import bindings
 from .side import Side
 from .softmax import softmax
 from .structured import outputs_after
-from .tensors import Tensor, axes, kept_small, loops_over
-from .terms import GIVEN, POSITION, UNDEFINED, Term
+from .tensors import Tensor, axes, is_too_large, kept_small, loops_over
+from .terms import GIVEN, POSITION, UNDEFINED, Term, Terms
 
 _ONE_OF = "tensor.from_elements"  # of its arguments, the one at the position that the last gives
 
@@ -66,18 +66,15 @@ def evaluate(side: Side, step: KnownStep, lookup: Callable[[Value], Tensor]) -> 
         case ScalarStep():
             result = _scalar(side, step, tensor_of)
         case DimStep():
-            result = Tensor(step.result.type, (), _size(side, tensor_of(step.source), tensor_of(step.axis).term))
+            # Not resolved: the size may feed the very check that keeps unequal extents from a later op.
+            result = Tensor(step.result.type, (), _size(side, lookup(step.source), tensor_of(step.axis).term))
         case EmptyStep():
             shape = _shape(side, step.result.type, [tensor_of(size) for size in step.sizes])
             result = Tensor(step.result.type, shape, Term(side.algebra.terms.node(UNDEFINED, step.result.type.element)))
         case ReshapeStep():
             result = _reshaped(side, step, tensor_of(step.source), [tensor_of(size) for size in step.sizes])
         case ShapeStep():
-            position = Term(side.algebra.terms.node(POSITION, "index"), axes((Extent(len(step.sizes)),)))
-            elements = [*(tensor_of(size).term for size in step.sizes), position]
-            result = Tensor(
-                step.result.type, (Extent(len(step.sizes)),), side.algebra.build(_ONE_OF, "index", elements)
-            )
+            result = _from_elements(side, step.result.type, [tensor_of(size).term for size in step.sizes])
         case FlatReshapeStep():
             result = _flat_reshaped(side, step.result.type, tensor_of(step.source), tensor_of(step.shape))
     return Outcome([result], [])
@@ -117,6 +114,7 @@ def _scalar(side: Side, step: ScalarStep, tensor_of: Callable[[Value], Tensor]) 
     term = side.algebra.build(expr.op, expr.type, arguments, expr.detail)
     if expr.op in MAY_TRAP:
         side.note_trap(term, [])
+    side.note_flags(expr, term)
     return Tensor(type, (), term)
 
 
@@ -130,18 +128,32 @@ def _reshaped(side: Side, step: ReshapeStep, source: Tensor, sizes: Sequence[Ten
         pairs = [((axis,), group) for axis, group in enumerate(step.groups)]
         for extent, group in zip(source.shape, step.groups):
             side.need_equal(extent, product(shape[axis] for axis in group))
-    return kept_small(side.algebra.terms, Tensor(step.result.type, shape, source.regrouped(shape, pairs)))
+    view = Tensor(step.result.type, shape, source.regrouped(shape, pairs))
+    if view.type.kind == "memref" and is_too_large(view.term):
+        raise Refusal("shape", "its views are too tangled to tell which memref they show")
+    return kept_small(side.algebra.terms, view)
+
+
+def _from_elements(side: Side, type: Type, elements: Sequence[Term]) -> Tensor:
+    shape = (Extent(len(elements)),)
+    position = Term(side.algebra.terms.node(POSITION, "index"), axes(shape))
+    return Tensor(type, shape, side.algebra.build(_ONE_OF, "index", [*elements, position]))
+
+
+def _extent_at(terms: Terms, sizes: Tensor, axis: int) -> Extent:
+    """One element of the shape operand of `tensor.reshape`."""
+    position = total([Part(None, Extent(axis))])
+    size = sizes.read([position])
+    if size.node.op == _ONE_OF and size.indices == (position,) and axis < len(size.node.arguments) - 1:
+        return terms.extent_of(size.arguments[axis])
+    # A symbol has no indices, so an element that has some gets a node of its own.
+    return terms.extent_of(Term(terms.node(GIVEN, "index", size)) if size.indices else size)
 
 
 def _flat_reshaped(side: Side, type: Type, source: Tensor, sizes: Tensor) -> Tensor:
     terms, shape = side.algebra.terms, []
     for axis, static in enumerate(type.shape):
-        position = total([Part(None, Extent(axis))])
-        size = sizes.read([position])
-        if size.node.op == _ONE_OF and size.indices == (position,) and len(size.node.arguments) == type.rank + 1:
-            extent = terms.extent_of(size.arguments[axis])
-        else:
-            extent = terms.extent_of(Term(terms.node(GIVEN, "index", size)) if size.indices else size)
+        extent = _extent_at(terms, sizes, axis)
         if static is not None:
             side.need_equal(extent, Extent(static))
         shape.append(side.equalities.resolved(extent) if static is None else Extent(static))

@@ -23,6 +23,7 @@ from ..steps import (
     SoftmaxStep,
     Step,
     StructuredStep,
+    operands_of,
 )
 
 
@@ -60,6 +61,7 @@ def require_well_typed(step: KnownStep) -> None:
         case ScalarStep(result, expr):
             is_splat = expr.literal is not None and result.type.kind == "tensor" and None not in result.type.shape
             fits = result.type.element == expr.type and (result.type.kind == "scalar" or is_splat)
+            fits &= all(operand.type.kind == "scalar" for operand in operands_of(step))
         case ReshapeStep(result, source, groups, sizes):
             wide, narrow = (source.type, result.type) if step.collapses else (result.type, source.type)
             fits = collapsed_shape(wide.shape, groups) == narrow.shape and wide.kind == narrow.kind != "scalar"
@@ -71,12 +73,9 @@ def require_well_typed(step: KnownStep) -> None:
             fits &= result.type == source.type._replace(shape=result.type.shape)
             fits &= (shape.type.kind, shape.type.shape) == ("tensor", (result.type.rank,))
         case SoftmaxStep(result, source, output, axis):
-            extents = zip(source.type.shape, output.type.shape)
             fits = source.type._replace(shape=output.type.shape) == output.type == result.type
-            fits &= source.type.rank == output.type.rank and all(
-                None in pair or len(set(pair)) == 1 for pair in extents
-            )
-            fits &= source.type.kind == "tensor"
+            fits &= source.type.kind == "tensor" and source.type.rank == output.type.rank
+            fits &= all(None in pair or pair[0] == pair[1] for pair in zip(source.type.shape, output.type.shape))
             fits &= 0 <= axis < source.type.rank and has_infinity_and_nan(source.type.element)
         case _:
             fits = True

@@ -45,8 +45,13 @@ def bindings(terms: Sequence[Term], loops: Sequence[Loop]) -> list[Binding]:
     nest.normalize()
     found = [nest.bound(arrangement) for arrangement in arrangements(nest.terms)]
     if len(found) > 1:
-        found.sort(key=lambda binding: (repr([term.indices for term in binding.arguments]), repr(binding[1:3])))
+        found.sort(key=_spelling)
     return [binding for binding in found if binding.outline == found[0].outline]
+
+
+def _spelling(binding: Binding) -> tuple[str, str]:
+    """Any key will do that both sides of a proof work out alike."""
+    return repr([term.indices for term in binding.arguments]), repr((binding.loops, binding.step))
 
 
 class _Nest:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -52,8 +52,9 @@ def prove(
 def require_same(original: StructuredOp, other: StructuredOp) -> Proof:
     """Proves that one structured op can replace another."""
     tensors = [output.type for output in original.outputs if output.type.kind == "tensor"]
-    results = tuple(Value(f"%{FRESH}result{position}", type) for position, type in enumerate(tensors))
-    return prove([StructuredStep(results, original)], [StructuredStep(results, other)], dict(zip(results, results)))
+    old = tuple(Value(f"%{FRESH}original{position}", type) for position, type in enumerate(tensors))
+    new = tuple(Value(f"%{FRESH}other{position}", type) for position, type in enumerate(tensors))
+    return prove([StructuredStep(old, original)], [StructuredStep(new, other)], dict(zip(old, new)))
 
 
 def last_result(steps: Sequence[KnownStep]) -> Term:
@@ -94,15 +95,24 @@ def _prove_with(
     old_side = settled(algebra, equalities, run_old)
     old_orders = set(algebra.reductions.orders_seen)
     replaced = {split_use(result.name) for result in results_of(old[-1])}
+    _require_new_names(before.tensors, new)
     after = _Values(algebra, {name: each for name, each in before.tensors.items() if name not in replaced})
     new_side = Side(algebra, equalities, is_original=False)
     after.run(new_side, new)
-    same_values = all(are_equal(new_side, before.lookup(old), after.lookup(new)) for old, new in pairs.items())
-    if not same_values or effects(before.writes) != effects(after.writes):
+    same_values = all(are_equal(new_side, before.lookup(was), after.lookup(now)) for was, now in pairs.items())
+    # The earlier old steps stay, and so do their writes.
+    if not same_values or effects(before.writes[-1:]) != effects(after.writes):
         raise Refusal("payload", "it computes something else, or reads other elements")
-    for risk in new_risks(old_side.risks, new_side.risks):
-        raise Refusal("payload", f"{risk.what} where the original does not")
+    if risks := new_risks(old_side.risks, new_side.risks):
+        raise Refusal("payload", f"{risks[0].what} where the original does not")
     return Proof(algebra.reductions.has_other_orders_than(old_orders), flags)
+
+
+def _require_new_names(old_names: Iterable[tuple[str, str]], steps: Sequence[KnownStep]) -> None:
+    """Else a name could mean one value here and another in the graph."""
+    names = [*old_names, *(split_use(result.name) for step in steps for result in results_of(step))]
+    if len(set(names)) < len(names):
+        raise Refusal("operands", "it defines a value twice")
 
 
 def effects(writes: Sequence[Sequence[Write]]) -> list[set[object]]:

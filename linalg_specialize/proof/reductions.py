@@ -6,24 +6,26 @@ from collections.abc import Hashable, Sequence
 
 from ..ir.scalar_ops import COMMUTATIVE
 from .indices import Loop
-from .loops import bindings
+from .loops import Binding, bindings
 from .terms import ACCUMULATOR, REDUCTION, Node, Term, Terms, symmetries
 
 
 class Reductions:
     """Makes reduction nodes. Their arguments are the step of each running value, then the start of each.
 
-    Forgiven: the order of the elements, where several loops feed one commutative combiner, as linalg leaves it open.
+    Forgiven: the order of the elements, where the original feeds one commutative combiner from several loops, as linalg
+    leaves it open. One loop has one order.
     """
 
     def __init__(self, terms: Terms) -> None:
         self._terms = terms
         self._in_order: dict[Hashable, Node] = {}
-        self._in_any_order: dict[Hashable, Node] = {}
-        self._open_orders: set[Hashable] = set()
+        self._in_any_order: dict[Hashable, Node] = {}  # the original's reductions whose order is open
         self.orders_seen: set[tuple[Node, Hashable]] = set()
 
-    def reduced(self, output: int, steps: Sequence[Term], starts: Sequence[Term], loops: Sequence[Loop]) -> Term:
+    def reduced(
+        self, output: int, steps: Sequence[Term], starts: Sequence[Term], loops: Sequence[Loop], *, is_original: bool
+    ) -> Term:
         """The final value of one output. Each step gives the next running value of its output."""
         needed = _needed_outputs(output, steps)
         own_steps = [steps[each] for each in needed]
@@ -32,20 +34,24 @@ class Reductions:
         if own_steps[0].node.op == ACCUMULATOR and own_steps[0].node.detail == 0:
             return starts[output]
         binding, *others = bindings([*own_steps, *(starts[each] for each in needed)], loops)
-        outline, exact = binding.outline, (binding.outline, binding.step)
-        if len(loops) > 1 and len(needed) == 1 and _is_combiner(own_steps[0].node):
-            self._open_orders.add(outline)
-        node = self._in_order.get(exact) or (self._in_any_order.get(outline) if outline in self._open_orders else None)
+        is_open = is_original and len(loops) > 1 and len(needed) == 1 and _is_combiner(own_steps[0].node)
+        node = self._in_order.get((binding.outline, binding.step))
+        if node is None and (is_open or not is_original):
+            node = self._in_any_order.get(binding.outline)
         if node is None:
-            node = self._terms.node(REDUCTION, steps[output].node.type, binding.loops, exact)
-            node.arguments = binding.arguments
-            node.symmetries = symmetries(
-                binding.indices, [each.indices for each in others if each.step == binding.step]
-            )
-        self._in_order[exact] = node
-        self._in_any_order.setdefault(outline, node)
+            node = self._new_node(binding, others)
+        if is_open:
+            self._in_any_order.setdefault(binding.outline, node)
         self.orders_seen.add((node, binding.step))
         return Term(node, binding.indices)
+
+    def _new_node(self, binding: Binding, other_spellings: Sequence[Binding]) -> Node:
+        key = (binding.outline, binding.step)
+        node = self._in_order[key] = self._terms.node(REDUCTION, binding.arguments[0].node.type, binding.loops, key)
+        node.arguments = binding.arguments
+        in_the_same_order = [other.indices for other in other_spellings if other.step == binding.step]
+        node.symmetries = symmetries(binding.indices, in_the_same_order)
+        return node
 
     def has_other_orders_than(self, orders: set[tuple[Node, Hashable]]) -> bool:
         """Whether one of those reductions has since been seen with its steps in another order."""

@@ -1,4 +1,4 @@
-"""What can go wrong while an op runs: a division that traps, or a read outside a tensor."""
+"""What can go wrong while an op runs: a division that traps, a read outside a tensor, or a flag that does not hold."""
 
 from __future__ import annotations
 
@@ -34,6 +34,15 @@ def risk(what: str, terms: Sequence[Term], loops: Sequence[Loop], effects: int) 
     cases = bindings(binding.arguments, [loop for loop in binding.loops if loop in used])[0]
     symbols = frozenset(symbol for loop in loops for symbol in loop.extent.symbols)
     return Risk(what, (cases.outline, cases.indices, binding.indices), Occasion(symbols, effects))
+
+
+def flag_risk(flag: str, op: str, term: Term) -> Risk:
+    """A flag such as nsw is allowed where the original has it on the same op of the same operands."""
+    node = term.node
+    # Running values are numbered by their outputs, which a rewrite may drop.
+    operands = frozenset(each.node for each in node.arguments if not each.node.accumulators)
+    cases = (flag, op, (node.type, operands) if node.accumulators else node)
+    return Risk(f"{op} has the flag {flag}", cases, Occasion(frozenset(), 0))
 
 
 def new_risks(old: Sequence[Risk], new: Sequence[Risk]) -> list[Risk]:

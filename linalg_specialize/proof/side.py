@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ..ir.payload import Expr
 from ..ir.reason import Refusal
 from .algebra import Algebra
 from .extents import Equalities, Extent
 from .indices import Index, Loop, bound, lone_loop
-from .risks import Risk, risk
+from .risks import Risk, flag_risk, risk
 from .terms import POSITION, Term
 
 
@@ -20,17 +21,21 @@ class Side:
         self.equalities = equalities
         self.risks: list[Risk] = []
         self.effects = 0  # how many ops with side effects have run
-        self._is_original = is_original
+        self.is_original = is_original
 
     def need_equal(self, first: Extent, second: Extent) -> None:
         if self.equalities.hold(first, second):
             return
-        if not self._is_original:
+        if not self.is_original:
             raise Refusal("shape", "it needs two extents to be equal, and they may differ")
         self.equalities.assume(first, second)
 
     def note_trap(self, division: Term, loops: Sequence[Loop]) -> None:
         self.risks.append(risk("it may divide by zero", [division], loops, self.effects))
+
+    def note_flags(self, op: Expr, term: Term) -> None:
+        """Forgiven: a flag that is dropped, or that `--fastmath` names."""
+        self.risks += [flag_risk(flag, op.op, term) for flag in op.single_flags if flag not in self.algebra.fastmath]
 
     def note_access(self, index: Index, extent: Extent, loops: Sequence[Loop]) -> None:
         """An access is a risk unless it is plainly within its axis."""

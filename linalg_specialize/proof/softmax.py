@@ -37,13 +37,13 @@ def softmax(algebra: Algebra, element: Term, row: Sequence[Loop]) -> Term:
 
 def as_softmax(algebra: Algebra, quotient: Term, loops: Sequence[Loop]) -> Term | None:
     """That form, if the term is a softmax along one of these loops."""
-    if (quotient.node.op, quotient.node.detail) != ("arith.divf", "") or not has_infinity_and_nan(quotient.node.type):
+    if not _is_plain(quotient, "arith.divf") or not _is_plain(quotient.node.arguments[0], "math.exp"):
         return None
-    if quotient.node.arguments[0].node.op != "math.exp" or quotient.node.accumulators:
+    if quotient.node.accumulators or not has_infinity_and_nan(quotient.node.type):
         return None
     exponential, total = quotient.arguments
     (shifted,) = exponential.arguments
-    if (shifted.node.op, shifted.node.detail) != ("arith.subf", ""):
+    if not _is_plain(shifted, "arith.subf"):
         return None
     element, peak = shifted.arguments
     other_loops = loops_in(total.indices)
@@ -51,6 +51,11 @@ def as_softmax(algebra: Algebra, quotient: Term, loops: Sequence[Loop]) -> Term 
         if _is_peak(algebra, peak, element, row) and _is_total(algebra, total, exponential, row):
             return softmax(algebra, element, row)
     return None
+
+
+def _is_plain(term: Term, op: str) -> bool:
+    """Whether it is that op, with no rounding mode."""
+    return term.node.op == op and not term.node.detail
 
 
 def _is_peak(algebra: Algebra, peak: Term, element: Term, row: Sequence[Loop]) -> bool:
@@ -85,4 +90,5 @@ def _reduced(algebra: Algebra, combiner: str, seed: Term, element: Term, row: Se
     if not row:
         return algebra.build(combiner, type, [seed, element])
     step = algebra.build(combiner, type, [algebra.terms.accumulator(0, type), element])
-    return algebra.reductions.reduced(0, [step], [seed], row)
+    # As the original's single loop does, it stands for one order only.
+    return algebra.reductions.reduced(0, [step], [seed], row, is_original=True)

@@ -17,6 +17,8 @@ from .softmax import as_softmax
 from .tensors import Tensor, any_element, axes, kept_small, loops_over
 from .terms import ACCUMULATOR, POSITION, Term
 
+_IRREGULAR = "loop nest"  # the kind of node for an op in which iterations may see each other's writes
+
 
 class _Access(NamedTuple):
     """The element of an operand that one iteration touches."""
@@ -121,6 +123,8 @@ class _LoopNest:
         for node in self._op.nodes:
             if node.op in MAY_TRAP:
                 self._note_trap(terms[node], steps)
+            if node.flags:
+                self._side.note_flags(node, terms[node])
         return [self._output(position, steps) for position in range(len(steps))]
 
     def _term(self, node: Expr, arguments: list[Term]) -> Term:
@@ -137,12 +141,9 @@ class _LoopNest:
             return self._accesses[node.position].element
         if node.op == INIT:
             # Only an element that is visited once still has its initial value when the payload reads it.
-            is_initial = self._is_regular[node.position] and not self._reduced
-            return (
-                self._outputs[node.position].element
-                if is_initial
-                else algebra.terms.accumulator(node.position, node.type)
-            )
+            if self._is_regular[node.position] and not self._reduced:
+                return self._outputs[node.position].element
+            return algebra.terms.accumulator(node.position, node.type)
         captured = self._op.operand_of(node)
         assert captured
         tensor = self._tensor_of(captured.value)
@@ -155,13 +156,17 @@ class _LoopNest:
             return tensor
         if not self._is_regular[position] or (step.node.accumulators and not all(self._is_regular)):
             identity = (position, self._in_order(steps))
-            return tensor._replace(term=any_element(terms, "loop nest", step.node.type, identity, tensor.shape))
+            return tensor._replace(term=any_element(terms, _IRREGULAR, step.node.type, identity, tensor.shape))
         if self._reduced:
-            step = self._side.algebra.reductions.reduced(position, steps, self._starts, self._reduced)
+            step = self._reduction(position, steps, self._starts)
         if output.indices != axes(tensor.shape):
             loops = map(lone_loop, output.indices)
             step = step.at({loop.number: axis for loop, axis in zip(loops, axes(tensor.shape)) if loop})
         return kept_small(terms, Tensor(tensor.type, tensor.shape, step))
+
+    def _reduction(self, position: int, steps: Sequence[Term], starts: Sequence[Term]) -> Term:
+        side = self._side
+        return side.algebra.reductions.reduced(position, steps, starts, self._reduced, is_original=side.is_original)
 
     @property
     def _starts(self) -> list[Term]:
@@ -174,11 +179,9 @@ class _LoopNest:
 
     def _note_trap(self, division: Term, steps: Sequence[Term]) -> None:
         """A division of running values is known by the whole run that leads up to it."""
-        algebra = self._side.algebra
+        terms = self._side.algebra.terms
         if division.node.accumulators and all(self._is_regular):
-            division = algebra.reductions.reduced(
-                len(steps), [*steps, division], [*self._starts, division], self._reduced
-            )
+            division = self._reduction(len(steps), [*steps, division], [*self._starts, division])
         elif division.node.accumulators:
-            division = Term(algebra.terms.node("loop nest", division.node.type, self._in_order([*steps, division])))
+            division = Term(terms.node(_IRREGULAR, division.node.type, self._in_order([*steps, division])))
         self._side.note_trap(division, self._loops)

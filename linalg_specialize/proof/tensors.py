@@ -35,7 +35,7 @@ class Tensor(NamedTuple):
 
     def regrouped(self, shape: tuple[Extent, ...], groups: Sequence[tuple[Sequence[int], Sequence[int]]]) -> Term:
         """The term over new axes. Each group pairs some old axes with the new ones that hold the same elements."""
-        if EMPTY in shape:
+        if EMPTY in shape or EMPTY in self.shape:
             return self.term
         old_indices = [ZERO] * len(self.shape)
         new_indices = axes(shape)
@@ -77,9 +77,14 @@ def any_element(terms: Terms, op: str, type: str, detail: Hashable, shape: tuple
     return Term(terms.node(op, type, detail, len(indices)), indices)
 
 
+def is_too_large(term: Term) -> bool:
+    compound = [index for index in term.indices if len(index) > 1 or (index and not isinstance(index[0].atom, Loop))]
+    return len(term.indices) > _MOST_INDICES or any(len(list(sums_in(index))) > _MOST_DIGITS for index in compound)
+
+
 def kept_small(terms: Terms, tensor: Tensor) -> Tensor:
-    indices = tensor.term.indices
-    nested = [index for index in indices if len(index) > 1 or (index and not isinstance(index[0].atom, Loop))]
-    if len(indices) <= _MOST_INDICES and all(len(list(sums_in(index))) <= _MOST_DIGITS for index in nested):
+    """Seals a large term in a node of its own. It then equals only a tensor of the same shape with the same term."""
+    if not is_too_large(tensor.term):
         return tensor
-    return tensor._replace(term=any_element(terms, "sealed", tensor.type.element, tensor[1:], tensor.shape))
+    identity = (tensor.shape, tensor.term)
+    return tensor._replace(term=any_element(terms, "sealed", tensor.type.element, identity, tensor.shape))
