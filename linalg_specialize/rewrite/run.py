@@ -19,7 +19,10 @@ from .warnings import Warnings
 
 
 class Run:
-    """`write` takes the output; with None, only `changed` tells. `edits` collects the edits, for a diff."""
+    """`write` takes the output; with None, only `changed` tells. `edits` collects the edits, for a diff.
+
+    `take_entry` is given each op's entry as it is made, in place of the report, which then holds only the warnings.
+    """
 
     def __init__(
         self,
@@ -28,6 +31,7 @@ class Run:
         write: Callable[[bytes], object] | None,
         *,
         with_report: bool = False,
+        take_entry: Callable[[OpReport], object] | None = None,
         edits: list[Edit] | None = None,
     ) -> None:
         self._source = source
@@ -37,8 +41,9 @@ class Run:
         self._editor = Editor(source, keeps_comments=not options.strip_comments)
         reasons = Reasons(options)
         self._warner = Warnings(options, reasons)
-        self._reporter = Entries(source, options, reasons) if with_report else None
+        self._reporter = Entries(source, options, reasons) if with_report or take_entry else None
         self._entries: list[OpReport] = []
+        self._take_entry = take_entry or self._entries.append
         self._warnings: list[tuple[int, str]] = []
         self._successors: dict[str, str] = {}  # what the ops of each name became
         self.read_count = 0
@@ -78,7 +83,8 @@ class Run:
             self._splicer.replace(edit)
         self._warnings += self._warner.of(graph, outcome)
         if self._reporter:
-            self._entries += self._reporter.of(graph, outcome)
+            for entry in self._reporter.of(graph, outcome):
+                self._take_entry(entry)
         sites = [site for site in graph.sites if is_reported(site, outcome, self._options)]
         self.read_count += len(sites)
         self.rewritten_count += sum(site.is_changed for site in sites)
