@@ -15,7 +15,7 @@ from ..syntax.scanner import Scanner
 from ..syntax.skipping import outside_strings, skip_group, skip_trivia
 from ..syntax.source import Malformed, Source, decode
 from .kernels import Kernels
-from .nodes import Block, Gap, Graph, Mention, Op, Region, Site, Variable
+from .nodes import Block, Gap, Graph, Mention, Op, Packs, Region, Site, Variable
 from .scopes import Scopes
 
 _LINALG_OPS = frozenset(f"linalg.{name}".encode() for name in OPS)
@@ -25,9 +25,12 @@ _CUSTOM_ENDS: dict[bytes, Callable[[Source, int], int | None]] = {
     **{name.encode(): simple_end for name in SIMPLE_OPS},
     _CONSTANT: constant_end,
 }
-# By the name of each known op, as either op form writes it.
-_END_FINDERS = _CUSTOM_ENDS | {b'"%b"' % name: quoted_end for name in _CUSTOM_ENDS}
-_USE = rb"(?P<name>%b)(?:%b\#(?P<number>\d++))?" % (tokens.VALUE_NAME, tokens.BLANK)
+# Each known op's name and the finder of its end, by the name as either op form writes it.
+_KNOWN_OPS = {
+    **{name: (name, find_end) for name, find_end in _CUSTOM_ENDS.items()},
+    **{b'"%b"' % name: (name, quoted_end) for name in _CUSTOM_ENDS},
+}
+_USE = rb"%%(?P<suffix>%b)(?:%b\#(?P<number>\d++))?" % (tokens.SUFFIX, tokens.BLANK)
 _RESULT = re.compile(
     rb"%b|(?P<name>%b)(?:%b:%b(?P<count>%b))?" % (tokens.COMMENT, tokens.VALUE_NAME, *[tokens.BLANK] * 2, tokens.INT)
 )
@@ -100,29 +103,30 @@ class Builder:
         results = found["values"]
         name_start, name_end = found.span("defining" if results else "name")
         start = found.start("values") if results else name_start
-        written_name = self._source.data[name_start:name_end]
-        packs = _packs(results) if results else []
+        written_name = found["defining"] or found["name"]
+        packs = _packs(results) if results else ()
         frame = self._frames[-1]
         if self._unentered:
             self._enter_regions()
-        find_end = _END_FINDERS.get(written_name)
-        if find_end and (results or self._is_op_with_no_results(written_name, name_end)):
+        if written_name in _KNOWN_OPS and (results or self._is_op_with_no_results(written_name, name_end)):
+            name, find_end = _KNOWN_OPS[written_name]
             end = find_end(self._source, name_end)
             block = frame.region.blocks[-1]
-            if end and self._known_op(
-                Site(written_name.strip(b'"'), start, name_start, end, block, frame.gap_start, packs)
-            ):
+            if end and self._known_op(frame, Site(name, start, name_start, end, block, frame.gap_start, packs)):
                 return
-        if not results and written_name.startswith(b'"') and not self._may_start_an_op(frame, start):
-            return
+        if results or not written_name.startswith(b'"') or self._may_start_an_op(frame, start):
+            self._unknown_op(frame, written_name, (start, name_end), packs)
+
+    def _unknown_op(self, frame: _Frame, name: bytes, span: tuple[int, int], packs: Packs) -> None:
+        """`span` runs from its results to the end of its name."""
         # `%i = max ...` may be part of a loop's header, and a dotted keyword part of any op's.
-        is_dotted = b"." in written_name or b'"' in written_name
-        if (results and is_dotted) or (frame.gap and frame.gap.regions) or is_function(decode(written_name)):
+        is_dotted = b"." in name or b'"' in name
+        if (packs and is_dotted) or (frame.gap and frame.gap.regions) or is_function(decode(name)):
             frame.header = {}
-        gap = self._new_gap(written_name, start, name_end)
-        frame.gap_start, frame.has_ops = start, True
-        for name, count in packs:
-            gap.packs.append(Variable(name, None, count))
+        gap = self._new_gap(name, *span)
+        frame.gap_start, frame.has_ops = gap.start, True
+        for result_name, count in packs:
+            gap.packs.append(Variable(result_name, None, count))
             self._scopes.define(gap.packs[-1])
 
     def _may_start_an_op(self, frame: _Frame, start: int) -> bool:
@@ -140,14 +144,13 @@ class Builder:
         after = skip_trivia(source, name_end)
         return source.data[after : after + 1] not in (b"=", b",", b"}")
 
-    def _known_op(self, site: Site) -> bool:
+    def _known_op(self, frame: _Frame, site: Site) -> bool:
         """Adds the site, and its op. A linalg op that cannot be read gets none, and must be scanned as a gap."""
-        frame = self._frames[-1]
         self._graph.sites.append(site)
         if not frame.holds_sites:
             frame.holds_sites = True
             self._open_holders += 1
-        op = self._structured_op(site) if site.name in _LINALG_OPS else self._pure_op(site)
+        op = self._structured_op(site) if site.form else self._pure_op(site)
         if op is None:
             return False
         site.original = op
@@ -158,8 +161,9 @@ class Builder:
             if count > 1 and op.kernel:
                 op.results += map(head.result, range(1, count))
             self._scopes.define(head)
-        frame.gap, frame.gap_start, frame.has_ops, frame.header = None, site.end, True, {}
-        self._scanner.offset = site.end
+        frame.gap, frame.has_ops = None, True
+        frame.header = {}
+        self._scanner.offset = frame.gap_start = site.end
         return True
 
     def _structured_op(self, site: Site) -> Op | None:
@@ -170,8 +174,7 @@ class Builder:
             return None
         if kernel.step is None:
             return None
-        names = site.names
-        op = Op(site, kernel, [self._variable(names[slot], number) for slot, number in kernel.operand_slots])
+        op = Op(site, kernel, [self._variable(site.names[slot], number) for slot, number in kernel.operand_slots])
         if not site.packs:
             op.results = [Variable(b"", op) for _ in results_of(kernel.step)]
         return op
@@ -182,7 +185,7 @@ class Builder:
         return Op(site, None, [self._variable(use.name, use.number) for use in uses])
 
     def _variable(self, name: bytes, number: int) -> Variable:
-        variable = self._scopes.lookup(name)
+        variable = self._scopes.visible.get(name) or self._scopes.undefined(name)
         if not number:
             return variable
         # Such a use may need mending, so its text must not be written before the definition has come.
@@ -278,15 +281,15 @@ class Builder:
             self._open_holders, self._has_early_use = 0, False
 
 
-def _packs(results: bytes) -> list[tuple[bytes, int]]:
-    return [(name, _number(count) if count else 1) for name, count in _RESULT.findall(results) if name]
+def _packs(results: bytes) -> Packs:
+    return tuple([(name, _number(count) if count else 1) for name, count in _RESULT.findall(results) if name])
 
 
 def uses_in(source: Source, start: int, end: int) -> list[Use]:
     uses = []
     for found in outside_strings(source, start, end, _USE):
-        name, digits = found.group("name", "number")
-        uses.append(Use(name, _number(digits) if digits else 0, *found.span(), not digits))
+        suffix, digits = found.group("suffix", "number")
+        uses.append(Use(b"%" + suffix, _number(digits) if digits else 0, *found.span(), not digits))
     return uses
 
 

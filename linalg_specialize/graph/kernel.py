@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..ir.affine import AffineMap
@@ -17,7 +17,7 @@ from .template import Template
 class Style(NamedTuple):
     """How one of the user's ops is written. The ops that replace it are written in the same way."""
 
-    names: list[bytes]  # the values and aliases in its text, in order
+    names: Sequence[bytes]  # the values and aliases in its text
     is_quoted: bool
     carried: tuple[tuple[str, str], ...]  # discardable attributes: the name, and the whole entry's text
     spellings: Mapping[str | AffineMap, str]
@@ -52,7 +52,7 @@ class LinalgKernel(Kernel):
         step: KnownStep | None,
         operands: tuple[str, ...],
         operand_slots: list[tuple[int, int]],
-        names: list[bytes],
+        names: Sequence[bytes],
     ) -> None:
         style = Style(names, written.is_quoted, written.carried, written.spellings)
         super().__init__(written.call.name, step, operands, style)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
 from ..catalog.ops import OPS
 from ..catalog.other_ops import CONSTANT_OP
@@ -23,7 +23,7 @@ from .families import Resizing, can_head_a_family, without_extents
 from .kernel import Kernel, LinalgKernel, Model, Style
 from .meaning import meaning_of
 from .nodes import Op, Site, Variable
-from .op_text import anonymized, name_tokens, renamed, without_trivia
+from .op_text import Anonymizer, name_tokens, renamed, without_trivia
 
 # Past this many bytes of op text the memo starts anew, which bounds memory.
 CAPACITY = 2**19
@@ -42,6 +42,7 @@ class Kernels:
         self._by_key: dict[Hashable, Kernel] = {}
         self._families: dict[Hashable, tuple[LinalgKernel, list[bytes]]] = {}
         self._size = 0
+        self._anonymizer = Anonymizer(aliases)
 
     def of(self, op: Op) -> Kernel:
         if op.kernel is None:
@@ -51,9 +52,11 @@ class Kernels:
     def constant_of(self, variable: Variable) -> Constant | None:
         """The number that a scalar is, or that every element of a tensor is, where that is certain."""
         definer = variable.definer
-        if definer is None or (definer.kernel is None and definer.site.name != _CONSTANT):
+        if definer is None:
             return None
-        return self.of(definer).constant
+        if definer.kernel:
+            return definer.kernel.constant
+        return self.of(definer).constant if definer.site.name == _CONSTANT else None
 
     def read_linalg(self, site: Site) -> LinalgKernel:
         if site.end - site.start > MAX_OP_BYTES:
@@ -72,7 +75,9 @@ class Kernels:
 
     def _read(self, site: Site, *, is_structured: bool) -> Kernel:
         text = without_trivia(self._source, site.start, site.end)
-        key, site.names = anonymized(text, self.aliases, site.start)
+        if self._anonymizer.size > CAPACITY:
+            self._anonymizer = Anonymizer(self.aliases)
+        key, site.names = self._anonymizer.key_and_names(text, site.start)
         if kernel := self._by_key.get(key) or self._by_key.get((key, *site.names)):
             return kernel
         if self._size > CAPACITY:
@@ -136,7 +141,7 @@ class Kernels:
         written: WrittenOp,
         operands: tuple[str, ...],
         slots: list[tuple[int, int]],
-        names: list[bytes],
+        names: Sequence[bytes],
     ) -> LinalgKernel:
         try:
             meaning = meaning_of(written, self._release)

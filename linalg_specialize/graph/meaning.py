@@ -95,7 +95,7 @@ def _reading(written: WrittenOp, release: int) -> Meaning:
     op = StructuredOp(named.inputs, named.outputs, maps, named.iterators, payload)
     try:
         require_consistent(op)
-        require_same(named, op)
+        require_same(op, named)
     except Refusal:
         what = "region" if op.maps == named.maps else "linalg.memoized_indexing_maps"
         problem = f"its {what} contradicts the name {written.call.name}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..catalog.entry import Form
@@ -10,6 +11,8 @@ from ..catalog.ops import OPS
 if TYPE_CHECKING:
     from ..syntax.source import Malformed
     from .kernel import Kernel, LinalgKernel
+
+Packs = tuple[tuple[bytes, int], ...]  # the names of an op's results, and how many each stands for
 
 _FORMS = {f"linalg.{name}".encode(): op.form for name, op in OPS.items()}
 
@@ -20,12 +23,13 @@ class Variable:
     `%r:3` defines three variables. The first is the `head` of all three, and makes the others when they are asked for.
     """
 
-    __slots__ = ("_others", "definer", "first", "name", "number", "pack_size", "uses")
+    __slots__ = ("_others", "definer", "first", "name", "number", "pack_size", "spelling", "uses")
 
     def __init__(self, name: bytes, definer: Op | None = None, pack_size: int = 1) -> None:
         self.name = name
         self.number = 0
         self.pack_size = pack_size
+        self.spelling = name if pack_size == 1 else name + b"#0"  # how a use is written
         self.first: Variable | None = None  # the head, if that is another variable
         self.definer = definer
         self.uses: dict[Op | Gap, None] = {}  # an ordered set
@@ -43,16 +47,12 @@ class Variable:
         head._others = head._others or {}
         if number not in head._others:
             other = head._others[number] = Variable(head.name, head.definer, head.pack_size)
-            other.first, other.number = head, number
+            other.first, other.number, other.spelling = head, number, b"%b#%d" % (head.name, number)
         return head._others[number]
 
     def release(self) -> None:
         self.definer = self._others = None
         self.uses.clear()
-
-    @property
-    def spelling(self) -> bytes:
-        return b"%b#%d" % (self.name, self.number) if self.number or self.pack_size > 1 else self.name
 
     @property
     def pack(self) -> list[Variable]:
@@ -73,6 +73,15 @@ class Op:
         self.is_erased = False
         for operand in operands:
             operand.uses[self] = None
+
+    def erase(self) -> None:
+        """Takes it out of the graph. Its results are unused, or other ops have taken them over."""
+        self.is_erased = self.site.is_changed = True
+        self.site.ops.remove(self)
+        for operand in self.operands:
+            operand.uses.pop(self, None)
+        if self is not self.site.original:
+            self.results = []  # nothing will ask again, and each refers back to it
 
     @property
     def is_added(self) -> bool:
@@ -97,8 +106,8 @@ class Site:
     """
 
     __slots__ = (
-        *("block", "end", "gap_start", "kernel", "name", "name_start", "names", "ops", "original", "packs"),
-        *("problem", "start"),
+        *("block", "end", "form", "gap_start", "is_changed", "kernel", "name", "name_start", "names", "ops"),
+        *("original", "packs", "problem", "start"),
     )
 
     def __init__(
@@ -109,29 +118,22 @@ class Site:
         end: int,
         block: Block,
         gap_start: int,
-        packs: list[tuple[bytes, int]],
+        packs: Packs,
     ) -> None:
         self.name = name
+        self.form: Form | None = _FORMS.get(name)  # of a structured op
         self.start = start
         self.name_start = name_start
         self.end = end
         self.block = block
         self.gap_start = gap_start  # from here to `start` is the end of the unknown op before it, if there is one
-        self.packs = packs  # the names of its results, and how many each stands for
-        self.names: list[bytes] = []  # the values and aliases in its text, in order, once it has been read
+        self.packs = packs
+        self.names: Sequence[bytes] = ()  # the values and aliases in its text, once it has been read
         self.kernel: LinalgKernel | None = None  # of a linalg op
         self.problem: Malformed | None = None
         self.original: Op | None = None
         self.ops: list[Op] = []
-
-    @property
-    def form(self) -> Form | None:
-        """The form of a structured op, and None for any other."""
-        return _FORMS.get(self.name)
-
-    @property
-    def is_changed(self) -> bool:
-        return self.original is not None and self.original.is_erased
+        self.is_changed = False  # whether the original is gone
 
 
 class Mention(NamedTuple):
@@ -195,7 +197,7 @@ class Graph:
     def release(self) -> None:
         """Cuts the cycles of references, so that memory is freed at once. The graph is of no use afterwards."""
         for site in self.sites:
-            for op in [site.original, *site.ops] if site.original else ():
+            for op in [site.original, *site.ops] if site.is_changed and site.original else site.ops:
                 for result in op.results:
                     result.release()
             site.original = None

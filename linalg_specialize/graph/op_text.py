@@ -10,14 +10,11 @@ from ..steps import FRESH
 from ..syntax.aliases import Aliases
 from ..syntax.skipping import outside_strings, skip_group
 from ..syntax.source import Source, decode, encode
-from ..syntax.tokens import ALIAS, ALIAS_SUFFIX, BLANK, COMMENT, SUFFIX, VALUE_NAME, WORD_START
+from ..syntax.tokens import ALIAS, ALIAS_SUFFIX, BLANK, COMMENT, VALUE_NAME, WORD_START
 
-# A value's name or an alias, but not the `#1` of `%r#1`. The sigil stands first, so that the search can skip to it.
-_NAMES = re.compile(
-    rb"""( [%%\#!] (?: (?<=%%) %b | (?<!%%) (?<![\w$.-]\#) %b ) )""" % (SUFFIX, ALIAS_SUFFIX),
-    re.VERBOSE,
-)
-_NAME_TOKEN = rb"(%b)(\s*+\#\d++|)|(%b)" % (VALUE_NAME, ALIAS)
+_ALIASES = re.compile(rb"([#!](?<![\w$.-]#)%b)" % ALIAS_SUFFIX)  # but not the `#1` of `%r#1`
+_VALUE_NAMES = re.compile(rb"(%b)" % VALUE_NAME)
+_NAME_TOKEN = rb"(?P<value>%b)(?P<number>\s*+\#\d++|)|(?P<alias>%b)" % (VALUE_NAME, ALIAS)
 _COMMENT_OR_LOCATION = rb"%b|%bloc%b\(" % (COMMENT, WORD_START, BLANK)
 
 
@@ -41,22 +38,40 @@ def without_trivia(source: Source, start: int, end: int) -> bytes:
     return b"".join([*kept, source.data[start:end]])
 
 
-def anonymized(text: bytes, aliases: Aliases, offset: int) -> tuple[tuple[Hashable, ...], list[bytes]]:
-    """The key, and the names. The key holds all other text, which names are equal, and what each alias means."""
-    parts = _NAMES.split(text)
-    names = parts[1::2]
-    first_places: dict[bytes, int] = {}
-    return (
-        b"\0".join(parts[::2]),
-        *map(first_places.setdefault, names, count()),
-        *aliases.meanings(names, offset),
-    ), names
+class Anonymizer:
+    """Takes the values out of a text, and then the aliases. Most texts are alike once their values are out."""
+
+    def __init__(self, aliases: Aliases) -> None:
+        self._aliases = aliases
+        self._without_aliases: dict[bytes, tuple[bytes, list[bytes], tuple[int, ...]]] = {}
+        self.size = 0  # of the texts that it holds
+
+    def key_and_names(self, text: bytes, offset: int) -> tuple[tuple[Hashable, ...], list[bytes]]:
+        """The key holds all other text, which names are equal, and what each alias means. Values are named first."""
+        parts = _VALUE_NAMES.split(text)
+        values, rest = parts[1::2], b"%v".join(parts[::2])
+        skeleton, aliases, equal_aliases = self._without_aliases.get(rest) or self._take_out_aliases(rest)
+        key = (skeleton, _first_places(values), equal_aliases, *self._aliases.meanings(aliases, offset))
+        return key, values + aliases
+
+    def _take_out_aliases(self, text: bytes) -> tuple[bytes, list[bytes], tuple[int, ...]]:
+        parts = _ALIASES.split(text)
+        aliases = parts[1::2]
+        self.size += len(text)
+        self._without_aliases[text] = b"\0".join(parts[::2]), aliases, _first_places(aliases)
+        return self._without_aliases[text]
+
+
+def _first_places(names: list[bytes]) -> tuple[int, ...]:
+    """For each name, the place where it first occurs."""
+    places: dict[bytes, int] = {}
+    return tuple(map(places.setdefault, names, count()))
 
 
 def name_tokens(text: bytes) -> list[tuple[bytes, bytes]]:
-    """Each name with its result number. Unlike `anonymized`, it passes over what only looks so, within a string."""
+    """Each name with its result number. Unlike `Anonymizer`, it passes over what only looks so, within a string."""
     return [
-        (found[2] or found[4], found[3] or b"")
+        (found["value"] or found["alias"], found["number"] or b"")
         for found in outside_strings(Source(text, ""), 0, len(text), _NAME_TOKEN)
     ]
 
@@ -65,4 +80,6 @@ def renamed(message: str, old: Sequence[bytes], new: Sequence[bytes]) -> str:
     """A message about one op, in the names of another."""
     mapping = dict(zip(old, new))
     text = encode(message.replace(f"%{FRESH}", "%new"))
-    return decode(_NAMES.sub(lambda found: mapping.get(found[0], found[0]), text))
+    for names in (_VALUE_NAMES, _ALIASES):
+        text = names.sub(lambda found: mapping.get(found[0], found[0]), text)
+    return decode(text)

@@ -46,6 +46,8 @@ class Proved:
             raise Refusal("several-results", "a result that is in use would be dropped")
         if len(set(replacement.results.values())) < len(replacement.results):
             raise Refusal("several-results", "two results would be one value")
+        if any(result.name in view.places for step in replacement.steps for result in results_of(step)):
+            raise Refusal("unproved", "a new value would hide an old one")
         self._meanings = [legal_meaning(step, options.target) for step in replacement.steps]
         pairs = {old_results[position]: value for position, value in replacement.results.items()}
         self.proof = prove(view.steps, self._meanings, pairs, options.fastmath)

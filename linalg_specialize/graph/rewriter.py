@@ -72,10 +72,11 @@ class Rewriter:
         assert proved
         variables, site, new_ops = list(proposal.window.variables), old.site, []
         for kernel, operands, positions in proved.new_ops:
-            op = Op(site, kernel, [variables[place] for place in operands])
-            op.results = [Variable(b"") if position is None else old.results[position] for position in positions]
-            for result in op.results:
+            op = Op(site, kernel, list(map(variables.__getitem__, operands)))
+            for position in positions:
+                result = Variable(b"") if position is None else old.results[position]
                 result.definer = op
+                op.results.append(result)
             variables += op.results
             new_ops.append(op)
         for position, place in proved.forwarded.items():
@@ -89,17 +90,15 @@ class Rewriter:
     def share_added_ops(self, sites: Sequence[Site]) -> None:
         """Of helper ops in one block that print alike and have the same operands, the first serves for all."""
         first_ops: dict[Hashable, Op] = {}
-        for site in sites:
-            for op in list(site.ops):
-                kernel = op.kernel
-                if not isinstance(kernel, AddedKernel) or kernel.is_main or not op.results or op.results[0].name:
-                    continue
-                aliases = [site.names[slot] for slot in kernel.text.alias_slots]
-                first = first_ops.setdefault((site.block, kernel.text.shape, *op.operands, *aliases), op)
-                if first is not op:
-                    for result, shared in zip(op.results, first.results):
-                        _move_uses(result, shared)
-                    self._erase(op)
+        for op in helper_ops(sites):
+            kernel, site = op.kernel, op.site
+            assert isinstance(kernel, AddedKernel)
+            aliases = map(site.names.__getitem__, kernel.text.alias_slots)
+            first = first_ops.setdefault((site.block, kernel.text.shape, *op.operands, *aliases), op)
+            if first is not op:
+                for result, shared in zip(op.results, first.results):
+                    _move_uses(result, shared)
+                self._erase(op)
 
     def may_erase(self, op: Op) -> bool:
         """Once its results have lost their last use. The user's own ops go only under --raise."""
@@ -111,17 +110,24 @@ class Rewriter:
         pending = [first]
         while pending:
             op = pending.pop()
-            op.is_erased = True
-            op.site.ops.remove(op)
+            op.erase()
             if op.site is not first.site:
                 self.history.absorbed.setdefault(op.site, first.site)
-            for operand in dict.fromkeys(op.operands):
-                del operand.uses[op]
-                definer = operand.definer
-                if operand.uses or definer is None or definer.is_erased or definer in pending:
+            for operand in op.operands:
+                if operand.uses or (definer := operand.definer) is None or definer.is_erased or definer in pending:
                     continue
                 if not any(result.uses for result in definer.results) and self.may_erase(definer):
                     pending.append(definer)
+
+
+def helper_ops(sites: Sequence[Site]) -> list[Op]:
+    """The added ops whose results only other added ops can use, as they have no name in the user's text."""
+    added = (op for site in sites if site.is_changed for op in site.ops)
+    return [op for op in added if op.results and not op.results[0].name and not _is_main(op)]
+
+
+def _is_main(op: Op) -> bool:
+    return isinstance(op.kernel, AddedKernel) and op.kernel.is_main
 
 
 def writes_memory(op: Op) -> bool:

@@ -31,26 +31,29 @@ class Scopes:
                 del self.visible[name]
         self._region, self._hidden = self._outer.pop()
 
-    def lookup(self, name: bytes) -> Variable:
-        variable = self.visible.get(name) or self._undefined.get(name)
-        if variable is None:
-            variable = self._undefined[name] = Variable(name)
-        return variable
+    def undefined(self, name: bytes) -> Variable:
+        """What stands for a name that is not visible."""
+        if name not in self._undefined:
+            self._undefined[name] = Variable(name)
+        return self._undefined[name]
 
     def define(self, variable: Variable) -> None:
         name = variable.name
         if name not in self._hidden:
             outer = self._hidden[name] = self.visible.get(name)
-            earlier = outer or self._undefined.get(name)
-            for each in earlier.pack if earlier else ():
-                for user in _users_within(each, self._region):
-                    replace_operand(user, each, variable.result(each.number))
+            if earlier := outer or self._undefined.get(name):
+                self._move_early_uses(earlier, variable)
         self.visible[name] = variable
+
+    def _move_early_uses(self, earlier: Variable, variable: Variable) -> None:
+        for each in earlier.pack:
+            for user in _users_within(each, self._region):
+                replace_operand(user, each, variable.result(each.number))
 
     def obscure(self, name: bytes) -> Variable:
         """Within this region, the name may be one of its arguments, or what it was. `%name#1` is no argument."""
         variable = Variable(name)
-        variable.first = self.lookup(name).head
+        variable.first = (self.visible.get(name) or self.undefined(name)).head
         self._hidden.setdefault(name, self.visible.get(name))
         self.visible[name] = variable
         return variable

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from operator import itemgetter
 
 from ..syntax.printer import LOCAL_PREFIX
 from ..syntax.skipping import outside_strings
@@ -20,7 +21,7 @@ class Template:
         local = encode(LOCAL_PREFIX)
         pieces, copied = [], 0
         # Each hole is a position in the list that `fill` makes.
-        self._holes: list[int] = []
+        holes = []
         self.has_local_names = False
         self.alias_slots: list[int] = []
         for found in outside_strings(Source(text, ""), 0, len(text), _HOLE):
@@ -37,12 +38,13 @@ class Template:
                 self.alias_slots.append(names.index(found[0]))
             else:
                 continue
-            self._holes.append(hole)
+            holes.append(hole)
             pieces.append(text[copied:start].replace(b"%", b"%%"))
             copied = end
-        self.format = b"%b".join([*pieces, text[copied:].replace(b"%", b"%%")])
-        self.shape = (self.format, *self._holes)  # equal for templates that print alike
+        self._format = b"%b".join([*pieces, text[copied:].replace(b"%", b"%%")])
+        self._in_order_of_holes = itemgetter(*holes) if holes else lambda _: ()
+        self.shape = b"%r %b" % (holes, self._format)  # equal for templates that print alike
 
-    def fill(self, operands: list[bytes], local_prefix: bytes, next_line: bytes, names: Sequence[bytes]) -> bytes:
-        fillers = [*operands, local_prefix, next_line, *[names[slot] for slot in self.alias_slots]]
-        return self.format % tuple([fillers[hole] for hole in self._holes])
+    def fill(self, operands: Iterable[bytes], local_prefix: bytes, next_line: bytes, names: Sequence[bytes]) -> bytes:
+        fillers = [*operands, local_prefix, next_line, *map(names.__getitem__, self.alias_slots)]
+        return self._format % self._in_order_of_holes(fillers)

@@ -26,14 +26,16 @@ class View(NamedTuple):
 class Window:
     """Windows with equal keys have equal views, as the view is made from what the key holds and nothing else."""
 
+    __slots__ = ("_constants", "_used", "_wiring", "key", "last", "ops", "variables")
+
     def __init__(self, kernels: Kernels, ops: Sequence[Op]) -> None:
         self.ops = ops
         self.last = ops[-1]
         places: dict[Variable, int] = {}
-        self._wiring = [
-            (kernels.of(op), tuple([places.setdefault(each, len(places)) for each in op.operands + op.results]))
-            for op in ops
-        ]
+        self._wiring: list[tuple[Kernel, tuple[int, ...]]] = []
+        for op in ops:
+            wires = [places.setdefault(each, len(places)) for each in op.operands + op.results]
+            self._wiring.append((op.kernel or kernels.of(op), tuple(wires)))
         self.variables = list(places)
         self._constants = list(map(kernels.constant_of, self.variables))
         results = self.last.results

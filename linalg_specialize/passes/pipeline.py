@@ -9,14 +9,16 @@ from ..graph.kernel import LinalgKernel
 from ..graph.kernels import Kernels
 from ..graph.nodes import Graph, Op, Site
 from ..graph.proofs import Attempt
-from ..graph.rewriter import History, Rewriter
+from ..graph.rewriter import History, Rewriter, helper_ops
 from ..ir.reason import Reason
 from ..options.choices import Options
-from ..steps import DimStep, EmptyStep, ReshapeStep
-from ..syntax.source import Source
+from ..steps import DimStep, EmptyStep, FlatReshapeStep, ReshapeStep
+from ..syntax.source import Source, decode
 from .one_op import rewrite_alone
 from .read_through import read_through
 from .surroundings import why_no_room
+
+_SOFTMAX = SOFTMAX_OP.encode()
 
 
 class Outcome(NamedTuple):
@@ -67,7 +69,8 @@ class Pipeline:
         if op.is_erased:
             return False
         if isinstance(op.kernel, LinalgKernel):
-            proposal = self._rewriter.propose(rewrite_alone, [*self._sizes_for_extracts(op, op.kernel), op])
+            window = [*self._sizes_for_extracts(op), op] if op.kernel.has_extracts else [op]
+            proposal = self._rewriter.propose(rewrite_alone, window)
         elif self._rewriter.kernels.of(op).step:
             from .softmax_expansion import expand_softmax
 
@@ -82,10 +85,8 @@ class Pipeline:
         self._rewriter.commit(proposal)
         return True
 
-    def _sizes_for_extracts(self, op: Op, kernel: LinalgKernel) -> list[Op]:
+    def _sizes_for_extracts(self, op: Op) -> list[Op]:
         """The `tensor.empty` and `tensor.dim` ops that may show an extracted tensor to have the loops' extents."""
-        if not kernel.has_extracts:
-            return []
         empties = self._definers([op], EmptyStep)
         return [*self._definers(empties, DimStep), *empties]
 
@@ -95,20 +96,23 @@ class Pipeline:
 
     def _read_through_reshapes(self, graph: Graph) -> None:
         """Drops each added reshape that undoes another."""
-        for site in graph.sites:
-            for op in [op for op in site.ops if op.is_added and op.kernel and isinstance(op.kernel.step, ReshapeStep)]:
-                first = op.operands[0].definer
-                if op.is_erased or op.results[0].name or first is None or not first.precedes(op):
-                    continue
-                if (first.is_added or first.site.name.endswith(b"_shape")) and self._rewriter.kernels.of(first).step:
-                    proposal = self._rewriter.propose(read_through, [first, op])
-                    if proposal.attempt.proved:
-                        self._rewriter.commit(proposal)
+        for op in helper_ops(graph.sites):
+            if op.is_erased or not (op.kernel and isinstance(op.kernel.step, ReshapeStep)):
+                continue
+            first = op.operands[0].definer
+            if first and self._is_reshape(first) and first.precedes(op):
+                proposal = self._rewriter.propose(read_through, [first, op])
+                if proposal.attempt.proved:
+                    self._rewriter.commit(proposal)
+
+    def _is_reshape(self, op: Op) -> bool:
+        """The name is asked first, as it saves parsing the user's other ops."""
+        name = op.kernel.name if op.kernel else decode(op.site.name)
+        return name.endswith("shape") and isinstance(self._rewriter.kernels.of(op).step, ReshapeStep | FlatReshapeStep)
 
 
 def is_chosen(site: Site, options: Options) -> bool:
     """Whether the options ask for this op to be looked at by itself."""
-    if site.name == SOFTMAX_OP.encode():
-        return options.emit == "generic" and "named" in options.sources
-    form = site.form
-    return form is not None and (form in options.sources or (options.retarget and form != "generic"))
+    if site.form:
+        return site.form in options.sources or (options.retarget and site.form != "generic")
+    return site.name == _SOFTMAX and options.emit == "generic" and "named" in options.sources

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
+from operator import attrgetter
 
 from ..graph.builder import uses_in
 from ..graph.kernel import AddedKernel
@@ -17,23 +18,26 @@ from .splice import Edit, blank_end, blank_start, whole_line
 _FRESH_PREFIX = b"%ls"
 _LOCATION = re.compile(rb"%b(loc)%b\(" % (BLANK, BLANK))
 _NAME_CHARACTER = re.compile(rb"[\w$.-]")
+_spelling = attrgetter("spelling")
 _STEMS = {"collapse_shape": b"collapsed", "expand_shape": b"expanded", "constant": b"cst", "from_elements": b"shape"}
 
 
 class Editor:
+    """Gives the variables that are new or renamed their spelling, and writes the ops of each site that has changed."""
+
     def __init__(self, source: Source, *, keeps_comments: bool) -> None:
         self._source = source
         self._keeps_comments = keeps_comments
         self._fresh_count = 0
-        self._names: dict[Variable, bytes] = {}  # of the variables that are new or renamed
+        self._renamed: list[Variable] = []  # of the user's
 
     def edits(self, graph: Graph) -> list[Edit]:
-        self._names = {}
+        self._renamed = []
         sites = [site for site in graph.sites if site.is_changed]
         # A use can come before its definition, so all names are given first.
-        prefixes = [self._name_results(site) for site in sites]
-        edits = [self._new_text(site, prefix) for site, prefix in zip(sites, prefixes)]
-        edits += [edit for variable in self._names if variable.name for edit in self._mended_uses(variable)]
+        prefixes = list(map(self._name_results, sites))
+        edits = list(map(self._new_text, sites, prefixes))
+        edits += [edit for variable in self._renamed for edit in self._mended_uses(variable)]
         return sorted(edits)
 
     def _name_results(self, site: Site) -> bytes:
@@ -45,46 +49,37 @@ class Editor:
         prefix, kept_names = b"", set()
         for place, op in enumerate(site.ops):
             assert isinstance(op.kernel, AddedKernel)
-            unnamed = [] if op.results == site.original.results else op.results
-            for number, result in enumerate(unnamed):
-                if result.name and result.name not in kept_names:
-                    kept_names.add(result.name)
-                    self._names.update({result: result.name} if result.pack_size > 1 else {})
-                    continue
-                prefix = prefix or self._fresh_prefix()
-                stem = b"result%d_" % number if number else _stem(op.kernel.name)
-                self._names[result] = b"%b_%b%d" % (prefix, stem, place)
             if op.kernel.text.has_local_names:
                 prefix = prefix or self._fresh_prefix()
+            if op.results == site.original.results:
+                continue
+            for number, result in enumerate(op.results):
+                if result.name and result.name not in kept_names:
+                    kept_names.add(result.name)
+                    spelling = result.name
+                else:
+                    prefix = prefix or self._fresh_prefix()
+                    stem = b"result%d_" % number if number else _stem(op.kernel.name)
+                    spelling = b"%b_%b%d" % (prefix, stem, place)
+                if result.name and spelling != result.spelling:
+                    self._renamed.append(result)
+                result.spelling = spelling
         return prefix
-
-    def _name(self, variable: Variable) -> bytes:
-        return self._names.get(variable) or variable.spelling
 
     def _new_text(self, site: Site, prefix: bytes) -> Edit:
         source = self._source
         next_line = self._next_line(site)
-        comments = [source.data[start:end] for start, end in comments_in(source, site.start, site.end)]
-        lines = comments if self._keeps_comments else []
+        comments = bytearray()
+        for start, end in comments_in(source, site.start, site.end) if self._keeps_comments else ():
+            comments += source.data[start:end] + next_line
         location, location_end = self._location(site) if len(site.ops) != 1 else (b"", site.end)
-        if not site.ops:
-            if lines:
-                return Edit(site.start, location_end, next_line.join([*lines, b""]))
-            span = whole_line(source, site.start, location_end) or (site.start, blank_end(source, location_end))
-            return Edit(*span, b"")
-        ops = [self._op_text(op, prefix, next_line) for op in site.ops]
-        text = next_line.join([*lines, (location + next_line).join(ops)])
-        return Edit(site.start, site.end, self._kept_apart(text, site.end))
-
-    def _op_text(self, op: Op, prefix: bytes, next_line: bytes) -> bytes:
-        site = op.site
-        assert isinstance(op.kernel, AddedKernel) and site.original
-        if op.results == site.original.results:
-            results = [name if count == 1 else b"%b:%d" % (name, count) for name, count in site.packs]
-        else:
-            results = list(map(self._name, op.results))
-        text = op.kernel.text.fill(list(map(self._name, op.operands)), prefix, next_line, site.names)
-        return b"%b = %b" % (b", ".join(results), text) if results else text
+        if site.ops:
+            ops = (location + next_line).join([_op_text(op, prefix, next_line) for op in site.ops])
+            return Edit(site.start, site.end, self._kept_apart(bytes(comments) + ops, site.end))
+        if comments:
+            return Edit(site.start, location_end, bytes(comments))
+        span = whole_line(source, site.start, location_end) or (site.start, blank_end(source, location_end))
+        return Edit(*span, b"")
 
     def _mended_uses(self, variable: Variable) -> Iterator[Edit]:
         for user in variable.uses:
@@ -98,8 +93,8 @@ class Editor:
                     (use.start, use.end) for use in uses if (use.name, use.number) == (variable.name, variable.number)
                 ]
             for start, end in spans:
-                if self._source.data[start:end] != self._names[variable]:
-                    yield Edit(start, end, self._with_its_comments(self._names[variable], start, end))
+                if self._source.data[start:end] != variable.spelling:
+                    yield Edit(start, end, self._with_its_comments(variable.spelling, start, end))
 
     def _with_its_comments(self, name: bytes, start: int, end: int) -> bytes:
         """A comment may stand between `%r` and `#1`."""
@@ -147,6 +142,18 @@ class Editor:
                 return prefix
 
 
+def _op_text(op: Op, prefix: bytes, next_line: bytes) -> bytes:
+    site = op.site
+    assert isinstance(op.kernel, AddedKernel) and site.original
+    if op.results == site.original.results:
+        results = [name if count == 1 else b"%b:%d" % (name, count) for name, count in site.packs]
+    else:
+        results = list(map(_spelling, op.results))
+    text = op.kernel.text.fill(map(_spelling, op.operands), prefix, next_line, site.names)
+    return b"%b = %b" % (b", ".join(results), text) if results else text
+
+
+@cache
 def _stem(op_name: str) -> bytes:
     """What the result of such an op is called."""
     dialect, _, name = op_name.partition(".")

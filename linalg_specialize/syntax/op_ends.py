@@ -13,18 +13,25 @@ from .source import Source
 from .tokens import BLANK, VALUE, WORD, WORD_END
 
 
-def _plain_group(depth: int) -> bytes:
-    """Brackets with no comment and no long string within. The parser checks that they match."""
-    text = rb'[^()\[\]{}"/]{0,4096}+'
-    inner = rb'"[^"\\\n]{0,64}+"' + (b"|" + _plain_group(depth - 1) if depth > 1 else b"")
-    return rb"[(\[{]%b(?>(?:(?:%b)%b){0,256})[)\]}]" % (text, inner, text)
+def _plain_group(opener: bytes, closer: bytes, depth: int = 3) -> bytes:
+    """Brackets with no comment and no long string within. The parser checks that those of other kinds match."""
+    text = rb'[^%b%b"/]{0,4096}+' % (opener, closer)
+    inner = rb'"[^"\\\n]{0,64}+"' + (b"|" + _plain_group(opener, closer, depth - 1) if depth > 1 else b"")
+    return rb"%b%b(?>(?:(?:%b)%b){0,256})%b" % (opener, text, inner, text, closer)
 
 
+_BRACES = _plain_group(rb"\{", rb"\}")
+_PARENTHESES = _plain_group(rb"\(", rb"\)")
+_SQUARE_BRACKETS = _plain_group(rb"\[", rb"\]")
 _CLAUSE = rb"(?:ins|outs|attrs|indexing_maps|kind|permutation|dimensions?)" + WORD_END
 # The group `more` starts a part that is not plain. `{-#` opens a file's resources.
 _LINALG_PARTS = re.compile(
-    rb"(?:\s*+(?:%b|(?!\{-\#)%b|=(?=\s*\[)|->\s*+tensor<[\w?]*+>))*(?P<more>%b(?:[(\[<=\#]|\{(?!-\#)|->|%b))?"
-    % (_CLAUSE, _plain_group(3), BLANK, _CLAUSE)
+    rb"""
+    (?: \s*+ (?: %b | %b | (?!\{-\#) %b | %b | = (?=\s*\[) | -> \s*+ tensor<[\w?]*+> ) )*
+    (?P<more> %b (?: [(\[<=\#] | \{(?!-\#) | -> | %b ) )?
+    """
+    % (_PARENTHESES, _CLAUSE, _BRACES, _SQUARE_BRACKETS, BLANK, _CLAUSE),
+    re.VERBOSE,
 )
 # Operands, and keywords such as `output_shape` or `fastmath<nnan>`; then a colon or a bracket.
 _SIMPLE_PARTS = re.compile(

@@ -77,8 +77,9 @@ class Scanner:
     def __iter__(self) -> Iterator[tuple[Stop, re.Match[bytes]]]:
         source = self.source
         source.require_text()
+        next_stop, data = _NEXT_STOP.match, source.data
         while self.offset < source.size:
-            found = _NEXT_STOP.match(source.data, self.offset)
+            found = next_stop(data, self.offset)
             assert found
             self.offset = found.end()
             if self.offset - source.scanned > _PROGRESS_STEP:

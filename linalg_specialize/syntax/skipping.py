@@ -144,16 +144,23 @@ def outside_strings(source: Source, start: int, end: int, wanted: bytes) -> Iter
     pattern = _wanted_or_hidden(wanted)
     while found := pattern.search(source.data, start, end):
         start = found.end()
-        if found["hidden"]:
-            start = (skip_string if found[0] == b'"' else skip_sigil_name)(source, found.start())
-        elif not found["comment"]:
-            yield found
+        match found.lastgroup:
+            case "string":
+                start = skip_string(source, found.start())
+            case "attribute_body" | "type_body":
+                start = skip_group(source, start - 1, raw=True)
+            case "comment":
+                pass
+            case _:
+                yield found
         source.reached(start)
 
 
 @cache
 def _wanted_or_hidden(wanted: bytes) -> re.Pattern[bytes]:
-    return re.compile(rb'(?P<hidden>"|%b<)|%b|(?P<comment>%b)' % (tokens.SIGIL_NAME, wanted, tokens.COMMENT))
+    """An empty group ends each choice and names it. A search is quicker where all choices start with a character."""
+    hidden = rb'"(?P<string>)|\#%b<(?P<attribute_body>)|!%b<(?P<type_body>)' % (tokens.SUFFIX, tokens.SUFFIX)
+    return re.compile(b"%b|%b|%b(?P<comment>)" % (hidden, wanted, tokens.COMMENT))
 
 
 class Lexeme(NamedTuple):
