@@ -8,8 +8,11 @@ from pathlib import Path
 _FOLDER = Path(__file__).parent
 
 MODELS = sorted(_FOLDER.glob("models/*.xz"))
+OTHER_NETWORKS = sorted(_FOLDER.glob("networks/*.xz"))
 VARIANTS = sorted(_FOLDER.glob("variants/*.xz"))
 NEAR_MISSES = sorted([*_FOLDER.glob("traps/*.mlir"), *_FOLDER.glob("syntax/*.mlir")])
+HEAVY_OPS = sorted(_FOLDER.glob("heavy/*.mlir"))
+CHAINS = sorted(_FOLDER.glob("across/*.mlir"))
 NETWORK = _FOLDER.parents[1] / "examples/network.mlir"
 
 
@@ -24,4 +27,4 @@ def read(path: Path) -> str:
 
 
 def model(wanted: str) -> str:
-    return read(next(path for path in MODELS + VARIANTS if name(path) == wanted))
+    return read(next(path for path in MODELS + OTHER_NETWORKS + VARIANTS if name(path) == wanted))
