@@ -8,9 +8,9 @@ from ..ir.reason import Refusal
 from ..ir.scalar_ops import COMMUTATIVE, CONVERSIONS
 from ..ir.types import element_class
 from .entry import Call
-from .expand import input_count
+from .expand import expand, input_count
 from .functions import FUNCTIONS
-from .releases import IDENTITY_TRANSPOSE_COPIES, describe
+from .releases import IDENTITY_TRANSPOSE_COPIES, NEWER_TYPES, RELEASES, UNARY_ON_VECTORS, describe
 from .scalar_attributes import require_scalar_op
 
 # The standard combiners of linalg.reduce are exactly the payload ops that commute.
@@ -62,6 +62,28 @@ def require_carried_out(call: Call, release: int) -> None:
     is_on_memrefs = any(output.type.kind == "memref" for output in call.outputs)
     if _is_identity_transpose(call) and is_on_memrefs and release not in IDENTITY_TRANSPOSE_COPIES:
         raise Refusal("release", f"LLVM {release} deletes a transpose that moves no axis")
+
+
+def require_operand_types(call: Call, release: int) -> None:
+    """The rules for operands that hold whatever the payload is."""
+    types = [value.type for value in call.inputs + call.outputs]
+    if {"tensor", "memref"} <= {type.kind for type in types}:
+        raise Refusal("operands", "it mixes tensors and memrefs")
+    if call.op.name == "fill" and types[0].kind != "scalar":
+        raise Refusal("operands", f"it takes a bare scalar, not {types[0]}")
+    for type in types:
+        if release not in NEWER_TYPES.get(type.element, RELEASES):
+            raise Refusal("element-type", f"LLVM {release} lacks the type {type.element}")
+
+
+def require_buildable(call: Call, release: int) -> None:
+    """The custom form's parser builds the region from the element types. Types that the tool does not know pass."""
+    elements = [value.type.element for value in call.inputs + call.outputs]
+    function = FUNCTIONS.get(call.kind or call.op.formula.term.name)
+    if function and function.arity == 1 and elements[0].startswith("vector<") and release not in UNARY_ON_VECTORS:
+        raise Refusal("element-type", f"LLVM {release} has no such op on {elements[0]} elements")
+    if all(element_class(element) != "other" or element.startswith(("si", "ui")) for element in elements):
+        expand(call, release)
 
 
 def require_writable(call: Call, release: int) -> None:

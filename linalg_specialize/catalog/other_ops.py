@@ -10,6 +10,9 @@ SOFTMAX_OP = "linalg.softmax"
 # Named ops that no formula describes. Those of linalg.softmax with a tensor result are read all the same.
 UNREAD_OPS = ("linalg.fill_rng_2d", SOFTMAX_OP)
 
+PACK_OPS = ("tensor.pack", "tensor.unpack", "linalg.pack", "linalg.unpack")
+WINOGRAD_OPS = tuple(f"linalg.winograd_{part}_transform" for part in ("filter", "input", "output"))
+
 # They have no side effects, and their custom form is their operands, a colon and one or two types.
 SIMPLE_OPS = frozenset(
     [
@@ -22,6 +25,9 @@ SIMPLE_OPS = frozenset(
 
 # The regions of these dialects' ops see the values around them, so they cannot give an outer name a new meaning.
 OPEN_DIALECTS = ("scf.", "affine.", "linalg.", "tensor.", "memref.")
+
+# Their ops pick other ops by name.
+SCRIPT_DIALECTS = ("transform.", "pdl.")
 
 MODULE_OPS = ("module", "builtin.module")
 RETURN_OPS = ("return", "func.return")

@@ -23,6 +23,8 @@ NAMED_ELEMENTWISE_OPS = until(23)
 SAME_WIDTH_FLOAT_CAST = since(24)
 COLLAPSE_IGNORES_UNIT_STRIDES = since(20)  # before, memref.collapse_shape wants even unit axes to be contiguous
 IDENTITY_TRANSPOSE_COPIES = since(20)  # before, a transpose that moves no axis is folded away, even on memrefs
+UNARY_ON_VECTORS = {19, 20, 24}  # exp and its kin, on elements that are vectors
+WINOGRAD_FMR = since(21)  # the Winograd ops take fmr(F_4_3); before, m(4) r(3)
 
 # Spellings that only some releases read.
 Quirk = Literal[
@@ -34,6 +36,8 @@ Quirk = Literal[
     "init argument",
     "no init argument",
     "alias for the maps",
+    "alias where a list is needed",
+    "attributes before the maps",
     "keyword in quotes",
     "type before elements",
 ]
@@ -46,18 +50,25 @@ QUIRKS: dict[Quirk, Container[int]] = {
     "init argument": since(22),  # in the block of linalg.map
     "no init argument": until(21),
     "alias for the maps": since(21),  # linalg.matmul indexing_maps = #maps
+    "alias where a list is needed": NEVER,  # the same on elementwise and the batch matmuls
+    "attributes before the maps": NEVER,  # linalg.matmul {note} indexing_maps = [...]
     "keyword in quotes": since(22),  # #linalg.type_fn<"cast_unsigned">
     "type before elements": since(23),  # dense<tensor<2xi64> : 1 : i64>
 }
+MAPS_BY_ALIAS = ("matmul", "contract")
 
-# Linalg ops that are not structured ops of the catalog, and that some release lacks.
-OTHER_OPS = {"pack": since(21), "unpack": since(21), "scaled_contract": since(23)}
+# Linalg ops that the tool does not read, and that some release lacks. `packs.py` has those that moved.
+OTHER_OPS = {"linalg.scaled_contract": since(23)}
 # Payload ops that some release lacks.
 NEWER_SCALAR_OPS = {
-    "math.erfc": since(21),
-    "arith.convertf": since(23),
-    "arith.maximumnumf": since(24),
-    "arith.minimumnumf": since(24),
+    **dict.fromkeys(["math.erfc", "math.isnan", "math.isinf", "math.isfinite", "math.isnormal"], since(21)),
+    **dict.fromkeys(["math.clampf", "math.sincos", "complex.powi"], since(22)),
+    **dict.fromkeys(["arith.convertf", "arith.flush_denormals"], since(23)),
+    **dict.fromkeys(["arith.maximumnumf", "arith.minimumnumf"], since(24)),
+}
+NEWER_TYPES = {
+    **dict.fromkeys(["f4E2M1FN", "f6E2M3FN", "f6E3M2FN", "f8E3M4", "f8E8M0FNU"], since(20)),
+    "f8E5M3FNU": since(23),
 }
 
 

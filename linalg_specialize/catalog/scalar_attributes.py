@@ -5,7 +5,7 @@ Anywhere else such a name is only a discardable attribute: MLIR does not obey it
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from ..ir.reason import Refusal
 from ..ir.scalar_ops import PREDICATES, SCALAR_OPS
@@ -25,7 +25,7 @@ _FLOAT_OPS = [
 ]
 
 # fmt: off
-_ROWS: list[tuple[str, range, Iterable[str]]] = [
+ATTRIBUTE_ROWS: list[tuple[str, range, Collection[str]]] = [
     ("predicate",     RELEASES,  PREDICATES),
     ("fastmath",      RELEASES,  _FLOAT_OPS),
     ("overflowFlags", RELEASES,  _arith("addi subi muli shli")),
@@ -36,7 +36,7 @@ _ROWS: list[tuple[str, range, Iterable[str]]] = [
     ("roundingmode",  since(23), [*_arith("addf subf mulf divf"), "math.fma"]),
 ]
 # fmt: on
-_RELEASES = {(op, attribute): releases for attribute, releases, ops in _ROWS for op in ops}
+_RELEASES = {(op, attribute): releases for attribute, releases, ops in ATTRIBUTE_ROWS for op in ops}
 
 
 def attribute_releases(op: str, attribute: str) -> range:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
 
 from ..graph.builder import Builder
 from ..graph.nodes import Graph
@@ -10,12 +11,18 @@ from ..options.choices import Options
 from ..passes.pipeline import Outcome, Pipeline, is_chosen
 from ..report import Diagnostic, OpReport, Report
 from ..syntax.parser import require_transparent
-from ..syntax.source import Malformed, Source, decode
+from ..syntax.source import Malformed, Source
 from .edits import Editor
-from .entries import Entries, Reasons, is_reported, main_op
+from .entries import Entries, Reasons, is_reported
 from .splice import Edit, Splicer, comment_removals
 from .stale_checks import stale_checks
+from .stale_scripts import script_spans, stale_scripts
+from .successors import Successors
 from .warnings import Warnings
+
+if TYPE_CHECKING:
+    from .migration import Migration
+    from .respelling import Respelling
 
 
 class Run:
@@ -40,12 +47,14 @@ class Run:
         self._splicer = Splicer(source, write, edits, removals)
         self._editor = Editor(source, keeps_comments=not options.strip_comments)
         reasons = Reasons(options)
-        self._warner = Warnings(options, reasons)
+        self._builder = Builder(source, options.input_release, options.split_marker)
+        self._warner = Warnings(source, self._builder.kernels.aliases, options, reasons)
         self._reporter = Entries(source, options, reasons) if with_report or take_entry else None
         self._entries: list[OpReport] = []
         self._take_entry = take_entry or self._entries.append
         self._warnings: list[tuple[int, str]] = []
-        self._successors: dict[str, str] = {}  # what the ops of each name became
+        self._successors = Successors(self._builder.file)
+        self._script_spans: list[tuple[int, int]] = []
         self.read_count = 0
         self.rewritten_count = 0
 
@@ -58,13 +67,16 @@ class Run:
         try:
             if options.strict:
                 require_transparent(source)
-            builder = Builder(source, options.input_release, options.split_marker)
-            pipeline = Pipeline(source, builder.kernels, options)
-            for graph in builder:
+            migration = self._migration() if options.retarget else None
+            pipeline = Pipeline(source, self._builder.kernels, options)
+            for graph in self._builder:
                 self._require_well_formed(graph)
-                self._write(graph, pipeline.run(graph))
+                self._write(graph, pipeline.run(graph), migration)
                 graph.release()
+            for edit in migration.last_edits() if migration else ():
+                self._splicer.replace(edit)
             self._splicer.finish()
+            self._warnings += stale_scripts(source, self._script_spans, self._successors)
             if options.retarget and not options.strip_comments:
                 self._warnings += stale_checks(source, self._successors)
         except Malformed as problem:
@@ -78,17 +90,34 @@ class Run:
             if site.problem and is_chosen(site, self._options) and not self._options.keep_going:
                 raise site.problem
 
-    def _write(self, graph: Graph, outcome: Outcome) -> None:
-        for edit in self._editor.edits(graph):
+    def _migration(self) -> Migration:
+        from .migration import Migration  # most runs do not retarget, and start-up counts
+
+        return Migration(self._source, self._builder.kernels.aliases, self._options.target)
+
+    def _write(self, graph: Graph, outcome: Outcome, migration: Migration | None) -> None:
+        edits: Iterable[Edit] = self._editor.edits(graph)
+        entries = self._reporter.of(graph, outcome) if self._reporter else None
+        respellings = migration.respellings(graph) if migration else []
+        if migration:
+            edits = migration.ready_edits(edits, respellings)
+            entries = entries and migration.amended(entries, respellings)
+        for edit in edits:
             self._splicer.replace(edit)
         self._warnings += self._warner.of(graph, outcome)
-        if self._reporter:
-            for entry in self._reporter.of(graph, outcome):
-                self._take_entry(entry)
-        sites = [site for site in graph.sites if is_reported(site, outcome, self._options)]
-        self.read_count += len(sites)
-        self.rewritten_count += sum(site.is_changed for site in sites)
-        for site in sites if self._options.retarget else ():
-            name, main = decode(site.name), main_op(site)
-            if main and main.kernel and self._successors.get(name, name) == name:
-                self._successors[name] = main.kernel.name
+        for entry in entries or ():
+            self._take_entry(entry)
+        self._script_spans += script_spans(self._source, graph)
+        self._count(graph, outcome, respellings)
+
+    def _count(self, graph: Graph, outcome: Outcome, respellings: list[Respelling]) -> None:
+        read = [site for site in graph.sites if is_reported(site, outcome, self._options)]
+        replaced = [site for site in read if site.is_changed]
+        self.read_count += len(read)
+        self.rewritten_count += len(replaced) + len(respellings)
+        self._successors.add_replaced(replaced)
+        if respellings:
+            self.read_count += len({each.name_start for each in respellings} - {site.name_start for site in read})
+        for each in respellings:
+            if each.new_name != each.old_name:
+                self._successors.add(each.old_name, each.name_start, each.new_name)

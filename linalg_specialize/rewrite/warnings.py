@@ -3,68 +3,127 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from ..catalog.releases import OTHER_OPS, describe
+from ..catalog.other_ops import PACK_OPS, WINOGRAD_OPS
+from ..catalog.releases import OTHER_OPS, WINOGRAD_FMR, describe
 from ..graph.kernel import LinalgKernel
-from ..graph.meaning import misfit
-from ..graph.nodes import Graph, Site
+from ..graph.nodes import Gap, Graph, Site
 from ..graph.op_text import renamed
 from ..options.choices import Options
 from ..passes.pipeline import Outcome, is_chosen
-from ..syntax.source import decode
+from ..syntax.aliases import Aliases
+from ..syntax.op_ends import quoted_end
+from ..syntax.skipping import outside_strings, skip_trivia
+from ..syntax.source import Source, decode
+from ..syntax.tokens import BLANK, WORD_START
 from .entries import Reasons
+from .misfits import Misfit, Misfits
+
+if TYPE_CHECKING:
+    from .packs import Packs
 
 Warning = tuple[int, str]  # an offset and a message
 
+# In either op form.
+_CHECKED_GAPS = frozenset(
+    spelling % name.encode() for name in (*OTHER_OPS, *PACK_OPS, *WINOGRAD_OPS) for spelling in (b"%b", b'"%b"')
+)
+_FMR = rb"%bfmr%b[(=]" % (WORD_START, BLANK)
+
 
 class Warnings:
-    def __init__(self, options: Options, reasons: Reasons) -> None:
+    def __init__(self, source: Source, aliases: Aliases, options: Options, reasons: Reasons) -> None:
+        self._source = source
+        self._aliases = aliases
         self._options = options
         self._reasons = reasons
+        self._misfits = Misfits(source, aliases, options)
         self._said: set[str] = set()
-        self._misfits: dict[LinalgKernel, str | None] = {}
 
     def of(self, graph: Graph, outcome: Outcome) -> Iterator[Warning]:
-        self._misfits = {}
         for site in graph.sites:
+            kernel = site.kernel
             if site.problem:
                 yield site.problem.offset, f"{site.problem.message}; the op stays"
-            elif site.kernel and site.kernel.written.call.op.form != "generic":
-                for message in self._of_op(site, site.kernel, outcome):
-                    yield site.name_start, renamed(message, site.kernel.style.names, site.names)
+            elif kernel and (kernel.written.call.op.form != "generic" or kernel.written.carried or not site.is_changed):
+                for message in self._of_op(site, kernel, outcome):
+                    yield site.name_start, renamed(message, kernel.style.names, site.names)
         for gap in graph.gaps:
-            name = decode(gap.name).strip('"')
-            releases = OTHER_OPS.get(name.removeprefix("linalg.")) if name.startswith("linalg.") else None
-            if releases and self._options.target not in releases and self._is_news(name):
-                yield gap.name_end - len(gap.name), f"{self._lack(name, releases)}; it cannot be converted"
+            if gap.name in _CHECKED_GAPS and (problem := self._of_gap(gap)) and self._is_news(problem):
+                yield gap.name_end - len(gap.name), problem
 
     def _of_op(self, site: Site, kernel: LinalgKernel, outcome: Outcome) -> Iterator[str]:
         call, target = kernel.written.call, self._options.target
-        if kernel not in self._misfits:
-            self._misfits[kernel] = misfit(kernel.written, kernel.meaning, target)
-        problem = None if site.is_changed else self._misfits[kernel]
-        if not is_chosen(site, self._options):
-            if problem and target not in call.op.releases and self._is_news(call.name):
-                yield f"{self._lack(call.name, call.op.releases)}; --retarget converts it"
-            elif problem and target in call.op.releases and self._is_news(f"{call.name} {problem}"):
-                yield f"this {call.name} does not fit LLVM {target} ({problem}); try --retarget"
+        misfit = self._misfits.of(site, kernel)
+        if call.op.form == "generic" or not is_chosen(site, self._options):
+            if misfit and self._is_news(message := self._of_unchosen(kernel, misfit)):
+                yield message
             return
         yield from (f"MLIR ignores the attribute '{name}' on {call.name}" for name in kernel.written.ignored)
         if call.unsigned and target in call.op.releases and target not in call.op.unsigned_cast:
             reading = "as unsigned" if kernel.meaning.release in call.op.unsigned_cast else "as signed"
             yield f"LLVM {target} ignores the attribute 'cast' on {call.name}; it was read {reading}"
         doubt = kernel.meaning.doubt
-        if problem:
+        if misfit and (site.is_changed or (site.original and not misfit.may_convert)):
+            yield self._does_not_fit(call.name, misfit.message)
+        elif misfit:
             reason = self._reasons.why_it_stays(site, outcome)
-            yield f"this {call.name} does not fit LLVM {target} ({problem}) and stays: {reason.message}"
+            yield f"{self._does_not_fit(call.name, misfit.message)} and stays: {reason.message}"
         elif doubt and doubt.code == "contradiction":
             yield f"{doubt.message}, so it stays"
 
-    def _lack(self, name: str, releases: range) -> str:
+    def _of_unchosen(self, kernel: LinalgKernel, misfit: Misfit) -> str:
+        call = kernel.written.call
+        if self._options.target not in call.op.releases:
+            return self._lacks(call.name, call.op.releases) + ("; --retarget converts it" if misfit.may_convert else "")
+        return self._does_not_fit(call.name, misfit.message) + ("; try --retarget" if misfit.may_convert else "")
+
+    def _of_gap(self, gap: Gap) -> str | None:
+        name, target = decode(gap.name).strip('"'), self._options.target
+        if name in PACK_OPS:
+            return self._of_pack(gap, name)
+        after_name = skip_trivia(self._source, gap.name_end)
+        if self._source.data[after_name : after_name + 1] in (b"=", b",", b"}"):
+            return None  # an attribute of that name
+        if name in OTHER_OPS:
+            is_lacking = target not in OTHER_OPS[name]
+            return f"{self._lacks(name, OTHER_OPS[name])}; it cannot be converted" if is_lacking else None
+        if self._has_fmr(gap) == (target in WINOGRAD_FMR):
+            return None
+        wanted = "fmr in place of m and r" if target in WINOGRAD_FMR else "m and r in place of fmr"
+        return f"{self._does_not_fit(name, f'it takes {wanted}')}; it cannot be converted"
+
+    def _has_fmr(self, gap: Gap) -> bool:
+        if gap.name.startswith(b'"'):
+            end = quoted_end(self._source, gap.name_end)
+        else:
+            end = gap.mentions[0].start if gap.mentions else gap.name_end
+        return any(outside_strings(self._source, gap.name_end, end, _FMR))
+
+    def _of_pack(self, gap: Gap, name: str) -> str | None:
+        verdict = self._packs.verdict(gap)
+        if verdict and verdict.refusal:
+            return f"{self._does_not_fit(name, verdict.refusal)}; it cannot be converted"
+        if verdict and verdict.name != name and not self._options.retarget:
+            return f"LLVM {self._options.target} lacks {name} (it has {verdict.name}); --retarget converts it"
+        return None
+
+    @cached_property
+    def _packs(self) -> Packs:
+        from .packs import Packs  # most files have none, and start-up counts
+
+        return Packs(self._source, self._aliases, self._options.target)
+
+    def _lacks(self, name: str, releases: range) -> str:
         return f"LLVM {self._options.target} lacks {name} (it is in {describe(releases)})"
 
-    def _is_news(self, subject: str) -> bool:
+    def _does_not_fit(self, name: str, why: str) -> str:
+        return f"this {name} does not fit LLVM {self._options.target} ({why})"
+
+    def _is_news(self, message: str) -> bool:
         """Without --retarget, once is enough to say that the output will not load."""
-        is_new = self._options.retarget or subject not in self._said
-        self._said.add(subject)
+        is_new = self._options.retarget or message not in self._said
+        self._said.add(message)
         return is_new

@@ -13,6 +13,7 @@ from ..ir.structured import PARALLEL, REDUCTION
 from ..ir.types import Type, types_differ
 from ..limits import MAX_LOOPS, MAX_OPERANDS
 from .attributes import Attributes
+from .map_block import map_block
 from .payload_reader import PayloadReader
 from .quirks import find_quirks
 from .tree import (
@@ -49,6 +50,7 @@ class WrittenOp(NamedTuple):
     ignored: tuple[str, ...] = ()  # attributes that MLIR accepts and ignores
     dropped: tuple[str, ...] = ()
     quirks: frozenset[Quirk] = frozenset()  # spellings that only some releases read
+    block_quirk: Quirk | None = None  # one more, of a linalg.map that need only gain or lose an unused argument
     cancels_loops: bool = False
     built_as: Call | None = None  # what MLIR builds the region from, where `<{...}>` may say otherwise
     has_maps_clause: bool = False  # `indexing_maps = [...]` outside braces, which a release obeys or rejects
@@ -96,9 +98,13 @@ class OpReader:
         call = self._with_attributes(Call(entry, inputs, outputs))
         payload_reader = PayloadReader(self._attributes, len(inputs))
         payload = self._payload(payload_reader, call)
-        if entry.name == "map" and payload and not node(op, "short_body"):
-            has_init = len(payload.arguments) != len(inputs)
-            quirks |= {"init argument" if has_init else "no init argument"}
+        block_quirk: Quirk | None = None
+        if entry.name == "map" and payload and (block := map_block(op)):
+            has_init = len(payload.arguments) > len(inputs)
+            if has_init and block.uses_last_argument:
+                quirks |= {"init argument"}
+            else:
+                block_quirk = "init argument" if has_init else "no init argument"
             padding = () if has_init else (outputs[0].type.element,)
             payload = payload._replace(arguments=payload.arguments + padding)
         dropped = ("doc",) if entry.form == "generic" and self._take("doc") else ()
@@ -118,6 +124,7 @@ class OpReader:
             ignored=ignored,
             dropped=dropped,
             quirks=quirks,
+            block_quirk=block_quirk,
             cancels_loops=self._cancels_loops,
             built_as=self._built_as(call),
             has_maps_clause=plain_maps is not None and plain_maps.rule == "keyword_entry",

@@ -23,7 +23,7 @@ from .payload_reader import PayloadReader
 from .tree import Branch, Node, Token, fail, integer, leaves, node, nodes, start_of, tokens, type_list, unquoted
 
 _INDEX = scalar("index")
-_DYNAMIC_EXTENT = -(2**63)
+DYNAMIC_EXTENT = -(2**63)
 
 
 class WrittenStep(NamedTuple):
@@ -128,7 +128,7 @@ class StepReader:
     def _output_shape(self) -> tuple[int | None, ...]:
         if self._is_quoted:
             extents = self._attributes.integers(self._take("static_output_shape"))
-            return tuple(None if extent == _DYNAMIC_EXTENT else extent for extent in extents)
+            return tuple(None if extent == DYNAMIC_EXTENT else extent for extent in extents)
         written = tokens(node(self._op, "output_shape"), "VALUE", "INT")
         return tuple(None if token.type == "VALUE" else integer(token, token.start) for token in written)
 

@@ -26,9 +26,9 @@ func.func @ignored_attribute(%a: !v, %b: memref<1xf32>, %c: !v) {
   return
 }
 
-func.func @not_structured(%a: tensor<8xf32>, %c: tensor<2x4xf32>) -> tensor<2x4xf32> {
-  // 20 lacks this op, and it has no other form.
-  // DOWN: .mlir:[[# @LINE + 1]]:8: warning: LLVM 20 lacks linalg.pack {{.*}} cannot be converted
-  %r = linalg.pack %a inner_dims_pos = [0] inner_tiles = [4] into %c : tensor<8xf32> -> tensor<2x4xf32>
-  return %r : tensor<2x4xf32>
+func.func @not_structured(%a: memref<8xf32>, %c: memref<2x4xf32>) {
+  // The pack of 20 takes only tensors.
+  // DOWN: .mlir:[[# @LINE + 1]]:3: warning: this linalg.pack does not fit LLVM 20 {{.*}} cannot be converted
+  linalg.pack %a inner_dims_pos = [0] inner_tiles = [4] into %c : memref<8xf32> -> memref<2x4xf32>
+  return
 }

@@ -1,0 +1,68 @@
+"""What --retarget adds to a run, besides the rules: respelled ops, and the removal of aliases."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from heapq import merge
+from itertools import groupby
+
+from ..graph.functions import function_name
+from ..graph.nodes import Graph
+from ..report import OpReport
+from ..syntax.aliases import Aliases
+from ..syntax.source import Source
+from .newer_aliases import NewerAliases
+from .respelling import Respeller, Respelling
+from .splice import Edit
+
+
+class Migration:
+    def __init__(self, source: Source, aliases: Aliases, target: int) -> None:
+        source.require_text()
+        self._source = Source(source.data, source.path)  # locating is quick only in order, so it has its own cursor
+        self._target = target
+        self._respeller = Respeller(source, aliases, target)
+        self._newer_aliases = NewerAliases(source, target)
+        self._held: list[Edit] = []
+
+    def respellings(self, graph: Graph) -> list[Respelling]:
+        return self._respeller.respellings(graph)
+
+    def ready_edits(self, edits: Iterable[Edit], respellings: list[Respelling]) -> list[Edit]:
+        """All edits of a graph, in order. They are held back if an alias before them may yet be removed."""
+        own = [edit for respelling in respellings for edit in respelling.edits]
+        ready = sorted([*map(self._respeller.of_new_text, edits), *own])
+        if self._newer_aliases.definitions:
+            self._held += ready
+            return []
+        return ready
+
+    def last_edits(self) -> list[Edit]:
+        if not self._newer_aliases.definitions:
+            return []
+        return sorted([*self._held, *self._newer_aliases.removals(self._held)])
+
+    def amended(self, entries: Iterable[OpReport], respellings: list[Respelling]) -> Iterator[OpReport]:
+        """The report's entries for a graph. To the rules a respelled op stayed, if they saw it at all."""
+        in_order = merge(entries, map(self._entry, respellings), key=_place)
+        for _, (first, *later) in groupby(in_order, key=_place):
+            yield later[0]._replace(analysis=first.analysis) if later else first
+
+    def _entry(self, respelling: Respelling) -> OpReport:
+        line, column = self._source.locate(respelling.name_start)
+        function = respelling.block.region.function
+        return OpReport(
+            line,
+            column,
+            function_name(self._source, function) if function else None,
+            respelling.old_name,
+            result=respelling.new_name,
+            emitted=(respelling.new_name,),
+            reason=None,
+            notes=(f"it was only respelled for LLVM {self._target}",),
+            analysis=None,
+        )
+
+
+def _place(entry: OpReport) -> tuple[int, int]:
+    return entry.line, entry.column
