@@ -51,7 +51,8 @@ class Equalities:
         self._values: dict[int, Extent] = dict(outer._values) if outer else {}
         self._unsolved: set[frozenset[Extent]] = set(outer._unsolved) if outer else set()
 
-    def __len__(self) -> int:
+    @property
+    def solved(self) -> int:
         """How many symbols have been solved for."""
         return len(self._values)
 

@@ -74,9 +74,9 @@ def _flag_choices(fastmath: frozenset[str]) -> Iterator[tuple[str, ...]]:
 def settled(algebra: Algebra, equalities: Equalities, run: Callable[[Side], None]) -> Side:
     """Runs the original's ops again until they show no more extents to be equal, so that all terms spell them alike."""
     for _ in range(_MOST_ROUNDS):
-        known, side = len(equalities), Side(algebra, equalities, is_original=True)
+        known, side = equalities.solved, Side(algebra, equalities, is_original=True)
         run(side)
-        if len(equalities) == known:
+        if equalities.solved == known:
             break
     return side
 

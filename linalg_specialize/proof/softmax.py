@@ -59,16 +59,22 @@ def _is_plain(term: Term, op: str) -> bool:
 
 
 def _is_peak(algebra: Algebra, peak: Term, element: Term, row: Sequence[Loop]) -> bool:
-    for combiner, seed, value in _seeds(peak):
-        is_low = value in (-math.inf, lowest_finite(seed.node.type)) or (combiner in _SKIPS_NAN and math.isnan(value))
-        if combiner in MAXIMA and is_low and _reduced(algebra, combiner, seed, element, row).equals(peak):
-            return True
-        # JAX takes the maximum of the result and minus infinity, which changes nothing.
-        if peak.node.op == "arith.maximumf" and value == -math.inf:
-            inner = [argument for argument in peak.arguments if argument.node.op in (REDUCTION, *_SKIPS_NAN)]
-            if any(_is_peak(algebra, each, element, row) for each in inner):
-                return True
-    return False
+    spellings = [peak]
+    # JAX takes the maximum of the result and minus infinity, which changes nothing.
+    if peak.node.op == "arith.maximumf" and any(value == -math.inf for _, _, value in _seeds(peak)):
+        spellings += peak.arguments
+    return any(
+        _is_usual_maximum(combiner, value, seed.node.type)
+        and _reduced(algebra, combiner, seed, element, row).equals(spelling)
+        for spelling in spellings
+        for combiner, seed, value in _seeds(spelling)
+    )
+
+
+def _is_usual_maximum(combiner: str, seed: float, type: str) -> bool:
+    if math.isnan(seed):
+        return combiner in _SKIPS_NAN
+    return combiner in MAXIMA and seed in (-math.inf, lowest_finite(type))
 
 
 def _is_total(algebra: Algebra, total: Term, exponential: Term, row: Sequence[Loop]) -> bool:
@@ -81,8 +87,9 @@ def _seeds(term: Term) -> Iterator[tuple[str, Term, float]]:
     node = term.node
     combiner = node.arguments[0].node.op if node.op == REDUCTION else node.op
     for argument in node.arguments:
-        if argument.node.constant and argument.node.constant.value is not None:
-            yield combiner, argument, argument.node.constant.value
+        constant = argument.node.constant
+        if constant and isinstance(constant.value, float):
+            yield combiner, argument, constant.value
 
 
 def _reduced(algebra: Algebra, combiner: str, seed: Term, element: Term, row: Sequence[Loop]) -> Term:

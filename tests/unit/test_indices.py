@@ -1,0 +1,198 @@
+"""The index arithmetic of the prover, against plain integers at every point of small random cases."""
+
+import itertools
+import math
+import operator
+from random import Random
+
+from linalg_specialize.ir import affine
+from linalg_specialize.proof.extents import ONE, Equalities, Extent, product
+from linalg_specialize.proof.indices import (
+    Digit,
+    Loop,
+    bound,
+    divide,
+    flattened,
+    from_affine,
+    index_of,
+    substituted,
+    unflattened,
+)
+from linalg_specialize.proof.loops import bindings
+from linalg_specialize.proof.terms import GIVEN, Term, Terms
+
+DIVISIONS = {"floordiv": operator.floordiv, "mod": operator.mod, "ceildiv": lambda a, b: -(-a // b)}
+STATIC = [Extent(factor) for factor in (1, 2, 2, 3, 4, 6)]
+DYNAMIC = [*STATIC[:4], Extent(1, (0,)), Extent(1, (1,)), Extent(2, (0,))]
+SYMBOLS = [(1, 3), (2, 1), (3, 2)]  # what the two symbols stand for. With a 0 there would be no points.
+
+
+def size(extent, symbols):
+    return extent.factor * math.prod(symbols[symbol] for symbol in extent.symbols)
+
+
+def value(index, point, symbols=()):
+    """`point` gives each loop's value by its number."""
+
+    def of(atom):
+        if not isinstance(atom, Digit):
+            return 1 if atom is None else point[atom.number]
+        quotient = value(atom.source, point, symbols) // size(atom.stride, symbols)
+        return quotient % size(atom.size, symbols) if atom.size else quotient
+
+    return sum(of(atom) * size(weight, symbols) for atom, weight in index)
+
+
+def points(loops, symbols=()):
+    """In the order of a loop nest."""
+    ranges = [range(size(loop.extent, symbols)) for loop in loops]
+    return [dict(zip([loop.number for loop in loops], each)) for each in itertools.product(*ranges)]
+
+
+def random_loops(rng, extents, count):
+    return [Loop(number, rng.choice(extents)) for number in range(count)]
+
+
+def random_affine(rng, loop_count, depth=2):
+    """An expression, and the same as a Python function of a point."""
+    offset = rng.choice([0, 0, 0, 1, 2, 5, -1, -3])
+    parts = [(affine.constant(offset), lambda point: offset, 1)]
+    for loop in rng.sample(range(loop_count), rng.randint(1, loop_count)):
+        parts.append((affine.dim(loop), operator.itemgetter(loop), rng.choice([1, 1, 1, 2, 3, 4, 6, 12, -1, -2])))
+    for _ in range(rng.choice([0, 1, 1, 2]) if depth else 0):
+        parts.append((*random_division(rng, loop_count, depth - 1), rng.choice([1, 1, 2, 4, -1])))
+    expr = affine.total(part.times(factor) for part, _, factor in parts)
+    return expr, lambda point: sum(function(point) * factor for _, function, factor in parts)
+
+
+def random_division(rng, loop_count, depth):
+    dividend, function = random_affine(rng, loop_count, depth)
+    name, divisor = rng.choice([*DIVISIONS]), rng.choice([1, 2, 3, 4, 6, 8])
+    return dividend.divided(name, divisor), lambda point: DIVISIONS[name](function(point), divisor)
+
+
+def random_shuffle(rng, extents):
+    """Loops, and the transposes and reshapes that they read through: `(indices, shape)` before and after each."""
+    factors = [rng.choice(extents) for _ in range(rng.randint(2, 4))]
+
+    def random_shape():
+        rng.shuffle(factors)
+        cuts = sorted(rng.sample(range(1, len(factors)), rng.randrange(len(factors))))
+        return [product(factors[low:high]) for low, high in itertools.pairwise([0, *cuts, len(factors)])]
+
+    shape = random_shape()
+    loops = [Loop(number, extent) for number, extent in enumerate(shape)]
+    indices, reshapes = list(map(index_of, loops)), []
+    for _ in range(rng.randint(1, 3)):
+        order = rng.sample(range(len(shape)), len(shape))
+        before = [indices[axis] for axis in order], [shape[axis] for axis in order]
+        shape = random_shape()
+        indices = unflattened(flattened(*before), shape)
+        reshapes.append((before, (indices, shape)))
+    return loops, reshapes
+
+
+def test_an_affine_expression_keeps_its_value_and_its_bound():
+    rng, bounded = Random(0), 0
+    for _ in range(500):
+        loops = random_loops(rng, STATIC, rng.randint(1, 3))
+        expr, function = random_affine(rng, len(loops))
+        index = from_affine(expr, list(map(index_of, loops)))
+        values = [function(point) for point in points(loops)]
+        assert [value(index, point) for point in points(loops)] == values, expr
+        if limit := bound(index):
+            bounded += 1
+            assert min(values) >= 0 and max(values) < limit.factor, expr
+    assert bounded > 100
+
+
+def test_substitution_composes_indices():
+    rng = Random(1)
+    for _ in range(150):
+        loops = random_loops(rng, STATIC, 2)
+        inner = [from_affine(random_affine(rng, 2, 1)[0], list(map(index_of, loops))) for _ in range(2)]
+        inner = [divide(index, loop.extent)[1] for index, loop in zip(inner, loops)]  # within the loops' extents
+        outer = from_affine(random_affine(rng, 2)[0], list(map(index_of, loops)))
+        composed = substituted(outer, dict(enumerate(inner)))
+        for point in points(loops):
+            assert value(composed, point) == value(outer, [value(index, point) for index in inner])
+
+
+def position(indices, shape, point, symbols):
+    found = 0
+    for index, extent in zip(indices, shape):
+        assert 0 <= value(index, point, symbols) < size(extent, symbols)
+        found = found * size(extent, symbols) + value(index, point, symbols)
+    return found
+
+
+def test_a_reshape_keeps_each_element_in_its_place():
+    rng = Random(2)
+    for extents, choices in [(STATIC[:5], [()]), (DYNAMIC, SYMBOLS)] * 100:
+        loops, reshapes = random_shuffle(rng, extents)
+        for (before, after), symbols in itertools.product(reshapes, choices):
+            everywhere = points(loops, symbols)
+            for point in rng.sample(everywhere, min(len(everywhere), 24)):
+                assert position(*before, point, symbols) == position(*after, point, symbols)
+                for index in after[0]:
+                    assert not (limit := bound(index)) or value(index, point, symbols) < size(limit, symbols)
+
+
+def test_a_reshape_that_is_undone_leaves_no_trace():
+    for shape in itertools.product(DYNAMIC, repeat=3):
+        indices = [index_of(Loop(number, extent)) for number, extent in enumerate(shape)]
+        assert unflattened(flattened(indices, shape), shape) == indices
+        whole = index_of(Loop(0, product(shape)))
+        assert flattened(unflattened(whole, shape), shape) == whole
+
+
+def visits(terms, loops, point, symbols):
+    """What each iteration reads, in order."""
+    return [
+        [(term.node, [value(index, point | each, symbols) for index in term.indices]) for term in terms]
+        for each in points(loops, symbols)
+    ]
+
+
+def assert_binding_visits_the_same(terms, free, bound_loops, symbols):
+    for binding in bindings(terms, bound_loops):
+        steps = [value(binding.step, each, symbols) for each in points(binding.loops, symbols)]
+        assert sorted(steps) == list(range(len(steps)))
+        for point in points(free, symbols)[-2:]:
+            parameters = {~at: value(index, point, symbols) for at, index in enumerate(binding.indices)}
+            by_step = dict(zip(steps, visits(binding.arguments, binding.loops, parameters, symbols)))
+            assert [by_step[step] for step in sorted(steps)] == visits(terms, bound_loops, point, symbols)
+
+
+def test_bound_loops_visit_the_same_elements_and_know_their_order():
+    """So equal bindings mean equal elements, and equal steps mean one order."""
+    rng, table = Random(3), Terms()
+    x, y = table.node(GIVEN, "f32", "x"), table.node(GIVEN, "f32", "y")
+    for extents, choices in [(STATIC[:5], [()]), (DYNAMIC[:6], SYMBOLS[1:])] * 80:
+        loops, reshapes = random_shuffle(rng, extents)
+        terms = [Term(x, tuple(reshapes[-1][1][0]))]
+        if rng.random() < 0.4:
+            terms.append(Term(y, (from_affine(random_affine(rng, len(loops), 1)[0], list(map(index_of, loops))),)))
+        loops = [loop for loop in rng.sample(loops, len(loops)) if loop.extent != ONE]
+        cut = rng.choice([0, 0, 1])
+        for symbols in choices:
+            assert_binding_visits_the_same(terms, loops[:cut], loops[cut:], symbols)
+
+
+def test_extents_are_equal_only_if_that_follows_from_what_was_assumed():
+    rng = Random(4)
+    extents = [
+        Extent(0),
+        *(Extent(factor, symbols) for factor in (1, 2, 4) for symbols in [(), (0,), (1,), (2,), (0, 1)]),
+    ]
+    worlds = list(itertools.product((0, 1, 2, 4), repeat=3))
+    for _ in range(150):
+        equalities, assumed = Equalities(), [rng.sample(extents, 2) for _ in range(rng.randint(1, 2))]
+        for first, second in assumed:
+            if not equalities.hold(first, second):
+                equalities.assume(first, second)
+            assert equalities.hold(first, second) and Equalities(equalities).hold(second, first)
+        possible = [world for world in worlds if all(size(a, world) == size(b, world) for a, b in assumed)]
+        for first, second in itertools.combinations(extents, 2):
+            if equalities.hold(first, second):
+                assert all(size(first, world) == size(second, world) for world in possible), (assumed, first, second)
