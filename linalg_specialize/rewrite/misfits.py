@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..catalog.legality import require_buildable, require_operand_types
@@ -44,37 +43,38 @@ class Misfits:
         if key not in self._by_kernel:
             if len(self._by_kernel) > _MOST_REMEMBERED:
                 self._by_kernel.clear()
-            misfits = self._of_replaced(site, kernel) if site.is_changed else self._of_kept(site, kernel)
-            self._by_kernel[key] = next(misfits, None)
+            try:
+                require_operand_types(kernel.written.call, self._target)
+                self._by_kernel[key] = (self._of_replaced if site.is_changed else self._of_kept)(site, kernel)
+            except Refusal as refusal:
+                self._by_kernel[key] = Misfit(refusal.reason.message)
         return self._by_kernel[key]
 
-    def _of_replaced(self, site: Site, kernel: LinalgKernel) -> Iterator[Misfit]:
-        """The new op fits, but for the discardable attributes that it took over."""
-        return self._of_words(site, encode(", ".join(entry for _, entry in kernel.written.carried)))
+    def _of_replaced(self, site: Site, kernel: LinalgKernel) -> Misfit | None:
+        """The new op fits, but for the types and the discardable attributes that it took over."""
+        carried = kernel.written.carried
+        return self._of_words(site, encode(", ".join(entry for _, entry in carried))) if carried else None
 
-    def _of_kept(self, site: Site, kernel: LinalgKernel) -> Iterator[Misfit]:
+    def _of_kept(self, site: Site, kernel: LinalgKernel) -> Misfit | None:
         written, target = kernel.written, self._target
         entry = written.call.op
-        try:
-            require_operand_types(written.call, target)
-            if entry.form != "generic" and (message := misfit(written, kernel.meaning, target)):
-                yield Misfit(message, may_convert=site.original is not None)
-            if kernel.meaning.doubt and not written.is_quoted and not entry.has_body:
-                require_buildable(written.call, target)
-        except Refusal as refusal:
-            yield Misfit(refusal.reason.message)
+        if entry.form != "generic" and (message := misfit(written, kernel.meaning, target)):
+            return Misfit(message, may_convert=site.original is not None)
+        if kernel.meaning.doubt and not written.is_quoted and not entry.has_body:
+            require_buildable(written.call, target)
         if written.block_quirk and target not in QUIRKS[written.block_quirk] and not self._is_retargeting:
             has = "has an" if written.block_quirk == "init argument" else "has no"
-            yield Misfit(f"its block {has} argument for the init", may_convert=True)
-        yield from self._of_words(site, self._source.data[site.name_start : site.end])
+            return Misfit(f"its block {has} argument for the init", may_convert=True)
+        return self._of_words(site, self._source.data[site.name_start : site.end])
 
-    def _of_words(self, site: Site, text: bytes) -> Iterator[Misfit]:
+    def _of_words(self, site: Site, text: bytes) -> Misfit | None:
         for word in newer_words(text, self._target):
             may_convert = word.respelling is not None and site.original is not None
             if not (may_convert and self._is_retargeting):
-                yield Misfit(f"LLVM {self._target} lacks {word.what}", may_convert)
+                return Misfit(f"LLVM {self._target} lacks {word.what}", may_convert)
         if what := self._newer_word_behind_aliases(text, site.start):
-            yield Misfit(f"an alias that it uses holds {what}, which LLVM {self._target} lacks")
+            return Misfit(f"an alias that it uses holds {what}, which LLVM {self._target} lacks")
+        return None
 
     def _newer_word_behind_aliases(self, text: bytes, offset: int) -> str | None:
         names = _ALIAS.findall(text)

@@ -15,7 +15,7 @@ from ..options.choices import Options
 from ..passes.pipeline import Outcome, is_chosen
 from ..syntax.aliases import Aliases
 from ..syntax.op_ends import quoted_end
-from ..syntax.skipping import outside_strings, skip_trivia
+from ..syntax.skipping import outside_strings
 from ..syntax.source import Source, decode
 from ..syntax.tokens import BLANK, WORD_START
 from .entries import Reasons
@@ -47,16 +47,15 @@ class Warnings:
             kernel = site.kernel
             if site.problem:
                 yield site.problem.offset, f"{site.problem.message}; the op stays"
-            elif kernel and (kernel.written.call.op.form != "generic" or kernel.written.carried or not site.is_changed):
-                for message in self._of_op(site, kernel, outcome):
+            elif kernel and ((misfit := self._misfits.of(site, kernel)) or kernel.written.call.op.form != "generic"):
+                for message in self._of_op(site, kernel, misfit, outcome):
                     yield site.name_start, renamed(message, kernel.style.names, site.names)
         for gap in graph.gaps:
             if gap.name in _CHECKED_GAPS and (problem := self._of_gap(gap)) and self._is_news(problem):
                 yield gap.name_end - len(gap.name), problem
 
-    def _of_op(self, site: Site, kernel: LinalgKernel, outcome: Outcome) -> Iterator[str]:
+    def _of_op(self, site: Site, kernel: LinalgKernel, misfit: Misfit | None, outcome: Outcome) -> Iterator[str]:
         call, target = kernel.written.call, self._options.target
-        misfit = self._misfits.of(site, kernel)
         if call.op.form == "generic" or not is_chosen(site, self._options):
             if misfit and self._is_news(message := self._of_unchosen(kernel, misfit)):
                 yield message
@@ -66,7 +65,7 @@ class Warnings:
             reading = "as unsigned" if kernel.meaning.release in call.op.unsigned_cast else "as signed"
             yield f"LLVM {target} ignores the attribute 'cast' on {call.name}; it was read {reading}"
         doubt = kernel.meaning.doubt
-        if misfit and (site.is_changed or (site.original and not misfit.may_convert)):
+        if misfit and site.original and not misfit.may_convert:
             yield self._does_not_fit(call.name, misfit.message)
         elif misfit:
             reason = self._reasons.why_it_stays(site, outcome)
@@ -84,9 +83,6 @@ class Warnings:
         name, target = decode(gap.name).strip('"'), self._options.target
         if name in PACK_OPS:
             return self._of_pack(gap, name)
-        after_name = skip_trivia(self._source, gap.name_end)
-        if self._source.data[after_name : after_name + 1] in (b"=", b",", b"}"):
-            return None  # an attribute of that name
         if name in OTHER_OPS:
             is_lacking = target not in OTHER_OPS[name]
             return f"{self._lacks(name, OTHER_OPS[name])}; it cannot be converted" if is_lacking else None

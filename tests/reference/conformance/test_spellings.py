@@ -131,12 +131,7 @@ def test_newer_spellings_are_respelled_where_needed(target: int) -> None:
     wanted = opt_each(RELEASES[-1], texts, GENERALIZE)
     as_written = opt_each(target, texts, GENERALIZE)
     moved = {name: specialize(text, retarget=True, target=target).text for name, text in texts.items()}
-    # Releases before 21 cannot even parse an unused alias of a kind.
-    found = opt_each(
-        target,
-        {name: text.replace("#kind =", "//") if target < 21 else text for name, text in moved.items()},
-        GENERALIZE,
-    )
+    found = opt_each(target, moved, GENERALIZE)
     for name, (oldest, text) in SPELLINGS.items():
         assert ("linalg.generic" in str(as_written[name])) == (target >= oldest), name
         assert (moved[name] == text) == (target >= oldest), name
