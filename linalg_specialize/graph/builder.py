@@ -157,9 +157,7 @@ class Builder:
         site.ops.append(op)
         for name, count in site.packs:
             head = Variable(name, op, count)
-            op.results.append(head)
-            if count > 1 and op.kernel:
-                op.results += map(head.result, range(1, count))
+            op.results += tuple(map(head.result, range(count))) if count > 1 and op.kernel else (head,)
             self._scopes.define(head)
         frame.gap, frame.has_ops = None, True
         frame.header = {}
@@ -168,21 +166,22 @@ class Builder:
 
     def _structured_op(self, site: Site) -> Op | None:
         try:
-            kernel = site.kernel = self.kernels.read_linalg(site)
+            kernel, names = self.kernels.read_linalg(site)
         except Malformed as problem:
             site.problem = problem
             return None
+        site.kernel = kernel
         if kernel.step is None:
             return None
-        op = Op(site, kernel, [self._variable(site.names[slot], number) for slot, number in kernel.operand_slots])
+        op = Op(site, kernel, tuple([self._variable(names[slot], number) for slot, number in kernel.operand_slots]))
         if not site.packs:
-            op.results = [Variable(b"", op) for _ in results_of(kernel.step)]
+            op.results = tuple(Variable(b"", op) for _ in results_of(kernel.step))
         return op
 
     def _pure_op(self, site: Site) -> Op:
         """It is not parsed until a rule asks. A constant's text can be huge, and holds no use."""
         uses = () if site.name == _CONSTANT else uses_in(self._source, site.name_start, site.end)
-        return Op(site, None, [self._variable(use.name, use.number) for use in uses])
+        return Op(site, None, tuple([self._variable(use.name, use.number) for use in uses]))
 
     def _variable(self, name: bytes, number: int) -> Variable:
         variable = self._scopes.visible.get(name) or self._scopes.undefined(name)

@@ -17,7 +17,7 @@ from .template import Template
 class Style(NamedTuple):
     """How one of the user's ops is written. The ops that replace it are written in the same way."""
 
-    names: Sequence[bytes]  # the values and aliases in its text
+    names: Sequence[bytes]  # the values and then the aliases in its text
     is_quoted: bool
     carried: tuple[tuple[str, str], ...]  # discardable attributes: the name, and the whole entry's text
     spellings: Mapping[str | AffineMap, str]

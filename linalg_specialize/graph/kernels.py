@@ -46,7 +46,7 @@ class Kernels:
 
     def of(self, op: Op) -> Kernel:
         if op.kernel is None:
-            op.kernel = _UNREAD if self._holds_weights(op.site) else self._read(op.site, is_structured=False)
+            op.kernel = _UNREAD if self._holds_weights(op.site) else self._read(op.site, is_structured=False)[0]
         return op.kernel
 
     def constant_of(self, variable: Variable) -> Constant | None:
@@ -58,12 +58,13 @@ class Kernels:
             return definer.kernel.constant
         return self.of(definer).constant if definer.site.name == _CONSTANT else None
 
-    def read_linalg(self, site: Site) -> LinalgKernel:
+    def read_linalg(self, site: Site) -> tuple[LinalgKernel, list[bytes]]:
+        """The kernel, and the names of the values in the op's text."""
         if site.end - site.start > MAX_OP_BYTES:
             raise Malformed(site.name_start, f"this op is longer than {MAX_OP_BYTES} bytes")
-        kernel = self._read(site, is_structured=True)
+        kernel, values = self._read(site, is_structured=True)
         assert isinstance(kernel, LinalgKernel)
-        return kernel
+        return kernel, values
 
     def read_unshared(self, site: Site) -> LinalgKernel:
         """A linalg op's kernel, in that op's own names."""
@@ -73,20 +74,23 @@ class Kernels:
         is_long = site.end - site.start > _LONGEST_CONSTANT
         return is_long or self._source.data.find(b"dense_resource", site.start, site.end) >= 0
 
-    def _read(self, site: Site, *, is_structured: bool) -> Kernel:
+    def _read(self, site: Site, *, is_structured: bool) -> tuple[Kernel, list[bytes]]:
         text = without_trivia(self._source, site.start, site.end)
         if self._anonymizer.size > CAPACITY:
             self._anonymizer = Anonymizer(self.aliases)
-        key, site.names = self._anonymizer.key_and_names(text, site.start)
-        if kernel := self._by_key.get(key) or self._by_key.get((key, *site.names)):
-            return kernel
+        key, values, site.aliases = self._anonymizer.take_apart(text, site.start)
+        site.value_names = b" ".join(values)
+        kernel = self._by_key.get(key) or self._by_key.get((key, *site.names))
+        return kernel or self._new_kernel(site, text, key, is_structured=is_structured), values
+
+    def _new_kernel(self, site: Site, text: bytes, key: tuple[Hashable, ...], *, is_structured: bool) -> Kernel:
         if self._size > CAPACITY:
             self._by_key, self._families, self._size = {}, {}, 0
         self._size += len(text)
         family, extents = without_extents(key)
         if is_structured and family in self._families:
-            kernel = self._by_key[key] = self._resized(site, *self._families[family], extents)
-            return kernel
+            self._by_key[key] = self._resized(site, *self._families[family], extents)
+            return self._by_key[key]
         uses = name_tokens(text)
         kernel = self._parsed_linalg(site, uses) if is_structured else self._parsed_step(site, uses)
         # A name within a string is part of that string, so such an op shares its kernel only with its exact copies.
@@ -121,7 +125,8 @@ class Kernels:
         }
         values = [(name, number) for name, number in uses if name.startswith(b"%")][len(site.packs) :]
         operands = list(dict.fromkeys(use for use in values if decode(use[0]) not in local_names))
-        slots = [(site.names.index(name), int(number.strip()[1:][-20:] or 0)) for name, number in operands]
+        first_slots = {name: slot for slot, name in reversed(list(enumerate(site.names)))}
+        slots = [(first_slots[name], int(number.strip()[1:][-20:] or 0)) for name, number in operands]
         names = tuple(decode(name + number) for name, number in operands)
         return self._linalg_kernel(site, written, names, slots, site.names)
 

@@ -65,11 +65,11 @@ class Op:
 
     __slots__ = ("is_erased", "kernel", "operands", "results", "site")
 
-    def __init__(self, site: Site, kernel: Kernel | None, operands: list[Variable]) -> None:
+    def __init__(self, site: Site, kernel: Kernel | None, operands: tuple[Variable, ...]) -> None:
         self.site = site
         self.kernel = kernel  # None until it is first asked for
         self.operands = operands  # in the order of the kernel's `operands`
-        self.results: list[Variable] = []
+        self.results: tuple[Variable, ...] = ()
         self.is_erased = False
         for operand in operands:
             operand.uses[self] = None
@@ -81,7 +81,7 @@ class Op:
         for operand in self.operands:
             operand.uses.pop(self, None)
         if self is not self.site.original:
-            self.results = []  # nothing will ask again, and each refers back to it
+            self.results = ()  # nothing will ask again, and each refers back to it
 
     @property
     def is_added(self) -> bool:
@@ -106,8 +106,8 @@ class Site:
     """
 
     __slots__ = (
-        *("block", "end", "form", "gap_start", "is_changed", "kernel", "name", "name_start", "names", "ops"),
-        *("original", "packs", "problem", "start"),
+        *("aliases", "block", "end", "form", "gap_start", "is_changed", "kernel", "name", "name_start", "ops"),
+        *("original", "packs", "problem", "start", "value_names"),
     )
 
     def __init__(
@@ -128,12 +128,18 @@ class Site:
         self.block = block
         self.gap_start = gap_start  # from here to `start` is the end of the unknown op before it, if there is one
         self.packs = packs
-        self.names: Sequence[bytes] = ()  # the values and aliases in its text, once it has been read
+        # The names in its text, once it has been read. A list of the values' would be a fifth of a graph's memory.
+        self.value_names = b""  # with spaces between them
+        self.aliases: Sequence[bytes] = ()
         self.kernel: LinalgKernel | None = None  # of a linalg op
         self.problem: Malformed | None = None
         self.original: Op | None = None
         self.ops: list[Op] = []
         self.is_changed = False  # whether the original is gone
+
+    @property
+    def names(self) -> list[bytes]:
+        return [*self.value_names.split(), *self.aliases]
 
 
 class Mention(NamedTuple):
@@ -215,6 +221,10 @@ class Graph:
 
 
 def replace_operand(user: Op | Gap, old: Variable, new: Variable) -> None:
-    user.operands[:] = [new if operand is old else operand for operand in user.operands]
+    operands = [new if operand is old else operand for operand in user.operands]
+    if isinstance(user, Op):
+        user.operands = tuple(operands)
+    else:
+        user.operands = operands
     del old.uses[user]
     new.uses[user] = None

@@ -46,13 +46,16 @@ class Anonymizer:
         self._without_aliases: dict[bytes, tuple[bytes, list[bytes], tuple[int, ...]]] = {}
         self.size = 0  # of the texts that it holds
 
-    def key_and_names(self, text: bytes, offset: int) -> tuple[tuple[Hashable, ...], list[bytes]]:
-        """The key holds all other text, which names are equal, and what each alias means. Values are named first."""
+    def take_apart(self, text: bytes, offset: int) -> tuple[tuple[Hashable, ...], list[bytes], list[bytes]]:
+        """The key, the values and the aliases.
+
+        The key has all other text, which names are equal, and each alias's meaning.
+        """
         parts = _VALUE_NAMES.split(text)
         values, rest = parts[1::2], b"%v".join(parts[::2])
         skeleton, aliases, equal_aliases = self._without_aliases.get(rest) or self._take_out_aliases(rest)
         key = (skeleton, _first_places(values), equal_aliases, *self._aliases.meanings(aliases, offset))
-        return key, values + aliases
+        return key, values, aliases
 
     def _take_out_aliases(self, text: bytes) -> tuple[bytes, list[bytes], tuple[int, ...]]:
         parts = _ALIASES.split(text)

@@ -79,13 +79,14 @@ class Proved:
         printer = Printer(self._release, style.is_quoted, {**style.spellings, **self._result_spellings()})
         positions = {value.name: position for position, value in replacement.results.items()}
         places = dict(self.view.places)
+        aliases = [name for name in style.names if not name.startswith(b"%")]
         ops = []
         for number, (step, meaning) in enumerate(zip(replacement.steps, self._meanings)):
             is_main = number == replacement.main
             carried = self.carried if is_main else ()
             operands = tuple(dict.fromkeys(value.name for value in operands_of(step)))
             names = {name: f"%{position}" for position, name in enumerate(operands)}
-            text = Template(printer.print(step, names, [text for _, text in carried]), len(operands), style.names)
+            text = Template(printer.print(step, names, [text for _, text in carried]), len(operands), aliases)
             kernel = AddedKernel(
                 op_name(step), meaning, operands, style._replace(carried=carried), text, is_main=is_main
             )

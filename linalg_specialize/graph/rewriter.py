@@ -30,7 +30,7 @@ class History:
     """What has happened to the sites of one graph."""
 
     def __init__(self) -> None:
-        self.proofs: dict[Site, list[Proved]] = {}
+        self.proofs: dict[Site, tuple[Proved, ...]] = {}
         self.absorbed: dict[Site, Site] = {}  # each site that lost a linalg op, and the site whose rewrite took it
 
 
@@ -72,18 +72,18 @@ class Rewriter:
         assert proved
         variables, site, new_ops = list(proposal.window.variables), old.site, []
         for kernel, operands, positions in proved.new_ops:
-            op = Op(site, kernel, list(map(variables.__getitem__, operands)))
+            op = Op(site, kernel, tuple(map(variables.__getitem__, operands)))
             for position in positions:
                 result = Variable(b"") if position is None else old.results[position]
                 result.definer = op
-                op.results.append(result)
+                op.results += (result,)
             variables += op.results
             new_ops.append(op)
         for position, place in proved.forwarded.items():
             _move_uses(old.results[position], variables[place])
         place = site.ops.index(old)
         site.ops[place:place] = new_ops
-        self.history.proofs.setdefault(site, []).append(proved)
+        self.history.proofs[site] = (*self.history.proofs.get(site, ()), proved)
         self._erase(old)
         return new_ops
 
@@ -93,7 +93,7 @@ class Rewriter:
         for op in helper_ops(sites):
             kernel, site = op.kernel, op.site
             assert isinstance(kernel, AddedKernel)
-            aliases = map(site.names.__getitem__, kernel.text.alias_slots)
+            aliases = map(site.aliases.__getitem__, kernel.text.alias_slots)
             first = first_ops.setdefault((site.block, kernel.text.shape, *op.operands, *aliases), op)
             if first is not op:
                 for result, shared in zip(op.results, first.results):

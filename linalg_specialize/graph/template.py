@@ -14,9 +14,9 @@ _HOLE = rb"(?P<value>%b)|(?P<alias>%b)|\n" % (VALUE_NAME, ALIAS)
 
 
 class Template:
-    """`printed` is what the printer gave. `names` are those of the op whose aliases it may use."""
+    """`printed` is what the printer gave. `aliases` are those in the text of the op that it replaces."""
 
-    def __init__(self, printed: str, operand_count: int, names: Sequence[bytes]) -> None:
+    def __init__(self, printed: str, operand_count: int, aliases: Sequence[bytes]) -> None:
         text = encode(printed)
         local = encode(LOCAL_PREFIX)
         pieces, copied = [], 0
@@ -33,9 +33,9 @@ class Template:
                 hole = int(found[0][1:])
             elif not found["alias"]:
                 hole = operand_count + 1
-            elif found[0] in names:
+            elif found[0] in aliases:
                 hole = operand_count + 2 + len(self.alias_slots)
-                self.alias_slots.append(names.index(found[0]))
+                self.alias_slots.append(aliases.index(found[0]))
             else:
                 continue
             holes.append(hole)
@@ -45,6 +45,6 @@ class Template:
         self._in_order_of_holes = itemgetter(*holes) if holes else lambda _: ()
         self.shape = b"%r %b" % (holes, self._format)  # equal for templates that print alike
 
-    def fill(self, operands: Iterable[bytes], local_prefix: bytes, next_line: bytes, names: Sequence[bytes]) -> bytes:
-        fillers = [*operands, local_prefix, next_line, *map(names.__getitem__, self.alias_slots)]
+    def fill(self, operands: Iterable[bytes], local_prefix: bytes, next_line: bytes, aliases: Sequence[bytes]) -> bytes:
+        fillers = [*operands, local_prefix, next_line, *map(aliases.__getitem__, self.alias_slots)]
         return self._format % self._in_order_of_holes(fillers)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache, cached_property
+from heapq import merge
 from operator import attrgetter
 
 from ..graph.builder import uses_in
@@ -31,14 +32,14 @@ class Editor:
         self._fresh_count = 0
         self._renamed: list[Variable] = []  # of the user's
 
-    def edits(self, graph: Graph) -> list[Edit]:
+    def edits(self, graph: Graph) -> Iterator[Edit]:
+        """In the order of the text. The new text of a site is made only when its turn comes."""
         self._renamed = []
         sites = [site for site in graph.sites if site.is_changed]
         # A use can come before its definition, so all names are given first.
         prefixes = list(map(self._name_results, sites))
-        edits = list(map(self._new_text, sites, prefixes))
-        edits += [edit for variable in self._renamed for edit in self._mended_uses(variable)]
-        return sorted(edits)
+        mended = sorted(edit for variable in self._renamed for edit in self._mended_uses(variable))
+        return merge(map(self._new_text, sites, prefixes), mended)
 
     def _name_results(self, site: Site) -> bytes:
         """Names the site's new values, and returns the prefix of those names.
@@ -149,7 +150,7 @@ def _op_text(op: Op, prefix: bytes, next_line: bytes) -> bytes:
         results = [name if count == 1 else b"%b:%d" % (name, count) for name, count in site.packs]
     else:
         results = list(map(_spelling, op.results))
-    text = op.kernel.text.fill(map(_spelling, op.operands), prefix, next_line, site.names)
+    text = op.kernel.text.fill(map(_spelling, op.operands), prefix, next_line, site.aliases)
     return b"%b = %b" % (b", ".join(results), text) if results else text
 
 

@@ -101,7 +101,7 @@ class Entries:
             notes: tuple[str, ...] = (near_softmax.message,) if near_softmax and reason is not near_softmax else ()
             message = reason.message if site.problem else in_own_names(reason.message)
             return entry._replace(reason=Reason(reason.code, message), notes=notes)
-        proofs = outcome.history.proofs.get(site, [])
+        proofs = outcome.history.proofs.get(site, ())
         notes = tuple(dict.fromkeys(note for proved in proofs for note in self._notes_on(proved)))
         notes += (near_softmax.message,) if near_softmax else ()
         home = home_of(site, outcome)

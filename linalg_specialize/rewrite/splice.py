@@ -52,6 +52,7 @@ class Splicer:
             self._write(edit.text)
         if self._log is not None:
             self._log.append(edit)
+        self._source.reached(edit.start)
         self._copied = edit.end
         self.changed = True
 

@@ -9,13 +9,18 @@ from ..limits import MAX_FILE_NESTING, MAX_OP_NESTING
 from .grammar import load_tables
 from .lexer import END, Lexer
 from .source import Malformed, Source
-from .tree import Branch, Node, Token, descendants
+from .tree import Branch, Node, Token, fail
 
 _DESCRIPTIONS = {"OPAQUE": "an op", "VALUE": "a value", "ID": "a name", "INT": "a number", END: "the end of the op"}
 _MOST_CHOICES = 6
 
 
 def parse_span(source: Source, start: int, end: int, rule: str) -> Branch:
+    return _parse(source, start, end, rule)[0]
+
+
+def _parse(source: Source, start: int, end: int, rule: str, only: str | None = None) -> list[Branch]:
+    """The tree. With `only`, just the tokens of that terminal, as the tree of a whole file would be huge."""
     actions, rules, starts, _, _ = load_tables()
     first_state, final_state = starts[rule]
     lexer = Lexer(source, start, end, MAX_FILE_NESTING if rule == "file" else MAX_OP_NESTING)
@@ -30,15 +35,17 @@ def parse_span(source: Source, start: int, end: int, rule: str) -> Branch:
             for part in parts[len(parts) - length + 1 :]:
                 children += part
             del parts[len(parts) - length :], states[len(states) - length :]
-            is_inlined = name[0] == "_" or (lone_child_stands_in and len(children) == 1)
+            is_inlined = only or name[0] == "_" or (lone_child_stands_in and len(children) == 1)
             parts.append(children if is_inlined else [Node(name, children)])
             states.append(actions[states[-1]][name])
             if states[-1] == final_state and token.type == END:
-                return parts[-1][0]
+                return parts[-1]
         if action is None:
             raise _unexpected(source, token, actions[states[-1]])
         states.append(action)
-        parts.append([token])
+        parts.append([token] if only is None or token.type == only else [])
+        if only:
+            source.reached(token.start)
 
 
 def _unexpected(source: Source, token: Token, expected: Collection[str]) -> Malformed:
@@ -56,7 +63,6 @@ def _unexpected(source: Source, token: Token, expected: Collection[str]) -> Malf
 def require_transparent(source: Source) -> None:
     """Parses the whole file, and refuses the first op whose custom syntax the grammar does not know."""
     source.require_text()
-    for branch in descendants(parse_span(source, source.start, source.size, "file")):
-        if isinstance(branch, Token) and branch.type == "OPAQUE":
-            advice = "--strict needs the generic op form (mlir-opt --mlir-print-op-generic)"
-            raise Malformed(branch.start, f"the custom syntax of {branch} is opaque; {advice}")
+    if opaque := _parse(source, source.start, source.size, "file", only="OPAQUE"):
+        advice = "--strict needs the generic op form (mlir-opt --mlir-print-op-generic)"
+        raise fail(opaque[0], f"the custom syntax of {opaque[0]} is opaque; {advice}")
