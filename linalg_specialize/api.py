@@ -10,7 +10,7 @@ from .catalog.releases import DEFAULT_RELEASE
 from .comparison import texts
 from .comparison.verdicts import Comparison
 from .errors import SpecializeError
-from .options.choices import Emit, options_from
+from .options.choices import Emit, options_from, with_defaults
 from .options.profiles import profile_settings
 from .report import Diagnostic, Report
 from .rewrite.run import Run
@@ -38,7 +38,6 @@ def specialize(
     strict: bool | None = None,
     keep_going: bool | None = None,
     raise_: bool | None = None,
-    raise_softmax: bool | None = None,
     fastmath: str | Iterable[str] | None = None,
     verify: bool | None = None,
     warnings_as_errors: bool | None = None,
@@ -63,14 +62,13 @@ def specialize(
         "strict": strict,
         "keep_going": keep_going,
         "raise_": raise_,
-        "raise_softmax": raise_softmax,
         "fastmath": fastmath,
         "verify": verify,
         "warnings_as_errors": warnings_as_errors,
     }
     given = {name: value for name, value in keywords.items() if value is not None}
     defaults = {} if profile is None else profile_settings(profile, target)
-    options = options_from({**defaults, **given})
+    options = options_from(with_defaults(given, defaults))
     source = source_of(text, path)
 
     pieces: list[bytes] = []

@@ -10,7 +10,7 @@ from click import UsageError
 
 from ..catalog.releases import DEFAULT_RELEASE
 from ..errors import SpecializeError
-from ..options.choices import Options, Settings, options_from
+from ..options.choices import Options, Settings, options_from, with_defaults
 from .files import say, writing
 from .jobs import Job
 from .opt_flags import Pass, read_pipelines
@@ -102,7 +102,7 @@ def _stages(request: Request, settings: dict[str, Any]) -> tuple[Options, ...]:
     if len(passes) > 1 and ("emit" in settings or "sources" in settings):
         raise UsageError("--emit and --from cannot be combined with several pass flags")
     if not passes:
-        return (options_from({**defaults, **settings}),)
+        return (options_from(with_defaults(settings, defaults)),)
     return tuple(_options_of_pass(each, defaults, settings) for each in passes)
 
 

@@ -28,6 +28,7 @@ class Pass(NamedTuple):
             "sources": self.sources,
             "emit": "best" if writes_both else self.form,
             "one_to_one": not self.may_add_ops,
+            "raise_": False,
             "strip_comments": True,
         }
 

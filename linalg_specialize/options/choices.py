@@ -32,7 +32,6 @@ class Options(NamedTuple):
     keep_going: bool = False
     warnings_as_errors: bool = False
     raise_: bool = False
-    raise_softmax: bool = False
     verify: bool = False
     fastmath: frozenset[str] = frozenset()
     split_marker: bytes = b"// -----"  # parts a file into independent ones
@@ -52,8 +51,7 @@ class Options(NamedTuple):
 
     @property
     def raises(self) -> bool:
-        """A profile's `raise-softmax` must not touch the generics of a file that is only being retargeted."""
-        return self.raise_ or (self.raise_softmax and bool(self.sources))
+        return self.raise_
 
     def permits(self, call: Call) -> bool:
         """In named mode, linalg.elementwise stands in for the named ops that a release lacks; contract does not."""
@@ -73,6 +71,14 @@ class Options(NamedTuple):
         if self.emit == "category" and self.target not in CATEGORY_OPS:
             raise SpecializeError(f"LLVM {self.target} has no category ops; they are in {describe(CATEGORY_OPS)}")
         return self
+
+
+def with_defaults(given: Settings, profile: Settings) -> Settings:
+    """What the user gave wins over the profile. To retarget alone is to change no other op, so it never raises."""
+    settings = {**profile, **given}
+    if given.get("retarget") and "sources" not in settings and "raise_" not in given:
+        settings["raise_"] = False
+    return settings
 
 
 def options_from(settings: Settings) -> Options:

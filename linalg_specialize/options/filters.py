@@ -55,7 +55,6 @@ _PROPERTIES: dict[str, Callable[[Call], bool]] = {
     "strided": lambda call: any(stride != 1 for stride in call.strides),
     "dilated": lambda call: any(dilation != 1 for dilation in call.dilations),
     "dynamic": lambda call: any(None in value.type.shape for value in (*call.inputs, *call.outputs)),
-    "scalar": lambda call: any(value.type.kind == "scalar" for value in call.inputs),
     "added": lambda call: call.is_added,
 }
 

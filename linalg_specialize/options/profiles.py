@@ -138,8 +138,8 @@ class _ProfileFile:
         """
         start = next((start for start, document in self._statements() if _has_key(document, place)), 0)
         offset = max(self._text.find(place[-1], start), start)
-        if value:
-            offset = max(self._text.find(f'"{value}"', offset), offset)
+        if value and (quoted := re.compile(f"[\"']{re.escape(value)}[\"']").search(self._text, offset)):
+            offset = quoted.start()
         before = self._text[:offset]
         return SpecializeError(message, self._path, before.count("\n") + 1, offset - before.rfind("\n"))
 

@@ -10,11 +10,13 @@ from linalg_specialize.catalog.releases import RELEASES
 from linalg_specialize.cli.command import command
 from linalg_specialize.options import profiles
 
+from ..unit.test_filters import OPS
 from .running import contents, create, output_of, run, script, usage_error_of
 from .samples import GENERIC, MALFORMED, NAMED, PRECIOUS
 from .test_target import REJECTED, mock_opt
 
 TANH = GENERIC.replace(b"math.exp", b"math.tanh")
+NETWORK = Path(__file__).parents[2] / "examples/network.mlir"
 
 
 def test_the_command_line_wins():
@@ -53,6 +55,7 @@ def test_a_table_for_some_releases_adds_to_lists_and_replaces_the_rest():
         ("# skips\n\n  skips = []", "3:3", "unknown key 'skips'"),
         ("strict = true\n[release.19]\nstrict = 1", "3:1", "true or false"),
         ('skip = [\n  "add",\n  "ad",\n]', "3:3", "'ad' names no op"),
+        ("skip = ['add',\n  'ad']", "2:3", "'ad' names no op"),
         ("only = [1]", "1:1", "list of strings"),
         ('emit = "fancy"', "1:8", "cannot emit 'fancy'"),
         ('target = "22"', "1:1", "a number"),
@@ -78,9 +81,32 @@ def test_an_unknown_name_lists_the_built_in_ones():
 
 @pytest.mark.parametrize("release", RELEASES)
 def test_the_iree_profile_fits_each_release(release):
-    result = specialize(TANH.decode(), profile="iree", target=release)
+    result = specialize(OPS["mask"], profile="iree", target=release)
     assert (result.report.ops[0].reason.code, result.report.warnings) == ("filtered", ())
     assert specialize(GENERIC.decode(), profile="iree", target=release).report.ops[0].result
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_the_iree_profile_lets_every_op_be_expanded(release):
+    named = specialize(NETWORK.read_text() + "".join(OPS.values()), target=release).text
+    expanded = specialize(named, emit="generic", target=release).text
+    assert specialize(named, emit="generic", target=release, profile="iree").text == expanded
+
+
+@pytest.mark.parametrize(
+    ("options", "raises"),
+    [
+        ("", True),
+        ("--no-raise", False),
+        ("--retarget", False),
+        ("--retarget --raise", True),
+        ("--retarget --from generic", True),
+        ("--linalg-specialize-generic-ops", False),
+    ],
+)
+def test_a_profile_raises_unless_only_retargeting_or_a_pass_was_asked_for(options, raises):
+    create({"p.toml": b"raise = true\n"})
+    assert (b"linalg.softmax" in output_of("--profile", "p.toml", *options.split(), str(NETWORK))) == raises
 
 
 def test_iree_as_the_target_brings_its_profile_unless_another_is_given():

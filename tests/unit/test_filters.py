@@ -57,6 +57,7 @@ def rewritten(**options):
         ("*<select>", {"select"}),
         ("*<ex*, no-dynamic>", {"exp"}),
         ("*<dynamic>", {"dynamic exp"}),
+        ("*<rank=2>", {"matmul", "transposed", "int8"}),
     ],
 )
 def test_variants(pattern, named, target):
@@ -77,6 +78,31 @@ def test_windows(attribute, variant):
 
     assert becomes(2, f"pooling*<{variant},no-cast>") == "linalg.pooling_nwc_sum"
     assert becomes(1, f"pooling*<{variant}>") is None
+
+
+def test_an_added_op_is_told_from_the_same_op_as_a_whole_rewrite():
+    def on_tensors(name, body):
+        return f"""%{name} = linalg.generic {{iterator_types = ["parallel", "parallel"],
+            indexing_maps = [affine_map<(i, j) -> (j, i)>, affine_map<(i, j) -> (i, j)>]}}
+            ins(%a : tensor<2x3xf32>) outs(%b : tensor<3x2xf32>) {{
+        ^bb0(%x: f32, %out: f32):
+          {body}
+        }} -> tensor<3x2xf32>
+        """
+
+    turned = on_tensors("turned", "linalg.yield %x : f32")
+    turned_exp = on_tensors("exp", "%r = math.exp %x : f32 linalg.yield %r : f32")
+
+    def emitted(**options):
+        return [op.emitted for op in specialize(turned + turned_exp, **options).report.ops]
+
+    alone, helped = ("linalg.transpose",), ("linalg.transpose", "linalg.exp")
+    assert emitted() == [alone, helped]
+    assert emitted(skip="transpose<added>") == [alone, ()]
+    assert emitted(skip="transpose<no-added>") == [(), helped]
+    assert emitted(only="exp,*<added>") == [(), helped]
+    reason = specialize(turned_exp, skip="transpose<added>").report.ops[0].reason
+    assert reason.message == "it needs linalg.transpose, which --skip 'transpose<added>' rules out"
 
 
 def test_only_allows_an_op_that_uses_no_other_types():
@@ -111,6 +137,7 @@ def test_a_pattern_for_another_release_gets_a_warning(pattern, target, advice):
         ("sin", "write 'elementwise<sin>'"),
         ("matmul<select>", "names no op"),
         ("copy<casts>", "unknown variant 'casts'"),
+        ("copy<rank=two>", "unknown variant 'rank=two'"),
         ("copy<cast", "names no op"),
         ("*:float32", "'float32' is no element type"),
         ("*<from=bool>", "'bool' is no element type"),
