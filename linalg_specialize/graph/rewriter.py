@@ -103,7 +103,7 @@ class Rewriter:
     def may_erase(self, op: Op) -> bool:
         """Once its results have lost their last use. The user's own ops go only under --raise."""
         is_helper = isinstance(op.kernel, AddedKernel) and not op.kernel.is_main
-        return (is_helper or self.options.raises) and not writes_memory(op)
+        return (is_helper or self.options.raise_) and not writes_memory(op)
 
     def _erase(self, first: Op) -> None:
         """Removes an op, and whatever that leaves unused."""

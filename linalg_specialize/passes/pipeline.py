@@ -46,7 +46,7 @@ class Pipeline:
                 self._rewrite_alone(op)
         several = self._rewrite_with_several_results([op for op in reversed(chosen) if len(op.results) > 1])
         self._read_through_reshapes(graph)
-        while options.raises and options.emit != "generic":
+        while options.raise_ and options.emit != "generic":
             from .raising import Raiser  # most runs never raise, and start-up counts
 
             near_softmaxes = Raiser(rewriter).run(graph)

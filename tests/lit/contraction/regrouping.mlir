@@ -1,7 +1,7 @@
 // RUN: linalg-specialize --strip-comments %s | FileCheck %s --check-prefixes=CHECK,NAMED
 // RUN: linalg-specialize --strip-comments --emit best %s | FileCheck %s --check-prefixes=CHECK,BEST
 // RUN: linalg-specialize --strip-comments --emit best --skip contract %s | FileCheck %s --check-prefixes=CHECK,NAMED
-// RUN: linalg-specialize --strip-comments --target 19 %s | FileCheck %s --check-prefix=NO-MAPS
+// RUN: linalg-specialize --strip-comments --skip "batch_matmul,conv*" %s | FileCheck %s --check-prefix=PLAIN
 
 #heads = {
   indexing_maps = [affine_map<(b, t, k, h, d) -> (b, t, d)>, affine_map<(b, t, k, h, d) -> (d, k, h)>,
@@ -30,9 +30,9 @@ func.func @projection(%a: tensor<2x5x8xf32>, %w: tensor<8x3x4xf32>, %c: tensor<2
 // MLIR cannot lower an expand_shape into two dynamic axes. So one of them is a batch, if maps can share %w.
 // CHECK-LABEL: @dynamic_rows(
 // NAMED:      linalg.batch_matmul indexing_maps = [{{.*}} ins(%a,
-// NO-MAPS-LABEL: @dynamic_rows(
-// NO-MAPS:    %[[R:.*]] = linalg.matmul
-// NO-MAPS:    %r = tensor.reshape %[[R]](
+// PLAIN-LABEL: @dynamic_rows(
+// PLAIN:    %[[R:.*]] = linalg.matmul
+// PLAIN:    %r = tensor.reshape %[[R]](
 // BEST-NEXT:  %r = linalg.contract
 func.func @dynamic_rows(%a: tensor<?x?x8xf32>, %w: tensor<8x3x4xf32>, %c: tensor<?x?x3x4xf32>) -> tensor<?x?x3x4xf32> {
   %r = linalg.generic #heads ins(%a, %w : tensor<?x?x8xf32>, tensor<8x3x4xf32>) outs(%c : tensor<?x?x3x4xf32>) {
