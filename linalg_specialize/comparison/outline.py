@@ -9,7 +9,9 @@ import re
 from collections.abc import Hashable, Iterable
 from typing import Literal, NamedTuple
 
-from ..catalog.other_ops import CONSTANT_OP, RETURN_OPS
+from ..catalog.other_ops import CONSTANT_OP, PACK_OPS, RETURN_OPS
+from ..catalog.packs import pack_name
+from ..catalog.releases import RELEASES
 from ..graph.builder import uses_in
 from ..graph.functions import function_name
 from ..graph.nodes import Block, Gap, Op, Region, Site, Variable
@@ -130,7 +132,8 @@ class Outline:
         self._results(gap.packs, gap.start)
         # The types of a return are those of the signature, in whichever op form.
         self._is_returning = plain_name(gap) in RETURN_OPS
-        self.items.append(Item("word", gap.name_end - len(gap.name), b"return" if self._is_returning else gap.name))
+        name_start = gap.name_end - len(gap.name)
+        self.items.append(Item("word", name_start, b"return" if self._is_returning else _newest_name(gap)))
         return gap.name_end
 
     @property
@@ -209,3 +212,11 @@ class Outline:
         """An entry block is one block whether or not it has a label, and so are a file and its outermost module."""
         block = self._same_block.get(site.block, site.block)
         return self.entry if block.region is self.program.file else block
+
+
+def _newest_name(gap: Gap) -> bytes:
+    """tensor.pack and linalg.pack are one op. Without operands, such a name is that of an attribute."""
+    name = plain_name(gap)
+    if name in PACK_OPS and gap.operands:
+        return gap.name.replace(name.encode(), pack_name(name, RELEASES[-1]).encode())
+    return gap.name

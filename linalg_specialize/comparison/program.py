@@ -5,9 +5,11 @@ from __future__ import annotations
 from ..catalog.other_ops import MODULE_OPS, is_function
 from ..graph.builder import Builder
 from ..graph.nodes import Block, Gap, Region, Site, Variable
+from ..syntax.map_block import read_map_block
 from ..syntax.op_ends import quoted_end
 from ..syntax.skipping import skip_trivia
 from ..syntax.source import Malformed, Source, decode
+from ..syntax.tree import start_of
 
 
 class Program:
@@ -37,10 +39,22 @@ class Program:
             for gap in graph.gaps
             for mention, variable in zip(gap.mentions, gap.operands)
         }
+        self.skipped: dict[int, int] = {}  # spans that make no difference: their ends, by their starts
+        for site in (site for graph in graphs for site in graph.sites if not site.original):
+            if site.kernel and site.kernel.written.block_quirk == "init argument":
+                self._skip_init_argument(site)
         self._modules: dict[Block, list[Gap]] = {}
         for gap in self.gaps.values():
             if gap.block.region is self.file and plain_name(gap) in MODULE_OPS:
                 self._modules.setdefault(gap.block, []).append(gap)
+
+    def _skip_init_argument(self, site: Site) -> None:
+        """A linalg.map that does not read its init is the same op, with or without an argument for that."""
+        block = read_map_block(self.source, site.name_start, site.end)
+        start, end = block.last_argument_span
+        self.skipped[start] = end
+        if block.block and (label := self.labels.get(start_of(block.block))):
+            del label.arguments[len(block.arguments) - 1 :]
 
     def is_outermost_module(self, gap: Gap) -> bool:
         """MLIR implies such a module where the text has none."""

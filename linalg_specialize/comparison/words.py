@@ -24,6 +24,9 @@ def words(program: Program, start: int, end: int) -> Iterator[bytes]:
 def next_token(program: Program, start: int, end: int) -> Lexeme | None:
     source = program.source
     while token := next(tokens_in(source, start, end), None):
+        if token.start in program.skipped:
+            start = program.skipped[token.start]
+            continue
         if token.text != b"loc" or source.data[(opener := skip_trivia(source, token.end)) : opener + 1] != b"(":
             return token
         start = skip_group(source, opener)

@@ -14,6 +14,8 @@ from ..syntax.source import Source
 from .newer_aliases import NewerAliases
 from .respelling import Respeller, Respelling
 from .splice import Edit
+from .stale_checks import stale_checks
+from .successors import Successors
 
 
 class Migration:
@@ -41,6 +43,9 @@ class Migration:
         if not self._newer_aliases.definitions:
             return []
         return sorted([*self._held, *self._newer_aliases.removals(self._held)])
+
+    def stale_checks(self, successors: Successors) -> Iterator[tuple[int, str]]:
+        return stale_checks(self._source, successors)
 
     def amended(self, entries: Iterable[OpReport], respellings: list[Respelling]) -> Iterator[OpReport]:
         """The report's entries for a graph. To the rules a respelled op stayed, if they saw it at all."""

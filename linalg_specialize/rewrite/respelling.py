@@ -28,6 +28,7 @@ class Respelling(NamedTuple):
     old_name: str
     new_name: str
     edits: list[Edit]
+    site: Site | None = None  # of a structured op
 
 
 class Respeller:
@@ -61,7 +62,7 @@ class Respeller:
             # An op that cannot be read is known only by its text, so --verify could not follow a change there.
             edits += self._word_edits(site) if site.original else ()
             if edits:
-                yield Respelling(site.name_start, site.block, site.kernel.name, site.kernel.name, edits)
+                yield Respelling(site.name_start, site.block, site.kernel.name, site.kernel.name, edits, site)
 
     def _word_edits(self, site: Site) -> Iterator[Edit]:
         start = site.name_start

@@ -15,7 +15,6 @@ from ..syntax.source import Malformed, Source
 from .edits import Editor
 from .entries import Entries, Reasons, is_reported
 from .splice import Edit, Splicer, comment_removals
-from .stale_checks import stale_checks
 from .stale_scripts import script_spans, stale_scripts
 from .successors import Successors
 from .warnings import Warnings
@@ -77,8 +76,8 @@ class Run:
                 self._splicer.replace(edit)
             self._splicer.finish()
             self._warnings += stale_scripts(source, self._script_spans, self._successors)
-            if options.retarget and not options.strip_comments:
-                self._warnings += stale_checks(source, self._successors)
+            if migration and not options.strip_comments:
+                self._warnings += migration.stale_checks(self._successors)
         except Malformed as problem:
             raise source.error(problem) from None
         warnings = [Diagnostic(source.path, *source.locate(offset), text) for offset, text in sorted(self._warnings)]
@@ -98,8 +97,9 @@ class Run:
     def _write(self, graph: Graph, outcome: Outcome, migration: Migration | None) -> None:
         edits: Iterable[Edit] = self._editor.edits(graph)
         entries = self._reporter.of(graph, outcome) if self._reporter else None
-        respellings = migration.respellings(graph) if migration else []
         if migration:
+            respellings = migration.respellings(graph)
+            self._count_respelled(respellings)
             edits = migration.ready_edits(edits, respellings)
             entries = entries and migration.amended(entries, respellings)
         for edit in edits:
@@ -108,16 +108,19 @@ class Run:
         for entry in entries or ():
             self._take_entry(entry)
         self._script_spans += script_spans(self._source, graph)
-        self._count(graph, outcome, respellings)
+        self._count(graph, outcome)
 
-    def _count(self, graph: Graph, outcome: Outcome, respellings: list[Respelling]) -> None:
-        read = [site for site in graph.sites if is_reported(site, outcome, self._options)]
-        replaced = [site for site in read if site.is_changed]
-        self.read_count += len(read)
-        self.rewritten_count += len(replaced) + len(respellings)
-        self._successors.add_replaced(replaced)
-        if respellings:
-            self.read_count += len({each.name_start for each in respellings} - {site.name_start for site in read})
+    def _count(self, graph: Graph, outcome: Outcome) -> None:
+        for site in graph.sites:
+            if is_reported(site, outcome, self._options):
+                self.read_count += 1
+                if site.is_changed:
+                    self.rewritten_count += 1
+                    self._successors.add_replaced(site)
+
+    def _count_respelled(self, respellings: list[Respelling]) -> None:
         for each in respellings:
+            self.rewritten_count += 1
+            self.read_count += each.site is None or not is_chosen(each.site, self._options)
             if each.new_name != each.old_name:
-                self._successors.add(each.old_name, each.name_start, each.new_name)
+                self._successors.add_renamed(each.old_name, each.name_start, each.new_name)

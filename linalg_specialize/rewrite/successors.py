@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from operator import attrgetter
 
 from ..graph.nodes import Region, Site
-from ..syntax.source import decode
+from ..syntax.source import decode, encode
 from .entries import main_op
 
 REMOVED = ""
+_START = attrgetter("start")
 
 
 class Successors:
@@ -16,28 +18,27 @@ class Successors:
 
     def __init__(self, file: Region) -> None:
         self._parts = file.blocks
-        self._by_name: dict[tuple[int, str], str] = {}
+        self._by_name: dict[tuple[int, bytes], bytes] = {}
 
     def __bool__(self) -> bool:
         return bool(self._by_name)
 
-    def add(self, name: str, offset: int, successor: str) -> None:
-        """Another name counts for more than the same one, which says that the op was only respelled."""
-        key = (self._part(offset), name)
-        if self._by_name.get(key, name) == name:
-            self._by_name[key] = successor
+    def add_renamed(self, name: str, offset: int, successor: str) -> None:
+        self._by_name[self._part(offset), encode(name)] = encode(successor)
 
-    def add_replaced(self, sites: list[Site]) -> None:
-        # One op speaks for all that share its kernel.
-        for site in {site.kernel: site for site in sites}.values():
+    def add_replaced(self, site: Site) -> None:
+        """The first op that got another name speaks for all. The same name says that they were only respelled."""
+        key = (self._part(site.start), site.name)
+        if self._by_name.get(key, site.name) == site.name:
             main = main_op(site)
-            self.add(decode(site.name), site.start, main.kernel.name if main and main.kernel else REMOVED)
+            self._by_name[key] = encode(main.kernel.name if main and main.kernel else REMOVED)
 
     def of(self, name: str, offset: int) -> str | None:
-        return self._by_name.get((self._part(offset), name))
+        successor = self._by_name.get((self._part(offset), encode(name)))
+        return None if successor is None else decode(successor)
 
     def _part(self, offset: int) -> int:
-        return bisect_right(self._parts, offset, key=lambda part: part.start)
+        return bisect_right(self._parts, offset, key=_START)
 
 
 def fate(name: str, successor: str) -> str:

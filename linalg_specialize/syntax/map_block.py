@@ -48,17 +48,15 @@ class MapBlock(NamedTuple):
         return end_of(self.region.children[0]), b" ^bb0(%b):" % argument
 
 
-def map_block(op: Node) -> MapBlock | None:
-    """None for the short form, which has no block."""
-    region = node(node(op, "regions") or op, "region")
+def map_block(op: Node) -> MapBlock:
+    """The op must not be in the short form, which has no block."""
+    region = nodes(node(op, "regions") or op, "region")[0]
     block = node(region, "block")
-    return MapBlock(region, block, node(op, "arguments") or node(block, "arguments")) if region else None
+    return MapBlock(region, block, node(op, "arguments") or node(block, "arguments"))
 
 
 def read_map_block(source: Source, name_start: int, end: int) -> MapBlock:
     """That of the map at this span, which must have one."""
     operation = parse_span(source, name_start, end, "operation")
     assert isinstance(operation, Node)
-    block = map_block(nodes(operation, "quoted_op", "body_op")[0])
-    assert block
-    return block
+    return map_block(nodes(operation, "quoted_op", "body_op")[0])

@@ -13,7 +13,6 @@ from ..ir.structured import PARALLEL, REDUCTION
 from ..ir.types import Type, types_differ
 from ..limits import MAX_LOOPS, MAX_OPERANDS
 from .attributes import Attributes
-from .map_block import map_block
 from .payload_reader import PayloadReader
 from .quirks import find_quirks
 from .tree import (
@@ -99,9 +98,9 @@ class OpReader:
         payload_reader = PayloadReader(self._attributes, len(inputs))
         payload = self._payload(payload_reader, call)
         block_quirk: Quirk | None = None
-        if entry.name == "map" and payload and (block := map_block(op)):
+        if entry.name == "map" and payload and not node(op, "short_body"):
             has_init = len(payload.arguments) > len(inputs)
-            if has_init and block.uses_last_argument:
+            if has_init and self._uses_last_argument():
                 quirks |= {"init argument"}
             else:
                 block_quirk = "init argument" if has_init else "no init argument"
@@ -130,6 +129,11 @@ class OpReader:
             has_maps_clause=plain_maps is not None and plain_maps.rule == "keyword_entry",
             scalar_ops=payload_reader.scalar_ops,
         )
+
+    def _uses_last_argument(self) -> bool:
+        from .map_block import map_block  # few files have a linalg.map, and start-up counts
+
+        return map_block(self._op).uses_last_argument
 
     def _collect_entries(self, holders: Sequence[Branch]) -> dict[str, Node]:
         entries: dict[str, Node] = {}
