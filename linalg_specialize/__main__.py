@@ -25,6 +25,9 @@ def run() -> None:
         say(f"error: {error.strerror or error}")
         sys.stdout = sys.stderr = None  # or Python would try again as it exits
         sys.exit(1)
+    except MemoryError:
+        os.write(2, b"error: there is not enough memory\n")  # takes no more of it
+        sys.exit(1)
     finally:
         gc.freeze()  # spares the collection at exit
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 from os import PathLike
 
 from .catalog.entry import Form
@@ -11,7 +12,7 @@ from .catalog.releases import DEFAULT_RELEASE
 from .graph.builder import Builder
 from .graph.functions import function_name
 from .graph.kernels import Kernels
-from .graph.nodes import Site
+from .graph.nodes import Gap, Site
 from .ir.affine import AffineMap
 from .ir.payload import Payload, Value, split_use
 from .ir.structured import StructuredOp
@@ -62,14 +63,16 @@ def parse(text: str, *, release: int = DEFAULT_RELEASE, path: str | PathLike[str
     Options(target=release).validated()
     source = source_of(text, path)
     builder = Builder(source, release)
+    name_of = cache(partial(function_name, source))
     try:
-        ops = [_linalg_op(source, builder.kernels, site) for graph in builder for site in graph.sites if site.form]
+        sites = (site for graph in builder for site in graph.sites if site.form)
+        ops = [_linalg_op(source, builder.kernels, site, name_of) for site in sites]
     except Malformed as problem:
         raise source.error(problem) from None
     return Document(text, tuple(ops))
 
 
-def _linalg_op(source: Source, kernels: Kernels, site: Site) -> LinalgOp:
+def _linalg_op(source: Source, kernels: Kernels, site: Site, name_of: Callable[[Gap], str | None]) -> LinalgOp:
     if site.problem:
         raise site.problem
     kernel = kernels.read_unshared(site)
@@ -92,7 +95,7 @@ def _linalg_op(source: Source, kernels: Kernels, site: Site) -> LinalgOp:
         form=kernel.written.call.op.form,
         line=line,
         column=column,
-        function=function_name(source, function) if function else None,
+        function=name_of(function) if function else None,
         text=source.text(site.start, site.end),
     )
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from .errors import diagnostic
@@ -53,42 +53,65 @@ class Report(NamedTuple):
 
     def to_json(self) -> dict[str, Any]:
         """The document that `--report` writes, ready for `json.dump`."""
-        return combined_json([self], self.target)
+        summary = Summary()
+        for op in self.ops:
+            summary.add(op)
+        ops, warnings = list(map(op_json, self.ops)), list(map(warning_json, self.warnings))
+        return {
+            "version": REPORT_VERSION,
+            "target": self.target,
+            "files": [{"path": self.path, "ops": ops, "warnings": warnings}],
+            "summary": summary.to_json(),
+        }
 
 
-def combined_json(reports: Sequence[Report], target: int) -> dict[str, Any]:
-    ops = [op for report in reports for op in report.ops]
-    return {
-        "version": REPORT_VERSION,
-        "target": target,
-        "files": [
-            {
-                "path": report.path,
-                "ops": list(map(_op_json, report.ops)),
-                "warnings": [{"line": w.line, "column": w.column, "message": w.message} for w in report.warnings],
-            }
-            for report in reports
-        ],
-        "summary": {
-            "ops": len(ops),
-            "rewritten": sum(op.result is not None for op in ops),
-            "kept": sum(op.result is None for op in ops),
-            "added_ops": sum(op.added_ops for op in ops),
-            "added_bytes": sum(op.added_bytes for op in ops),
-            "by_result": _ranked(op.result for op in ops if op.result),
-            "by_reason": _ranked(op.reason.code for op in ops if op.reason),
-        },
-    }
+class FileEntries(NamedTuple):
+    """The report of one file as the command line has it: the ops come one at a time, and only once."""
+
+    path: str
+    ops: Iterator[OpReport]
+    warnings: tuple[Diagnostic, ...]
 
 
-def _op_json(op: OpReport) -> dict[str, Any]:
+class Summary:
+    """The totals of the ops that have been added."""
+
+    def __init__(self) -> None:
+        self.op_count = 0
+        self.added_ops = 0
+        self.added_bytes = 0
+        self.by_result: Counter[str] = Counter()
+        self.by_reason: Counter[str] = Counter()
+
+    def add(self, op: OpReport) -> None:
+        self.op_count += 1
+        self.added_ops += op.added_ops
+        self.added_bytes += op.added_bytes
+        if op.result:
+            self.by_result[op.result] += 1
+        if op.reason:
+            self.by_reason[op.reason.code] += 1
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "ops": self.op_count,
+            "rewritten": self.by_result.total(),
+            "kept": self.by_reason.total(),
+            "added_ops": self.added_ops,
+            "added_bytes": self.added_bytes,
+            "by_result": dict(self.by_result.most_common()),
+            "by_reason": dict(self.by_reason.most_common()),
+        }
+
+
+def op_json(op: OpReport) -> dict[str, Any]:
     return op._asdict() | {
         "emitted": list(op.emitted),
         "notes": list(op.notes),
         "fastmath": list(op.fastmath),
-        "reason": op.reason and op.reason._asdict(),
+        "reason": op.reason._asdict() if op.reason else None,
     }
 
 
-def _ranked(names: Iterable[str]) -> dict[str, int]:
-    return dict(Counter(names).most_common())
+def warning_json(warning: Diagnostic) -> dict[str, Any]:
+    return {"line": warning.line, "column": warning.column, "message": warning.message}

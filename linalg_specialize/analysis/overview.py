@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import Any
 
 from ..ir.payload import Value
@@ -13,6 +14,13 @@ from .notation import formula
 
 def _roles(dims: ContractionDims | ConvolutionDims | None) -> dict[str, list[int]] | None:
     return {role: list(loops) for role, loops in dims._asdict().items()} if dims else None
+
+
+def _droppable_operands(op: StructuredOp) -> list[int]:
+    """Those that `can_drop_operands` accepts one by one. Asking it of each would take quadratic time."""
+    loops_of_operands = [set(loops) - {None} for loops in op.loops_of_axes]
+    operands_of_loop = Counter(loop for loops in loops_of_operands for loop in loops)
+    return [at for at, loops in enumerate(loops_of_operands) if all(operands_of_loop[loop] > 1 for loop in loops)]
 
 
 def overview(op: StructuredOp) -> dict[str, Any]:
@@ -34,7 +42,7 @@ def overview(op: StructuredOp) -> dict[str, Any]:
         "transpose_permutation": list(transpose.value) if transpose.value else None,
         "fill_value": fill and (fill.name if isinstance(fill, Value) else fill.text),
         "elementwise": next((arity for arity, ask in arities.items() if ask(op)), None),
-        "droppable_operands": [at for at in range(len(op.maps)) if questions.can_drop_operands(op, [at])],
+        "droppable_operands": _droppable_operands(op),
         "transposed_operands": list(op_info.transposed_operands(op)),
         "dynamic": op_info.has_dynamic_shape(op),
         "reduction_loops": op_info.count_reduction_loops(op),

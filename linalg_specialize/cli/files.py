@@ -74,6 +74,15 @@ def through_temporary_file(name: str, fill: Callable[[IO[bytes]], object]) -> So
         return _mapped(spool, name)
 
 
+def temporary_folder() -> AbstractContextManager[str]:
+    import tempfile
+
+    try:
+        return tempfile.TemporaryDirectory()
+    except OSError as error:
+        raise SpecializeError(f"cannot make a temporary folder: {error.strerror or error}") from None
+
+
 def copy(source: IO[bytes], target: IO[bytes] | Output, head: Buffer = b"") -> None:
     import shutil
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
 from functools import partial
-from typing import IO, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from ..errors import SpecializeError
 from ..options.choices import Options
@@ -16,6 +17,9 @@ from ..rewrite.splice import Edit
 from ..syntax.source import Source
 from .files import Output, failing_as, read_input, rewriting, through_temporary_file, writing
 from .paths import can_be_replaced, display_name
+
+if TYPE_CHECKING:
+    from .entry_files import EntryWriter
 
 Writer = Callable[[bytes], object]
 Watcher = Callable[[Source], None]  # is shown each source as the work on it begins
@@ -28,16 +32,20 @@ class Job(NamedTuple):
     output: str | None  # None writes nothing
     in_place: bool = False
     with_report: bool = False
-    diff_folder: str | None = None  # where to leave the hunks of a diff, which may be too large for memory
+    with_diff: bool = False
+    folder: str = ""  # where to leave the report's entries and the diff's hunks, which may be too large for memory
 
 
 class Outcome(NamedTuple):
+    """How the work on one file went."""
+
     path: str
-    report: Report | None = None
+    warnings: tuple[Diagnostic, ...] = ()
     error: SpecializeError | None = None
     changed: bool = False
     read_count: int = 0
     rewritten_count: int = 0
+    entries_file: str | None = None
     hunks_file: str | None = None
 
 
@@ -48,7 +56,9 @@ def process(job: Job, path: str, watch: Watcher = lambda _: None) -> Outcome:
     except SpecializeError as error:
         return Outcome(name, error=error)
     except MemoryError:
-        return Outcome(name, error=SpecializeError("there is not enough memory to process it", name, 1, 1))
+        pass  # the exception still holds what filled the memory
+    gc.collect()
+    return Outcome(name, error=SpecializeError("there is not enough memory to process it", name, 1, 1))
 
 
 def _process(job: Job, path: str, watch: Watcher) -> Outcome:
@@ -56,31 +66,40 @@ def _process(job: Job, path: str, watch: Watcher) -> Outcome:
         raise SpecializeError("cannot rewrite it in place: it is a pipe, a device or an open descriptor", path, 1, 1)
     source, status = read_input(path)
     *earlier_stages, options = job.stages
-    warnings: list[Diagnostic] = []
-    edits: list[Edit] | None = [] if job.diff_folder else None
+    earlier_warnings: list[Diagnostic] = []
+    edits: list[Edit] | None = [] if job.with_diff else None
+    entries = _entry_writer(job.folder, source.path) if job.with_report else None
     with _destination(job, path, status) as output:
         for stage in earlier_stages:
             earlier = source
-            source = through_temporary_file(source.path, partial(_run_stage, earlier, stage, warnings))
+            source = through_temporary_file(source.path, partial(_run_stage, earlier, stage, earlier_warnings))
             earlier.close()
         watch(source)
-        start_run = partial(Run, source, options, with_report=job.with_report, edits=edits)
+        start_run = partial(Run, source, options, take_entry=entries.add if entries else None, edits=edits)
         run, report = _finished(start_run, source, options, output.write if output else None)
-        hunks_file = _save_hunks(source, edits, job.diff_folder) if edits and job.diff_folder else None
+        entries_file = entries.finish() if entries else None
+        hunks_file = _save_hunks(source, edits, job.folder) if edits else None
         source.close()  # Windows cannot replace a file that is mapped
 
-        report = report._replace(warnings=_without_repeats(warnings, report.warnings))
-        has_failed = options.warnings_as_errors and bool(report.warnings)
+        warnings = _without_repeats(earlier_warnings, report.warnings)
+        has_failed = options.warnings_as_errors and bool(warnings)
         if output and (has_failed or (job.in_place and not run.changed)):
             output.wanted = False
     return Outcome(
         source.path,
-        report,
+        warnings,
         changed=run.changed,
         read_count=run.read_count,
         rewritten_count=run.rewritten_count,
+        entries_file=entries_file,
         hunks_file=hunks_file,
     )
+
+
+def _entry_writer(folder: str, path: str) -> EntryWriter:
+    from .entry_files import EntryWriter  # most runs write no report, and start-up counts
+
+    return EntryWriter(folder, path)
 
 
 def _destination(job: Job, path: str, status: os.stat_result) -> AbstractContextManager[Output | None]:

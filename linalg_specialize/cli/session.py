@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing
 
 from ..errors import diagnostic, printable
-from ..report import Diagnostic, Report, combined_json
-from .files import Output, copy, failing_as, say, writing
+from ..report import Diagnostic, FileEntries
+from .files import copy, say, temporary_folder, writing
 from .jobs import Job, Outcome
 from .paths import STANDARD_STREAM, names_for_patch
 from .progress import Tracker, progress_bar
@@ -39,37 +39,28 @@ class Session:
             self._warn(Diagnostic("", 0, 0, message))
         if self._warnings_on_options and self._warnings_fail:
             return 1
-        outcomes = self._process_with_diff(paths) if self._diff else self._process_with_report(self._job, paths)
-        reports = _reports(outcomes)
-        if self._explain and reports:
-            from .display import explanation
-
-            say(explanation(reports, self._goal), end="")
-        elif self._is_chatty and (not outcomes or not all(map(self._has_failed, outcomes))):
-            say(self._summary(outcomes))
+        with ExitStack() as stack:
+            job = self._job._replace(with_diff=self._diff)
+            if job.with_report or job.with_diff:
+                job = job._replace(folder=stack.enter_context(temporary_folder()))
+            outcomes = self._process_and_report(job, paths)
+            if self._diff:
+                _print_diff(paths, outcomes)
+            self._conclude(outcomes)
         return int(any(self._has_failed(outcome) or (self._check and outcome.changed) for outcome in outcomes))
 
-    def _process_with_diff(self, paths: Sequence[str]) -> list[Outcome]:
-        from tempfile import TemporaryDirectory
-
-        from .diff import header
-
-        with failing_as("write it", "<stdout>"), TemporaryDirectory() as folder:
-            outcomes = self._process_with_report(self._job._replace(diff_folder=folder), paths)
-            with writing(STANDARD_STREAM) as output:
-                for name, outcome in zip(names_for_patch(paths), outcomes):
-                    if outcome.hunks_file:
-                        with open(outcome.hunks_file, "rb") as hunks:
-                            copy(hunks, output, head=header(name))
-        return outcomes
-
-    def _process_with_report(self, job: Job, paths: Sequence[str]) -> list[Outcome]:
+    def _process_and_report(self, job: Job, paths: Sequence[str]) -> list[Outcome]:
         if self._report is None:
             return self._process(job, paths)
+        from .report_text import report_text
+
         # The report's file is opened first, so that a bad path fails before any other file changes.
         with writing(self._report) as report_file:
             outcomes = self._process(job, paths)
-            self._write_report(outcomes, report_file)
+            files = self._entries(outcomes)
+            report_file.wanted = bool(files) or not outcomes  # an old report stays if no file could be read
+            for piece in report_text(files, self._target):
+                report_file.write(piece.encode())
         return outcomes
 
     def _process(self, job: Job, paths: Sequence[str]) -> list[Outcome]:
@@ -90,7 +81,7 @@ class Session:
     def _tell(self, outcome: Outcome) -> None:
         if outcome.error:
             say(outcome.error)
-        for warning in outcome.report.warnings if outcome.report else ():
+        for warning in outcome.warnings:
             self._warn(warning)
         if self._check and outcome.changed:
             say(printable(f"{outcome.path}: would rewrite {outcome.rewritten_count} op(s)"))
@@ -100,17 +91,28 @@ class Session:
         say(diagnostic(warning.path, warning.line, warning.column, severity, warning.message))
 
     def _has_failed(self, outcome: Outcome) -> bool:
-        return outcome.report is None or (self._warnings_fail and bool(outcome.report.warnings))
+        return outcome.error is not None or (self._warnings_fail and bool(outcome.warnings))
 
-    def _write_report(self, outcomes: Sequence[Outcome], file: Output) -> None:
-        import json
+    def _entries(self, outcomes: Sequence[Outcome]) -> list[FileEntries]:
+        """Of the files that could be read."""
+        from .entry_files import read_entries
 
-        reports = []
-        for report in _reports(outcomes):
-            on_options = [Diagnostic(report.path, 0, 0, message) for message in self._warnings_on_options]
-            reports.append(report._replace(warnings=(*on_options, *report.warnings)))
-        file.wanted = bool(reports) or not outcomes  # an old report stays if no file could be read
-        file.write(json.dumps(combined_json(reports, self._target), indent=2).encode() + b"\n")
+        files = []
+        for outcome in outcomes:
+            if outcome.entries_file:
+                on_options = [Diagnostic(outcome.path, 0, 0, message) for message in self._warnings_on_options]
+                warnings = (*on_options, *outcome.warnings)
+                files.append(FileEntries(outcome.path, read_entries(outcome.entries_file), warnings))
+        return files
+
+    def _conclude(self, outcomes: Sequence[Outcome]) -> None:
+        if self._explain and (files := self._entries(outcomes)):
+            from .explanation import explanation
+
+            for piece in explanation(files, self._goal):
+                say(piece, end="")
+        elif self._is_chatty and (not outcomes or not all(map(self._has_failed, outcomes))):
+            say(self._summary(outcomes))
 
     def _summary(self, outcomes: Sequence[Outcome]) -> str:
         done = [outcome for outcome in outcomes if not self._has_failed(outcome)]
@@ -120,5 +122,11 @@ class Session:
         return f"linalg-specialize: {verb} {ops}{files} for {self._goal}"
 
 
-def _reports(outcomes: Sequence[Outcome]) -> list[Report]:
-    return [outcome.report for outcome in outcomes if outcome.report]
+def _print_diff(paths: Sequence[str], outcomes: Sequence[Outcome]) -> None:
+    from .diff import header
+
+    with writing(STANDARD_STREAM) as output:
+        for name, outcome in zip(names_for_patch(paths), outcomes):
+            if outcome.hunks_file:
+                with open(outcome.hunks_file, "rb") as hunks:
+                    copy(hunks, output, head=header(name))

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
+from functools import lru_cache, partial
+from heapq import merge
 from typing import Any
 
 from ..catalog.other_ops import SOFTMAX_OP, UNREAD_OPS
 from ..graph.functions import function_name
-from ..graph.kernel import AddedKernel, LinalgKernel
-from ..graph.nodes import Block, Gap, Graph, Op, Site
+from ..graph.kernel import AddedKernel
+from ..graph.nodes import Gap, Graph, Op, Site
 from ..graph.op_text import renamed
 from ..graph.proofs import Attempt
 from ..ir.reason import Reason
@@ -47,76 +48,83 @@ class Reasons:
 
 
 class Entries:
+    """Makes the entries of one source, graph by graph."""
+
     def __init__(self, source: Source, options: Options, reasons: Reasons) -> None:
-        from ..analysis.overview import overview
+        from ..analysis.overview import overview  # most runs write no report, and start-up counts
         from ..reasons.notes import best_result, notes_on
 
         self._source = source
+        # Locating is quick only in the order of the text, and an op goes into a later one. So those get their own turn.
+        self._source_ahead = Source(source.data, source.path)
         self._options = options
         self._reasons = reasons
         self._overview = lru_cache(_MOST_REMEMBERED)(overview)
         self._notes_on = lru_cache(_MOST_REMEMBERED)(notes_on)
         self._best_result = lru_cache(_MOST_REMEMBERED)(best_result)
-        self._function_names: dict[Gap, str | None] = {}
+        self._function_name = lru_cache(_MOST_REMEMBERED)(partial(function_name, source))
+        self._places_of_homes: dict[Site, tuple[int, int]] = {}
 
     def of(self, graph: Graph, outcome: Outcome) -> Iterator[OpReport]:
-        self._function_names = {}
-        sites = {site.name_start: site for site in graph.sites if is_reported(site, outcome, self._options)}
-        unread = {gap.name_end - len(gap.name): gap for gap in graph.gaps if self._is_unread(gap)}
-        places = {offset: self._source.locate(offset) for offset in sorted([*sites, *unread])}
-        for offset, (line, column) in places.items():
-            if site := sites.get(offset):
-                entry = OpReport(line, column, self._function(site.block), decode(site.name), None, (), None, (), None)
-                yield self._filled(entry, site, outcome, places)
-            else:
-                name = decode(unread[offset].name).strip('"')
-                reason = Reason("unread", f"the tool does not know what this {name} computes")
-                yield OpReport(line, column, self._function(unread[offset].block), name, None, (), reason, (), None)
+        homes = sorted({home_of(site, outcome) for site in outcome.history.absorbed}, key=_name_start)
+        self._places_of_homes = {home: self._source_ahead.locate(home.name_start) for home in homes}
+        sites = (site for site in graph.sites if is_reported(site, outcome, self._options))
+        ops: Iterable[Site | Gap] = merge(sites, (gap for gap in graph.gaps if self._is_unread(gap)), key=_name_start)
+        for op in ops:
+            entry = self._blank_entry(op)
+            if isinstance(op, Gap):
+                yield entry._replace(reason=Reason("unread", f"the tool does not know what this {entry.op} computes"))
+                continue
+            entry = entry._replace(analysis=self._analysis(op))
+            yield self._changed(entry, op, outcome) if op.is_changed else self._kept(entry, op, outcome)
 
     def _is_unread(self, gap: Gap) -> bool:
-        name = decode(gap.name).strip('"')
+        name = _name(gap)
         is_asked_for = name != SOFTMAX_OP or self._options.emit == "generic"
         return name in UNREAD_OPS and "named" in self._options.sources and is_asked_for
 
-    def _function(self, block: Block) -> str | None:
-        function = block.region.function
-        if function and function not in self._function_names:
-            self._function_names[function] = function_name(self._source, function)
-        return self._function_names[function] if function else None
+    def _blank_entry(self, op: Site | Gap) -> OpReport:
+        self._source.reached(_name_start(op))
+        line, column = self._source.locate(_name_start(op))
+        function = op.block.region.function
+        name = self._function_name(function) if function else None
+        return OpReport(line, column, name, _name(op), result=None, emitted=(), reason=None, notes=(), analysis=None)
 
-    def _filled(self, entry: OpReport, site: Site, outcome: Outcome, places: dict[int, tuple[int, int]]) -> OpReport:
-        kernel = site.original.kernel if site.original else site.kernel
+    def _analysis(self, site: Site) -> dict[str, Any] | None:
+        if site.kernel is None:
+            return None
+        facts = self._overview(site.kernel.meaning.op)
+        return facts | {key: _in_own_names(facts[key], site) for key in ("formula", "fill_value") if facts[key]}
 
-        def in_own_names(text: str) -> str:
-            return renamed(text, kernel.style.names, site.names) if kernel else text
-
-        if isinstance(kernel, LinalgKernel):
-            facts: dict[str, Any] = self._overview(kernel.meaning.op)
-            own = {key: in_own_names(fact) if isinstance(fact, str) else fact for key, fact in facts.items()}
-            entry = entry._replace(analysis=own)
+    def _kept(self, entry: OpReport, site: Site, outcome: Outcome) -> OpReport:
         near_softmax = self._near_softmax(site, outcome)
-        if not site.is_changed:
-            reason = self._reasons.why_it_stays(site, outcome) if is_chosen(site, self._options) else near_softmax
-            assert reason
-            notes: tuple[str, ...] = (near_softmax.message,) if near_softmax and reason is not near_softmax else ()
-            message = reason.message if site.problem else in_own_names(reason.message)
-            return entry._replace(reason=Reason(reason.code, message), notes=notes)
+        if not is_chosen(site, self._options):
+            return entry._replace(reason=near_softmax)
+        code, message = self._reasons.why_it_stays(site, outcome)
+        reason = Reason(code, message if site.problem else _in_own_names(message, site))
+        return entry._replace(reason=reason, notes=(near_softmax.message,) if near_softmax else ())
+
+    def _changed(self, entry: OpReport, site: Site, outcome: Outcome) -> OpReport:
         proofs = outcome.history.proofs.get(site, ())
-        notes = tuple(dict.fromkeys(note for proved in proofs for note in self._notes_on(proved)))
-        notes += (near_softmax.message,) if near_softmax else ()
+        notes = list(dict.fromkeys(note for proved in proofs for note in self._notes_on(proved)))
+        if near_softmax := self._near_softmax(site, outcome):
+            notes.append(near_softmax.message)
         home = home_of(site, outcome)
         main = main_op(home)
-        emitted = tuple(op.kernel.name for op in site.ops if op.kernel and op.kernel.is_linalg)
-        is_unfolded = len(emitted) > 1 and home is site and bool(proofs)
-        return entry._replace(
+        entry = entry._replace(
             result=main.kernel.name if main and main.kernel else "nothing",
-            emitted=emitted,
-            notes=notes,
-            into=None if home is site else dict(zip(("line", "column"), places[home.name_start])),
+            emitted=tuple(op.kernel.name for op in site.ops if op.kernel and op.kernel.is_linalg),
+            notes=tuple(notes),
             fastmath=tuple(dict.fromkeys(flag for proved in proofs for flag in proved.proof.fastmath)),
-            added_ops=len(site.ops) - (home is site and bool(site.ops)),
-            added_bytes=_added_bytes(site, is_absorbed=home is not site),
-            best_result=self._best_result(proofs[0], self._options) if is_unfolded else None,
+        )
+        if home is not site:
+            line, column = self._places_of_homes[home]
+            into = {"line": line, "column": column}
+            return entry._replace(into=into, added_ops=len(site.ops), added_bytes=_bytes_computed(site))
+        return entry._replace(
+            added_ops=max(len(site.ops) - 1, 0),
+            added_bytes=max(_bytes_computed(site) - _bytes_taken_over(site), 0),
+            best_result=self._best_result(proofs[0], self._options) if proofs and len(entry.emitted) > 1 else None,
         )
 
     def _near_softmax(self, site: Site, outcome: Outcome) -> Reason | None:
@@ -133,6 +141,7 @@ def is_reported(site: Site, outcome: Outcome, options: Options) -> bool:
 
 
 def main_op(site: Site) -> Op | None:
+    """The op that the user's op is said to have become."""
     mains = [op for op in site.ops if isinstance(op.kernel, AddedKernel) and op.kernel.is_main]
     return mains[-1] if mains else None
 
@@ -141,15 +150,35 @@ def home_of(site: Site, outcome: Outcome) -> Site:
     """The site of the op that this one became, or that it went into."""
     seen = {site}
     while site.is_changed and not main_op(site) and (into := outcome.history.absorbed.get(site)) and into not in seen:
-        seen.add(site := into)
+        site = into
+        seen.add(site)
     return site
 
 
-def _added_bytes(site: Site, *, is_absorbed: bool) -> int:
-    """The static sizes of the tensors that linalg ops now compute here, beyond those that the old op computed."""
+def _name(op: Site | Gap) -> str:
+    return decode(op.name).strip('"')
+
+
+def _name_start(op: Site | Gap) -> int:
+    return op.name_start if isinstance(op, Site) else op.name_end - len(op.name)
+
+
+def _in_own_names(text: str, site: Site) -> str:
+    """Ops that look alike share a kernel, and what is said of a kernel is in the names of the first of them."""
+    kernel = site.original.kernel if site.original else site.kernel
+    return renamed(text, kernel.style.names, site.names) if kernel else text
+
+
+def _bytes_computed(site: Site) -> int:
+    """The static sizes of the results of the linalg ops that stand there now."""
     steps = [op.kernel.step for op in site.ops if op.kernel and op.kernel.is_linalg]
-    old = site.original.kernel.step if site.original and site.original.kernel and not is_absorbed else None
-    sizes = [sum(byte_size(result.type) for result in results_of(step)) for step in steps if step]
-    old_results = zip(results_of(old), site.original.results) if old and site.original else ()
-    kept = [byte_size(result.type) for result, variable in old_results if variable.definer is not site.original]
-    return max(sum(sizes) - sum(kept), 0)
+    return sum(byte_size(result.type) for step in steps if step for result in results_of(step))
+
+
+def _bytes_taken_over(site: Site) -> int:
+    """The static sizes of those results of the user's op that new ops now give."""
+    old = site.original
+    if not (old and old.kernel and old.kernel.step):
+        return 0
+    results = zip(results_of(old.kernel.step), old.results)
+    return sum(byte_size(result.type) for result, variable in results if variable.definer is not old)

@@ -17,6 +17,8 @@ _LOCATION = -1
 
 
 class Alias(NamedTuple):
+    """The text of a definition. That of a location is empty."""
+
     start: int
     end: int
     meaning: int  # equal for definitions that say the same, whatever their names
@@ -30,8 +32,10 @@ class Aliases:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._definitions: dict[bytes, list[Alias]] = {}
-        self._numbers: dict[tuple[object, ...], int] = {}
-        self._latest: dict[bytes, int] = {}
+        # Where each name is first defined, if as a location. Debug info has one for each op, so little is kept.
+        self._locations: dict[bytes, int] = {}
+        self._numbers: dict[tuple[object, ...], int] = {}  # the meaning of each text
+        self._latest: dict[bytes, int] = {}  # the meaning of each name from `_changed_at` on
         self._changed_at = 0
 
     def meanings(self, names: Sequence[bytes], offset: int) -> list[int | None]:
@@ -44,13 +48,18 @@ class Aliases:
         # Locations may refer forward, and are never expanded.
         is_location = self._source.data[start : start + 4] in (b"loc(", b"loc ")
         alias = Alias(start, start, _LOCATION) if is_location else self._measure(name, start)
-        self._definitions.setdefault(name, []).append(alias)
+        if is_location and name not in self._definitions:
+            self._locations.setdefault(name, start)
+        else:
+            self._definitions.setdefault(name, []).append(alias)
         self._latest[name], self._changed_at = alias.meaning, start
 
     def _find(self, name: bytes, offset: int) -> Alias | None:
         definitions = self._definitions.get(name, [])
-        earlier = bisect_right(definitions, offset, key=lambda alias: alias.end)
-        return definitions[earlier - 1] if earlier else None
+        if earlier := bisect_right(definitions, offset, key=lambda alias: alias.end):
+            return definitions[earlier - 1]
+        start = self._locations.get(name)
+        return Alias(start, start, _LOCATION) if start is not None and start <= offset else None
 
     def lookup(self, name: bytes, offset: int) -> Alias:
         if alias := self._find(name, offset):
@@ -75,7 +84,7 @@ class Aliases:
         if growth - sum(use.end - use.start for use in uses) > MAX_ALIAS_GROWTH:
             raise Malformed(start, f"{decode(name)} expands to more than {MAX_ALIAS_GROWTH} bytes of nested aliases")
         if end - start > MAX_ALIAS_GROWTH:
-            key: tuple[object, ...] = (start,)
+            key: tuple[object, ...] = (start,)  # too long to keep, so it equals no other
         else:
             text = source.data[start:end]
             key = (text, *self.meanings(_ALIAS.findall(text), start))

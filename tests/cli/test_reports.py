@@ -2,11 +2,14 @@
 
 import json
 import re
+import sys
 from pathlib import Path
 
 import pytest
 
-from .running import contents, create, error_of, output_of, run
+from linalg_specialize import specialize
+
+from .running import WITH_WORKERS, contents, create, error_of, output_of, run
 from .samples import GENERIC, GENERIC_OP, MALFORMED, MIXED, NAMED, NAMED_OP, PRECIOUS, STAYING_OP, function
 
 
@@ -43,6 +46,38 @@ def test_a_report_covers_the_files_that_could_be_read() -> None:
     assert done.returncode == 1
     assert [file["path"] for file in report["files"]] == ["a.mlir", "模型.mlir"]
     assert [report["summary"][key] for key in ("ops", "rewritten", "kept")] == [3, 2, 1]
+
+
+@pytest.mark.parametrize("text", [b"", MIXED, MALFORMED, function(*[GENERIC_OP, STAYING_OP] * 300)], ids=len)
+def test_the_command_line_writes_the_library_s_report(text: bytes) -> None:
+    report = specialize(text.decode(), keep_going=True, path="<stdin>").report
+    written = run("--report", "-", "--keep-going", input=text).stdout
+    assert written.decode() == json.dumps(report.to_json(), indent=2) + "\n"
+
+
+def test_workers_give_the_same_report_and_leave_no_temporary_file(monkeypatch: pytest.MonkeyPatch) -> None:
+    files = {"a.mlir": MIXED, "b.mlir": GENERIC, "bad.mlir": MALFORMED}
+    create(files)
+    Path("temporary").mkdir()
+    monkeypatch.setenv("TMPDIR", str(Path("temporary").resolve()))
+    arguments = ("--check", "--explain", "--report", "-", *files)
+    alone, together = run(*arguments), run(*arguments, program=WITH_WORKERS)
+    assert (together.stdout, together.stderr) == (alone.stdout, alone.stderr)
+    assert b"Rewrote 2 of 3 ops" in alone.stderr
+    assert not list(Path("temporary").iterdir())
+
+
+@pytest.mark.parametrize("place", ["rewrite.entries.home_of", "cli.report_text.op_json"])
+def test_running_out_of_memory_is_an_error_that_leaves_the_old_report(place: str) -> None:
+    program = (
+        "from unittest.mock import patch; from linalg_specialize.__main__ import run;"
+        f"patch('linalg_specialize.{place}', side_effect=MemoryError).start(); run()"
+    )
+    create({"report.json": PRECIOUS})
+    done = run("--report", "report.json", input=GENERIC, program=(sys.executable, "-c", program))
+    assert done.returncode == 1
+    assert b"error: there is not enough memory" in done.stderr
+    assert contents() == {"report.json": PRECIOUS}
 
 
 def test_a_report_holds_the_warnings() -> None:

@@ -1,0 +1,47 @@
+"""The text of `--report`, piece by piece. For one file it is `json.dumps(report.to_json(), indent=2)`."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+
+from ..report import REPORT_VERSION, FileEntries, Summary, op_json, warning_json
+
+_INDENT = "  "
+
+
+def report_text(files: Iterable[FileEntries], target: int) -> Iterator[str]:
+    summary = Summary()
+    yield f'{{\n  "version": {REPORT_VERSION},\n  "target": {target},\n  "files": '
+    yield from _array((_file(file, summary) for file in files), depth=1)
+    yield f',\n  "summary": {_value(summary.to_json(), depth=1)}\n}}\n'
+
+
+def _file(file: FileEntries, summary: Summary) -> Iterator[str]:
+    def ops() -> Iterator[list[str]]:
+        for op in file.ops:
+            summary.add(op)
+            yield [_value(op_json(op), depth=4)]
+
+    yield f'{{{_new_line(3)}"path": {json.dumps(file.path)},{_new_line(3)}"ops": '
+    yield from _array(ops(), depth=3)
+    yield f',{_new_line(3)}"warnings": '
+    yield from _array(([_value(warning_json(warning), depth=4)] for warning in file.warnings), depth=3)
+    yield _new_line(2) + "}"
+
+
+def _array(elements: Iterable[Iterable[str]], depth: int) -> Iterator[str]:
+    is_empty = True
+    for pieces in elements:
+        yield ("[" if is_empty else ",") + _new_line(depth + 1)
+        yield from pieces
+        is_empty = False
+    yield "[]" if is_empty else _new_line(depth) + "]"
+
+
+def _value(value: object, depth: int) -> str:
+    return json.dumps(value, indent=_INDENT).replace("\n", _new_line(depth))
+
+
+def _new_line(depth: int) -> str:
+    return "\n" + _INDENT * depth
