@@ -179,6 +179,13 @@ class _Search:
         self._scalars = scalars
         self._windows = roles[0].windows
         self._loops = sorted(set().union(*(role.loops for role in roles)))
+        self._uses = {loop: [loop in role.loops for role in roles] for loop in self._loops}
+        self._orders = [self._order(favoured) for favoured in roles]
+
+    def _order(self, favoured: Role) -> list[int]:
+        """The loops of a slot keep the order of the favoured operand, or else of the largest one that has them."""
+        roles = [favoured, *sorted(self._roles, key=lambda role: -role.size)]
+        return sorted(self._loops, key=lambda loop: next((role.axes[loop] for role in roles if loop in role.axes), 0))
 
     def layouts(self, entry: OpDef, release: int) -> Iterator[Layout]:
         if any(role.windows for role in self._roles[1:]) or len(entry.formula.scalars) != len(self._scalars):
@@ -186,9 +193,10 @@ class _Search:
         for operands, maps in _spellings(entry, release):
             windows = [axis for axis in operands[0] if axis.window is not None]
             for placed in permutations(windows, len(self._windows)):
-                for slots in self._assignments(operands, dict(zip(placed, self._windows))):
-                    if self._is_natural(entry, windows, slots):
-                        yield self._layout(entry, operands, maps, slots, dict(zip(placed, self._windows)))
+                own_windows = dict(zip(placed, self._windows))
+                for slots in self._assignments(operands, own_windows):
+                    for ordered in self._ordered(slots) if self._is_natural(entry, windows, slots) else ():
+                        yield self._layout(entry, operands, maps, ordered, own_windows)
 
     def _assignments(self, operands: Sequence[Sequence[Axis]], placed: Mapping[Axis, Window]) -> Iterator[Slots]:
         """The loops of a window have their slots. Each other loop may take any slot that indexes the same operands."""
@@ -198,22 +206,24 @@ class _Search:
         for axis, window in placed.items():
             fixed |= {window.position: axis.loop, window.offset: axis.window}
         free = [slot for slot in uses if not any(slot in (axis.loop, axis.window) for axis in placed)]
+        if not self._windows:
+            # An op without windows can be a convolution only with windows of one element.
+            free = [slot for slot in free if not any(slot == axis.window for axis in operands[0])]
         choices = []
         for loop in self._loops:
-            own_uses = [loop in role.loops for role in self._roles]
             candidates = [fixed[loop]] if loop in fixed else free
-            choices.append([slot for slot in candidates if slot is not None and uses[slot] == own_uses])
+            choices.append([slot for slot in candidates if slot is not None and uses[slot] == self._uses[loop]])
         for chosen in islice(product(*choices), _MOST_ASSIGNMENTS):
-            orders = []
-            for role in self._roles:
-                loops = sorted(zip(self._loops, chosen), key=lambda pair: self._place(pair[0], role))
-                orders.append(tuple(tuple(loop for loop, own in loops if own == slot) for slot in uses))
-            yield from (dict(zip(uses, order)) for order in dict.fromkeys(orders))
+            yield {slot: tuple(loop for loop, own in zip(self._loops, chosen) if own == slot) for slot in uses}
 
-    def _place(self, loop: int, favoured: Role) -> int:
-        """The loops of a slot keep the order of the favoured operand, or else of the largest one that has them."""
-        roles = [favoured, *sorted(self._roles, key=lambda role: -role.size)]
-        return next((role.axes[loop] for role in roles if loop in role.axes), 0)
+    def _ordered(self, slots: Slots) -> list[Slots]:
+        """The orders of the loops within the slots that are worth a try."""
+        found: list[Slots] = []
+        for order in self._orders:
+            ordered = {slot: tuple(sorted(loops, key=order.index)) for slot, loops in slots.items()}
+            if ordered not in found:
+                found.append(ordered)
+        return found
 
     def _is_natural(self, entry: OpDef, windows: Sequence[Axis], slots: Slots) -> bool:
         """Whether a back end would recognise the op in this layout."""
