@@ -8,14 +8,14 @@ from ..analysis.invariants import require_regular
 from ..graph.proofs import Replacement
 from ..graph.window import View
 from ..ir.affine import ZERO, AffineMap
-from ..ir.payload import CAPTURE, INPUT, Expr, Value, captured, transform
+from ..ir.payload import CAPTURE, INPUT, Expr, Value, transform
 from ..ir.reason import Refusal
-from ..ir.structured import PARALLEL, Operand, StructuredOp
+from ..ir.structured import Operand, StructuredOp, input_leaves
 from ..options.choices import Options
 from ..steps import KnownStep, ReshapeStep, StructuredStep, results_of
 from .convert import WITHOUT_COPIES, convert
 from .idioms import apply_idioms
-from .plan import Plan, Results
+from .plan import Plan
 
 
 def fold_producers(view: View, options: Options) -> Iterator[Replacement]:
@@ -81,23 +81,28 @@ def _through_unit_axes(read: Operand, source: Value) -> Operand:
 
 
 def _turned_reduction(plan: Plan, op: StructuredOp, definers: Mapping[str, KnownStep]) -> StructuredOp | None:
-    """For a transpose of a reduction from a fill: that reduction, from a fill of the transposed shape."""
+    """transpose(reduction into init)  ->  that reduction with its output's axes permuted, into transpose(init)"""
     read = op.operand_of(op.yields[0])
     step = definers.get(read.value.name) if read else None
     if not read or not isinstance(step, StructuredStep) or read.whole_loops is None:
         return None
-    reduction, output = step.op, op.outs[0]
-    fill = definers.get(reduction.outputs[0].name)
-    seed = fill.op.operand_of(fill.op.yields[0]) if isinstance(fill, StructuredStep) else None
-    if seed is None or seed.value.type.kind != "scalar" or fill is None:
-        raise Refusal("payload", "the reduction does not start from a fill")
-    whole = Operand(output.value, AffineMap.identity(output.value.type.rank))
-    filled: Results | None = convert(
-        plan, StructuredOp.of([], [whole], [PARALLEL] * whole.map.loop_count, [captured(seed.value)]), ()
-    )
-    if not filled:
-        raise Refusal("filtered", "no fill may be written")
+    reduction = step.op
+    init = _turned_init(plan, op, Operand(reduction.outputs[0], read.map), definers)
     indices = {index.loop: written for index, written in zip(read.map.results, reduction.maps[-1].results)}
     loops = [indices.get(loop, ZERO) for loop in range(op.loop_count)]
-    turned = AffineMap(reduction.loop_count, tuple(index.substituted(loops) for index in output.map.results))
-    return reduction.with_operands([*reduction.ins, Operand(filled[0], turned)])
+    turned = AffineMap(reduction.loop_count, tuple(index.substituted(loops) for index in op.maps[-1].results))
+    return reduction.with_operands([*reduction.ins, Operand(init, turned)])
+
+
+def _turned_init(plan: Plan, transpose: StructuredOp, init: Operand, definers: Mapping[str, KnownStep]) -> Value:
+    """The transpose, folded into the fill, broadcast or transpose that made the init. Two transposes may cancel."""
+    if init.value.name not in definers:
+        raise Refusal("payload", "the init of the reduction would need a transpose of its own")
+    moved = StructuredOp.of([init], transpose.outs, transpose.iterators, input_leaves([init]))
+    moved = _Substitution(moved, definers).op()
+    source, output = moved.operand_of(moved.yields[0]), moved.outs[0]
+    if source and source.map == output.map and source.value.type == output.value.type:
+        return source.value
+    if not (results := convert(plan, moved, WITHOUT_COPIES)):
+        raise Refusal("filtered", "no op that may be written gives the init")
+    return results[0]

@@ -123,12 +123,17 @@ class Plan:
 
     def sizes(self, axes: Sequence[Axis]) -> tuple[Value, ...]:
         """The run-time extents of the dynamic ones among these axes."""
+        return tuple(self._size(value, axis) for value, axis in axes if value.type.shape[axis] is None)
 
-        def size(value: Value, axis: int) -> Value:
-            index = self.constant(str(axis), "index")
-            return self.shared((value, axis), lambda: self._add(DimStep(self._fresh(index.type), value, index)))
-
-        return tuple(size(value, axis) for value, axis in axes if value.type.shape[axis] is None)
+    def _size(self, value: Value, axis: int) -> Value:
+        """A temporary is not asked for a size that it was made with: that use would keep --raise from folding it."""
+        definer = next((step for step in self.steps if value in results_of(step)), None)
+        if isinstance(definer, LinalgStep):
+            return self._size(definer.call.outputs[definer.results.index(value)], axis)
+        if isinstance(definer, EmptyStep):
+            return definer.sizes[value.type.shape[:axis].count(None)]
+        index = self.constant(str(axis), "index")
+        return self.shared((value, axis), lambda: self._add(DimStep(self._fresh(index.type), value, index)))
 
     def empty(self, element: str, axes: Sequence[Axis]) -> Value:
         """A new tensor with the extents of these axes."""

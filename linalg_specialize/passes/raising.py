@@ -10,7 +10,7 @@ from ..graph.nodes import Graph, Op, Site, Variable
 from ..graph.proofs import Attempt
 from ..graph.rewriter import Proposal, Rewriter
 from .fold import fold_producers
-from .softmax import raise_softmax, softmax_chain
+from .softmax import raise_softmax, raise_softmax_with_new_init, softmax_chain, writes_over_its_chain
 from .traits import Traits, traits_of
 
 _MOST_PRODUCERS = 8
@@ -59,7 +59,8 @@ class Raiser:
         chain = softmax_chain(op, self.traits)
         if not chain:
             return False
-        proposal = self._rewriter.propose(raise_softmax, chain)
+        rule = raise_softmax_with_new_init if writes_over_its_chain(chain, self.traits) else raise_softmax
+        proposal = self._rewriter.propose(rule, chain)
         self._near_softmaxes[op.site] = proposal.attempt
         if not self._commit_if_fewer([proposal]):
             return False
@@ -67,8 +68,6 @@ class Raiser:
         return True
 
     def _fold(self, consumer: Op) -> bool:
-        if not self._rewriter.options.raise_:
-            return False
         if self.traits(consumer).kind not in _CONSUMERS or len(consumer.results) > 1:
             return False
         paths = list(self._paths(consumer))
@@ -125,12 +124,12 @@ class Raiser:
             yield tuple(sorted(ops, key=lambda op: op.position))
 
     def _seed_of(self, producer: Op) -> list[Op]:
-        """The fill that a reduction starts from."""
+        """The move, such as a fill, that makes the init of a reduction."""
         traits = self.traits(producer)
-        fill = (
-            producer.operands[traits.init].definer if traits.kind == "reduction" and traits.init is not None else None
-        )
-        return [fill] if fill and fill.precedes(producer) and self.traits(fill).kind == "move" else []
+        if traits.kind != "reduction" or traits.init is None:
+            return []
+        seed = producer.operands[traits.init].definer
+        return [seed] if seed and seed.precedes(producer) and self.traits(seed).kind == "move" else []
 
     def _fold_into_all(self, producer: Op) -> bool:
         """A cheap producer with several consumers goes away if each of them can take it."""
@@ -185,13 +184,20 @@ def _linalg_ops_saved(proposals: Sequence[Proposal]) -> int:
     removed = {proposal.window.last for proposal in proposals}
     still_needed: set[Variable] = set()
     written = 0
+
+    def loses_all_uses(result: Variable) -> bool:
+        return result not in still_needed and all(user in removed for user in result.uses)
+
     for window, attempt in proposals:
         assert attempt.proved
         for kernel, operands, _ in attempt.proved.new_ops:
             written += kernel.is_linalg
             still_needed.update(window.variables[place] for place in operands if place < len(window.variables))
-    earlier = {op for proposal in proposals for op in proposal.window.ops[:-1]}
-    for op in sorted(earlier, key=lambda op: op.position, reverse=True):
-        if all(result not in still_needed and removed.issuperset(result.uses) for result in op.results):
-            removed.add(op)
+    # Removing an op may leave others unused, also by way of the `tensor.dim` and `tensor.empty` behind an init.
+    pending = list(removed)
+    for op in pending:
+        for definer in (operand.definer for operand in op.operands):
+            if definer and definer not in removed and all(map(loses_all_uses, definer.results)):
+                removed.add(definer)
+                pending.append(definer)
     return sum(bool(op.kernel and op.kernel.is_linalg) for op in removed) - written

@@ -18,7 +18,7 @@ from ..ir.scalar_ops import CONVERSIONS
 from ..options.choices import Options
 from ..proof.softmax import MAXIMA
 from ..steps import KnownStep, ReshapeStep, StructuredStep, operands_of, results_of
-from .plan import Plan
+from .plan import Plan, axes_of
 from .traits import Traits
 from .unit_dims import with_unit_axes_of
 
@@ -84,7 +84,30 @@ def _views_of_the_input(peak: Op, traits_of: Callable[[Op], Traits]) -> list[Var
     return views
 
 
+def writes_over_its_chain(chain: list[Op], traits_of: Callable[[Op], Traits]) -> bool:
+    """Whether the init of the last op is a result of the chain, or takes its sizes from one."""
+    init = traits_of(chain[-1]).init
+    assert init is not None
+    pending = [chain[-1].operands[init]]
+    for variable in pending:
+        definer = variable.definer
+        if definer in chain:
+            return True
+        if definer and not (definer.kernel and definer.kernel.is_linalg) and len(pending) < _MOST_OPS:
+            pending += definer.operands
+    return False
+
+
 def raise_softmax(view: View, options: Options) -> Iterator[Replacement]:
+    return _softmaxes(view, options, with_new_init=False)
+
+
+def raise_softmax_with_new_init(view: View, options: Options) -> Iterator[Replacement]:
+    """The old init would keep some of the chain alive."""
+    return _softmaxes(view, options, with_new_init=not options.one_to_one)
+
+
+def _softmaxes(view: View, options: Options, *, with_new_init: bool) -> Iterator[Replacement]:
     last = view.steps[-1]
     assert isinstance(last, StructuredStep)
     output = last.op.outputs[0]
@@ -96,8 +119,13 @@ def raise_softmax(view: View, options: Options) -> Iterator[Replacement]:
             raise Refusal("filtered", f"{options.filters.objector(call)} rules it out")
         for axis in reversed(range(output.type.rank)):
             plan = Plan(options)
-            if (shaped := with_unit_axes_of(plan, source, output)) and not (options.one_to_one and plan.steps):
-                yield plan.replacement([0], (plan.softmax(shaped, output, axis),))
+            shaped = with_unit_axes_of(plan, source, output)
+            if not shaped or (options.one_to_one and plan.steps):
+                continue
+            init = output
+            if with_new_init and shaped.type == output.type:
+                init = plan.empty(output.type.element, axes_of(shaped))
+            yield plan.replacement([0], (plan.softmax(shaped, init, axis),))
 
 
 def _inputs(steps: tuple[KnownStep, ...]) -> list[Value]:
