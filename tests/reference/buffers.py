@@ -54,17 +54,18 @@ class Slot:
         count = math.prod(map(int, re.findall(r"\d+", extents))) * (2 if part else 1)
         if count > _MAX_ELEMENTS:
             raise Unsupported(f"{text} is too large")
-        if "x0x" in extents:
-            raise Unsupported(f"{text} has no static strides, so a bare pointer cannot pass it")
-        return Slot(text, kind, f"memref<{inner}>", plain or part, count)
+        # A type without elements has no static strides, so a bare pointer cannot pass it.
+        return Slot(text, kind, f"memref<{inner}>" if count else "memref<0xi8>", plain or part, count)
 
     @property
     def size(self) -> int:
         return self.count * _width(self.scalar)
 
-    def draw(self, rng: random.Random, trial: Trial, position: int, integers: Integers = "any") -> bytes:
+    def draw(
+        self, rng: random.Random, trial: Trial, position: int, integers: Integers = "any", *, nans: bool = True
+    ) -> bytes:
         """Data for the argument at `position`."""
-        pool = _pool(self.scalar, trial, integers)
+        pool = _pool(self.scalar, trial, integers, nans)
         if trial == "grid" and position < 2:
             return b"".join(pool[i // GRID_SIZE**position % GRID_SIZE] for i in range(self.count))
         return b"".join(rng.choices(pool, k=self.count))
@@ -100,11 +101,11 @@ def _decode(scalar: str, raw: bytes) -> float:
 
 
 @cache
-def _pool(scalar: str, trial: Trial, integers: Integers) -> list[bytes]:
+def _pool(scalar: str, trial: Trial, integers: Integers, nans: bool) -> list[bytes]:
     """Encoded values to choose from: choosing is far quicker than making each anew."""
     rng = random.Random(f"{scalar} {trial}")
     values = _floats(rng, scalar, trial) if scalar in EPSILON else _integers(rng, _bits(scalar), trial, integers)
-    return [_encode(scalar, value) for value in values]
+    return [_encode(scalar, value if nans or not math.isnan(value) else 0.5) for value in values]
 
 
 def _floats(rng: random.Random, scalar: str, trial: Trial) -> list[float]:

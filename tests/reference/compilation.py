@@ -30,6 +30,20 @@ _LOWERING = (
     "--reconcile-unrealized-casts",
 )
 
+# No pass lowers linalg.softmax. This script has MLIR decompose it.
+_DECOMPOSITION = """
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    %all = transform.structured.match ops{["linalg.softmax"]} in %root : (!transform.any_op) -> !transform.any_op
+    transform.foreach %all : !transform.any_op {
+    ^bb0(%softmax: !transform.any_op):
+      %parts = transform.structured.decompose_interface %softmax : (!transform.any_op) -> !transform.any_op
+    }
+    transform.yield
+  }
+}
+"""
+
 # gcc 12's runtime has no bf16. The result travels in the low half of a float register.
 _BF16_RUNTIME = """
 typedef union { float f; unsigned u; } bits;
@@ -80,9 +94,11 @@ class Function(NamedTuple):
         """The function under a new name, taking one pointer for each argument and result."""
         parameters, loads, stores = [], [], []
         for value, slot in self.arguments.items():
-            buffer = value if slot.kind == "memref" else f"{value}.buffer"
+            buffer = value if slot.kind == "memref" and slot.count else f"{value}.buffer"
             parameters.append(f"{buffer}: {slot.buffer}")
-            if slot.kind == "tensor":
+            if not slot.count:
+                loads.append(f"{value} = {'tensor.empty' if slot.kind == 'tensor' else 'memref.alloc'}() : {slot.type}")
+            elif slot.kind == "tensor":
                 # In place: a copy of an init that is only partly written would leave the rest undefined.
                 types = f"{slot.buffer} to {slot.type}"
                 loads.append(f"{value} = bufferization.to_tensor {buffer} restrict writable : {types}")
@@ -93,7 +109,7 @@ class Function(NamedTuple):
             parameters.append(f"{buffer}: {slot.buffer}")
             if slot.kind == "scalar":
                 stores.append(f"memref.store {value}, {buffer}[] : {slot.buffer}")
-            else:
+            elif slot.count:
                 types = f"({slot.type}, {slot.buffer}) -> ()"
                 stores.append(f"bufferization.materialize_in_destination {value} in writable {buffer} : {types}")
         return "\n".join([f"func.func @{name}({', '.join(parameters)}) {{", *loads, self.body, *stores, "return\n}"])
@@ -117,7 +133,10 @@ def _build(source: str, folder: Path) -> Path:
     translate, llc, gcc = COMPILER_TOOLS
     place = Path(tempfile.mkdtemp(dir=folder))
     code, library = place / "code.o", place / "code.so"
-    llvm_ir = _run(opt(COMPILER_RELEASE, source, *_LOWERING), translate, "--mlir-to-llvmir")
+    script = place / "decomposition.mlir"
+    script.write_text(_DECOMPOSITION)
+    decompose = (f"--transform-preload-library=transform-library-paths={script}", "--transform-interpreter")
+    llvm_ir = _run(opt(COMPILER_RELEASE, source, *decompose, *_LOWERING), translate, "--mlir-to-llvmir")
     llvm_ir = _FLOAT_TO_INTEGER.sub(r"= call \3 @llvm.\1.sat(\2)", llvm_ir)
     _run(llvm_ir, llc, "-O0", "--fp-contract=off", "-filetype=obj", "-relocation-model=pic", "-o", code)
     # MLIR's runtime has the copy between strided buffers.

@@ -12,9 +12,12 @@ from typing import Any, Literal
 import linalg_specialize
 
 from .execution import Pair, run_pairs
+from .litter import litter
 from .mlir import COMPILER_RELEASE, GENERALIZE, MlirError, functions, opt_each
 
 _SEVERAL_REDUCTIONS = re.compile(r'"reduction"[^\]]*"reduction"')
+_COMMENT_LINE = re.compile(r"^[ \t]*(//.*\S)", re.MULTILINE)
+_LINALG_OP = re.compile(r'= "?(linalg\.(?!index)\w+)')
 _FLAGS = re.compile(r"\b(fastmath|overflow)<(?!none>)([\w, ]*)>")
 
 
@@ -27,13 +30,15 @@ class Case:
     becomes: frozenset[str] = frozenset()  # if given, each op must become one of these
     stays: bool = False
     release: int = COMPILER_RELEASE  # the release whose reading of the input counts
+    leaves: tuple[str, ...] = ()  # if given, all the linalg ops of the output
+    original: str = ""  # what the text is a mutant of. If `compare` proves the two equal, they must run alike.
 
     @property
     def flags(self) -> str:
         """The options, as the command line spells them."""
         words = []
         for name, value in self.options.items():
-            flag = "--from" if name == "sources" else f"--{name.replace('_', '-')}"
+            flag = "--from" if name == "sources" else f"--{name.strip('_').replace('_', '-')}"
             if value is True:
                 words.append(flag)
             elif value:
@@ -51,6 +56,8 @@ class Outcome:
     output: str = ""
     results: list[str | None] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    fastmath: frozenset[str] = frozenset()  # the flags that the report says were needed
+    comparison: linalg_specialize.Comparison | None = None  # of the original with the mutant
 
     @property
     def rewritten(self) -> bool:
@@ -61,7 +68,8 @@ class Outcome:
 
     def as_file(self) -> str:
         """The input, under a comment that gives the flags and the fault."""
-        return f"// {self.case.flags}: {' '.join(self.detail.split())}\n{self.case.text}"
+        original = f"// -----\n// The original:\n{self.case.original}" if self.case.original else ""
+        return f"// {self.case.flags}: {' '.join(self.detail.split())}\n{self.case.text}{original}"
 
 
 def judge(cases: Sequence[Case]) -> list[Outcome]:
@@ -73,6 +81,7 @@ def judge(cases: Sequence[Case]) -> list[Outcome]:
             outcome.status, outcome.detail = "invalid", str(inputs[number])
         else:
             _rewrite(outcome)
+            _compare(outcome)
     pending = {number: each for number, each in enumerate(outcomes) if each.rewritten and each.status != "failed"}
     outputs = _generalize({number: (each.case.options["target"], each.output) for number, each in pending.items()})
     owned = [
@@ -80,7 +89,12 @@ def judge(cases: Sequence[Case]) -> list[Outcome]:
         for number, outcome in pending.items()
         for pair in _pairs(outcome, str(inputs[number]), outputs[number])
     ]
-    for (outcome, _), verdict in zip(owned, run_pairs([pair for _, pair in owned])):
+    proved = _proved_pairs(outcomes, inputs)
+    verdicts = run_pairs([pair for _, pair in owned + proved])
+    for (outcome, _), verdict in zip(proved, verdicts[len(owned) :]):
+        if verdict.kind == "different":
+            outcome.fail(f"the results differ from the original's, which `compare` proves equal: {verdict.detail}")
+    for (outcome, _), verdict in zip(owned, verdicts):
         if verdict.kind == "different":
             outcome.fail(f"the results differ: {verdict.detail}")
         elif verdict.kind == "unrunnable" and outcome.status != "failed":
@@ -120,7 +134,7 @@ def _strict(text: str) -> str:
 def _rewrite(outcome: Outcome) -> None:
     case = outcome.case
     try:
-        first = linalg_specialize.specialize(case.text, **case.options)
+        first = linalg_specialize.specialize(case.text, **case.options, verify=True)
         outcome.output = first.text
         second = linalg_specialize.specialize(first.text, **case.options) if outcome.rewritten else first
     except Exception as error:
@@ -130,17 +144,46 @@ def _rewrite(outcome: Outcome) -> None:
     ops = first.report.ops
     outcome.results = [op.result for op in ops]
     outcome.notes = [note for op in ops for note in op.notes]
+    outcome.fastmath = frozenset(flag for op in ops for flag in op.fastmath)
     if second.text != first.text:
         outcome.fail("a second run changes the output")
     elif outcome.rewritten != any(outcome.results):
         outcome.fail(f"the report says {outcome.results}, and the text disagrees")
     elif set(_FLAGS.findall(first.text)) - set(_FLAGS.findall(case.text)):
         outcome.fail("a fast-math or overflow flag was added")
+    elif fault := litter(case.text, first.text, outcome.results):
+        outcome.fail(f"the output has litter: {fault}")
+    elif lost := [comment for comment in _COMMENT_LINE.findall(case.text) if comment not in first.text]:
+        outcome.fail(f"a comment was lost: {lost[0]}")
     elif case.stays and outcome.rewritten:
         outcome.fail(f"it must stay, and became {outcome.results}")
+    elif case.leaves and (left := tuple(_LINALG_OP.findall(first.text))) != case.leaves:
+        outcome.fail(f"it must leave {case.leaves}, and leaves {left}")
     elif case.becomes and not (ops and case.becomes.issuperset(outcome.results)):
         found = [op.result or (op.reason and op.reason.message) for op in ops]
         outcome.fail(f"it must become {' or '.join(sorted(case.becomes))}, and the report says {found}")
+
+
+def _compare(outcome: Outcome) -> None:
+    case = outcome.case
+    if case.original:
+        try:
+            outcome.comparison = linalg_specialize.compare(case.original, case.text, target=case.release)
+        except Exception as error:
+            outcome.fail(f"`compare` raises {error!r}")
+
+
+def _proved_pairs(outcomes: Sequence[Outcome], inputs: Mapping[int, str | MlirError]) -> list[tuple[Outcome, Pair]]:
+    """The functions of each mutant that is proved equal to its original, beside the original's."""
+    proved = {number: outcome for number, outcome in enumerate(outcomes) if outcome.comparison}
+    originals = _generalize({number: (each.case.release, each.case.original) for number, each in proved.items()})
+    pairs = []
+    for number, outcome in proved.items():
+        mutants = functions(str(inputs[number]))
+        reordered = any(verdict.reordered for verdict in outcome.comparison.verdicts)
+        for name, text in functions(str(originals[number])).items():
+            pairs.append((outcome, Pair(text, mutants[name], reordered)))
+    return pairs
 
 
 def _pairs(outcome: Outcome, before: str, after: str | MlirError) -> list[Pair]:
@@ -153,4 +196,7 @@ def _pairs(outcome: Outcome, before: str, after: str | MlirError) -> list[Pair]:
         return []
     # Rounding is forgiven only where linalg leaves the order open, and the report owns up to changing it.
     noted = any("reordered" in note for note in outcome.notes)
-    return [Pair(text, new[name], noted and bool(_SEVERAL_REDUCTIONS.search(text))) for name, text in old.items()]
+    return [
+        Pair(text, new[name], noted and bool(_SEVERAL_REDUCTIONS.search(text)), outcome.fastmath)
+        for name, text in old.items()
+    ]

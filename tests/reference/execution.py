@@ -1,6 +1,7 @@
 """Runs pairs of functions on the same seeded data, and compares what they write.
 
-The comparison is bit-exact, apart from NaN payloads and from pairs that are allowed to reorder a reduction.
+The comparison is bit-exact, apart from NaN payloads and from what a pair is allowed: to reorder a reduction, or
+to use fast-math flags.
 """
 
 from __future__ import annotations
@@ -15,6 +16,7 @@ import signal
 import tempfile
 import traceback
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -27,6 +29,7 @@ _TRIALS: tuple[Trial, ...] = ("whole", "fine", "fine", "wide", "special", "speci
 _MODERATE_TRIALS: tuple[Trial, ...] = ("whole", "whole", "fine", "fine", "fine", "special", "special", "special")
 _REORDERING_ERROR = 32  # in epsilons of the largest result
 _GUARD = b"\xa5" * 64
+_GROUP_SIZE = 25
 _HANG_SECONDS = 60
 _M_PERTURB = -6  # glibc's mallopt parameter that fills new allocations
 
@@ -44,6 +47,11 @@ class Pair(NamedTuple):
     before: str
     after: str
     reordered: bool = False
+    fastmath: frozenset[str] = frozenset()
+
+    @property
+    def rounds_otherwise(self) -> bool:
+        return self.reordered or "arcp" in self.fastmath
 
 
 class Verdict(NamedTuple):
@@ -56,6 +64,12 @@ class _Entry(NamedTuple):
     name: str
 
 
+class _Run(NamedTuple):
+    pair: Pair
+    before: _Entry
+    after: _Entry
+
+
 def run_pairs(pairs: Sequence[Pair]) -> list[Verdict]:
     """One verdict for each pair. All are compiled together, and a function that recurs is compiled once."""
     verdicts = [_verdict_from_text(pair) for pair in pairs]
@@ -65,7 +79,12 @@ def run_pairs(pairs: Sequence[Pair]) -> list[Verdict]:
     with tempfile.TemporaryDirectory() as folder:
         libraries = compile_entries(sources, Path(folder))
         entries = {text: _Entry(libraries[name], name) for text, name in names.items()}
-        return [known or _run(pair, entries[pair.before], entries[pair.after]) for pair, known in zip(pairs, verdicts)]
+        runs = [
+            _Run(pair, entries[pair.before], entries[pair.after]) for pair, known in zip(pairs, verdicts) if not known
+        ]
+        groups = (runs[start : start + _GROUP_SIZE] for start in range(0, len(runs), _GROUP_SIZE))
+        ran = (verdict for group in groups for verdict in _run_group(group))
+        return [known or next(ran) for known in verdicts]
 
 
 def _verdict_from_text(pair: Pair) -> Verdict | None:
@@ -83,6 +102,14 @@ def _verdict_from_text(pair: Pair) -> Verdict | None:
     if set(_ROUNDING.findall(pair.before)) != set(_ROUNDING.findall(pair.after)):
         return Verdict("different", "a rounding mode changed")
     return None
+
+
+def _run_group(runs: Sequence[_Run]) -> list[Verdict]:
+    """A fork costs more than a run, so pairs get a process each only if something in their group is amiss."""
+    compiled = all(isinstance(entry.library, Path) for run in runs for entry in (run.before, run.after))
+    if compiled and _in_child(lambda: "".join(_first_difference(*run) for run in runs)) == "":
+        return [Verdict("same")] * len(runs)
+    return [_run(*run) for run in runs]
 
 
 def _run(pair: Pair, before: _Entry, after: _Entry) -> Verdict:
@@ -124,11 +151,11 @@ def _in_child(work: Callable[[], str]) -> str | None:
 
 def _first_difference(pair: Pair, before: _Entry, after: _Entry) -> str:
     function = Function.parse(pair.before)
-    integers = _safe_integers(pair)
+    arguments, integers, nans = function.arguments.values(), _safe_integers(pair), "nnan" not in pair.fastmath
     rng = random.Random(0)
     runs = []
-    for trial in _MODERATE_TRIALS if pair.reordered else _TRIALS:
-        data = [slot.draw(rng, trial, i, integers) for i, slot in enumerate(function.arguments.values())]
+    for trial in _MODERATE_TRIALS if pair.rounds_otherwise else _TRIALS:
+        data = [slot.draw(rng, trial, i, integers, nans=nans) for i, slot in enumerate(arguments)]
         data += [bytes(slot.size) for _, slot in function.results]
         # Each side finds other garbage in new memory, so reading it shows as a difference.
         runs.append((trial, _call(before, data, garbage=0x3C), _call(after, data, garbage=0xB9)))
@@ -136,9 +163,9 @@ def _first_difference(pair: Pair, before: _Entry, after: _Entry) -> str:
         if position < len(function.arguments) and slot.kind != "memref":
             continue  # a tensor argument's buffer is scratch space
         changed = [(trial, old[position], new[position]) for trial, old, new in runs if old[position] != new[position]]
-        slack = _slack(slot, [old[position] for _, old, _ in runs]) if changed and pair.reordered else 0
+        slack = _slack(slot, [old[position] for _, old, _ in runs]) if changed and pair.rounds_otherwise else 0
         for trial, old, new in changed:
-            if difference := _compare(slot, old, new, slack):
+            if difference := _compare(slot, old, new, slack, signed_zeros="nsz" not in pair.fastmath):
                 return f"buffer {position} ({slot.type}), on {trial} data: {difference}"
     return ""
 
@@ -151,9 +178,15 @@ def _safe_integers(pair: Pair) -> Integers:
 
 def _call(entry: _Entry, data: list[bytes], garbage: int) -> list[bytes]:
     buffers = [ctypes.create_string_buffer(content + _GUARD) for content in data]
-    ctypes.CDLL(None).mallopt(_M_PERTURB, garbage)
-    ctypes.CDLL(str(entry.library))[entry.name](*buffers)
+    _library(None).mallopt(_M_PERTURB, garbage)
+    _library(entry.library)[entry.name](*buffers)
     return [buffer.raw for buffer in buffers]
+
+
+@cache
+def _library(path: Path | None) -> ctypes.CDLL:
+    """None is the C library. Only child processes load any."""
+    return ctypes.CDLL(path and str(path))
 
 
 def _slack(slot: Slot, results: list[bytes]) -> float:
@@ -162,11 +195,11 @@ def _slack(slot: Slot, results: list[bytes]) -> float:
     return _REORDERING_ERROR * EPSILON.get(slot.scalar, 0) * largest
 
 
-def _compare(slot: Slot, old: bytes, new: bytes, slack: float) -> str:
+def _compare(slot: Slot, old: bytes, new: bytes, slack: float, *, signed_zeros: bool) -> str:
     if old[slot.size :] != new[slot.size :]:
         return "it writes past the end"
     for position, (was, now) in enumerate(zip(slot.read(old), slot.read(new))):
         # repr tells the zeros apart, and makes all NaNs one. No order of a sum changes the sign of a zero.
-        if repr(was) != repr(now) and not 0 < abs(was - now) <= slack:
+        if repr(was) != repr(now) and not 0 < abs(was - now) <= slack and (signed_zeros or was != now):
             return f"element {position} was {was} and is {now}"
     return ""

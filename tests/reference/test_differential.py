@@ -13,8 +13,10 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
+from linalg_specialize.catalog.ops import FORMULA_OPS
+
 from .differential import Case, describe, judge
-from .generators import cases, disguises, fused
+from .generators import cases, disguises, fused, heavy
 from .generators.catalog import EMITTED_OPS
 
 batches = settings(
@@ -25,6 +27,7 @@ batches = settings(
     report_multiple_bugs=False,
     suppress_health_check=list(HealthCheck),
 )
+once = settings(batches, max_examples=1)
 seeded = given(rng=st.randoms(use_true_random=True))
 
 # The least share of a generator's cases that must be rewritten. The rest are near misses, or modes that leave them.
@@ -37,6 +40,9 @@ LEAST_REWRITTEN = {
     disguises.unfolding: 0.65,
     disguises.compare_and_select: 0.1,
     disguises.cast_chains: 0.15,
+    disguises.extracts: 0.3,
+    heavy.einsum: 0.6,
+    heavy.shuffled_window_op: 0.5,
     fused.chain: 0.6,
     fused.producer_and_reduction: 0.45,
     fused.independent_results: 0.5,
@@ -103,3 +109,33 @@ def test_lookalikes_in_one_file_are_told_apart(rng: Random) -> None:
 @seeded
 def test_named_and_category_ops_are_expanded_morphed_and_retargeted(rng: Random) -> None:
     assert_exact([cases.morphed(rng, op) for op in EMITTED_OPS], least_rewritten=0.25)
+
+
+@once
+@seeded
+def test_ops_whose_unit_axes_mlir_folded_away_are_named_again(rng: Random) -> None:
+    assert_exact(cases.folded(rng, [op for op in FORMULA_OPS if op.emitted and op.loops]), least_rewritten=0.7)
+
+
+@once
+@seeded
+def test_any_einsum_is_named(rng: Random) -> None:
+    assert_exact([cases.named_einsum(rng) for _ in range(60)], least_rewritten=0.7)
+
+
+@once
+@seeded
+def test_clamps_under_fastmath(rng: Random) -> None:
+    assert_exact([cases.under_fastmath(rng) for _ in range(40)], least_rewritten=0.5)
+
+
+@once
+@seeded
+def test_programs_of_several_ops_and_their_mutants(rng: Random) -> None:
+    assert_exact([cases.several_ops(rng) for _ in range(100)], least_rewritten=0.7, mutants=True)
+
+
+@once
+@seeded
+def test_softmax_is_raised_however_it_is_spelled(rng: Random) -> None:
+    assert_exact([cases.softmax(rng) for _ in range(30)], least_rewritten=1)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import deepcopy
+from dataclasses import replace
 from random import Random
 from typing import Any
 
@@ -12,11 +13,13 @@ from linalg_specialize.catalog.entry import OpDef
 from linalg_specialize.catalog.functions import FUNCTIONS
 
 from ..differential import Case
-from ..mlir import RELEASES
-from . import disguises, fused
+from ..mlir import COMPILER_RELEASE, RELEASES, MlirError, opt_each
+from . import disguises, fused, heavy
 from .catalog import EMITTED_OPS, catalog_kernel, elementwise_kernel, matmul_with_maps
 from .kernel import Kernel
 from .mutate import mutate
+from .mutate_program import mutate_program
+from .producers import any_program, softmax_program
 from .respell import respell
 from .storage import choose_storage
 from .text import function_text
@@ -26,6 +29,7 @@ KernelGenerator = Callable[[Random], Kernel]
 DISGUISES: tuple[KernelGenerator, ...] = (
     *(disguises.unused_operands, disguises.reads_init, disguises.loop_invariants, disguises.unit_dims),
     *(disguises.folded_batch, disguises.unfolding, disguises.compare_and_select, disguises.cast_chains),
+    *(disguises.extracts, heavy.einsum, heavy.shuffled_window_op),
 )
 FUSED: tuple[KernelGenerator, ...] = (
     *(fused.chain, fused.producer_and_reduction, fused.independent_results, fused.combined_movement),
@@ -33,7 +37,9 @@ FUSED: tuple[KernelGenerator, ...] = (
 
 KINDS = tuple(FUNCTIONS)
 
+_NAMED_OPS = frozenset(f"linalg.{op.name}" for op in EMITTED_OPS if op.form == "named")
 _CATEGORY_RELEASES = range(21, RELEASES.stop)
+_FOLD_UNIT_AXES = "--linalg-fold-unit-extent-dims"
 _OPS_WITH_MAPS = [op for op in EMITTED_OPS if op.map_choices]
 
 
@@ -126,6 +132,68 @@ def morphed(rng: Random, op: OpDef) -> Case:
         case "retarget" if op.releases != RELEASES or op.map_choices:
             options = {"target": rng.choice(RELEASES), "retarget": True}
     return Case(text, options, release=release)
+
+
+def folded(rng: Random, ops: Sequence[OpDef]) -> list[Case]:
+    """Ops with unit axes, after real MLIR has folded those away. On tensors each must come back as a named op."""
+    kernels = [heavy.with_unit_axes(rng, op) for op in ops]
+    for operand in (operand for kernel in kernels for operand in kernel.operands):
+        # MLIR folds `h + p` to `h` even where the image is longer than the loop, and then rejects its own output.
+        operand.indices = [replace(index, spare=0) for index in operand.indices]
+    texts = {str(number): function_text(rng, kernel) for number, kernel in enumerate(kernels)}
+    cases = []
+    for op, kernel, text in zip(ops, kernels, opt_each(COMPILER_RELEASE, texts, _FOLD_UNIT_AXES).values()):
+        if isinstance(text, MlirError):
+            raise text
+        options = {"emit": "named", "target": rng.choice(op.releases)}
+        cases.append(Case(text, options, _NAMED_OPS if heavy.must_be_named(kernel) else frozenset()))
+    return cases
+
+
+def named_einsum(rng: Random) -> Case:
+    kernel = heavy.einsum(rng)
+    respell(rng, kernel)
+    options = {"emit": "named", "target": rng.choice(RELEASES)}
+    return Case(function_text(rng, kernel), options, _NAMED_OPS if heavy.must_be_named(kernel) else frozenset())
+
+
+def under_fastmath(rng: Random) -> Case:
+    """It is run on data that avoids only what the report says the rewrite needed."""
+    kernel = rng.choice((disguises.clamps, disguises.clamps, disguises.compare_and_select))(rng)
+    respell(rng, kernel)
+    flags = rng.choice([("nnan",), ("nsz",), ("nnan", "nsz"), ("nnan", "nsz"), ("nnan", "nsz", "arcp")])
+    return Case(function_text(rng, kernel), any_options(rng, split_payloads=True) | {"fastmath": flags})
+
+
+def raising_options(rng: Random) -> dict[str, Any]:
+    options = any_options(rng) | {"raise_": rng.random() < 0.92}
+    if rng.random() < 0.2:
+        options["sources"] = ("generic", "named", "category")
+    if rng.random() < 0.1:
+        options["skip"] = tuple(rng.sample(("matmul", "fill", "transpose", "broadcast", "copy", "reduce", "mul"), 2))
+    if rng.random() < 0.04:
+        options |= {"emit": "generic", "sources": ("named", "category")}
+    return options
+
+
+def several_ops(rng: Random, *, mutants: float = 0.4) -> Case:
+    """A program of several ops or, with the given chance, a mutant of one."""
+    options = raising_options(rng)
+    program = (softmax_program if rng.random() < 0.1 else any_program)(rng, options["target"])
+    original = ""
+    if rng.random() < mutants:
+        original = program.text()
+        mutate_program(rng, program)
+    return Case(program.text(), options, release=options["target"], original=original)
+
+
+def softmax(rng: Random) -> Case:
+    """A softmax by itself, of which one linalg.softmax must remain."""
+    target, reciprocal = rng.choice(RELEASES), rng.random() < 0.2
+    program = softmax_program(rng, target, near_misses=0, reciprocal=reciprocal)
+    options = {"emit": rng.choice(("named", "best")), "target": target, "raise_": True}
+    options["fastmath"] = ("arcp",) if reciprocal else ()
+    return Case(program.text(), options, leaves=("linalg.softmax",), release=target)
 
 
 def any_mutant(rng: Random) -> Case:

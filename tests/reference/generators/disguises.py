@@ -178,6 +178,40 @@ def compare_and_select(rng: Random) -> Kernel:
     return kernel
 
 
+def clamps(rng: Random) -> Kernel:
+    """One or two bounds, by ops that are a maximum or a minimum only without NaN or signed zeros."""
+    element = rng.choice(FLOATS)
+    kernel = Kernel([14, 14])
+    value = kernel.input(element)
+    for _ in range(rng.randint(1, 2)):
+        is_constant = rng.random() < 0.6
+        bound = kernel.constant(rng.choice(("0.0", "-0.0", "6.0")), element) if is_constant else kernel.input(element)
+        if rng.random() < 0.25:
+            value = kernel.apply(rng.choice(("maxnumf", "minnumf")), *rng.sample([value, bound], 2))
+        else:
+            predicate = rng.choice("ou") + rng.choice(("gt", "ge", "lt", "le"))
+            condition = kernel.compare(predicate, *rng.sample([value, bound], 2))
+            value = kernel.apply("select", condition, *rng.sample([value, bound], 2))
+    kernel.give(value)
+    return kernel
+
+
+def extracts(rng: Random) -> Kernel:
+    """Inputs that the payload extracts from. One that is larger than the loops is a slice, and no operand."""
+    kernel = plain_kernel(rng)
+    choose_storage(rng, kernel, memrefs=0)
+    for operand in kernel.inputs:
+        others = {
+            index.loop
+            for each in kernel.operands
+            if each is not operand and not each.extracted
+            for index in each.indices
+        }
+        if not operand.scalar and others >= set(kernel.loops) and rng.random() < 0.8:
+            operand.extracted, operand.margin = True, rng.random() < 0.15
+    return kernel
+
+
 def cast_chains(rng: Random) -> Kernel:
     """One or two casts. Only some pairs are one cast in disguise."""
     kernel = Kernel([4, 6])

@@ -58,6 +58,8 @@ class Operand:
     dynamic: set[int] = field(default_factory=set)  # axes
     step: int = 0  # a memref with a step is a view of every step-th element of a larger one
     dynamic_strides: bool = False
+    extracted: bool = False  # whether the payload captures this input, and reads it with tensor.extract
+    margin: int = 0  # elements of each axis that no loop reaches
     used: bool = True  # whether the function returns this output's result
 
 
@@ -94,7 +96,7 @@ class Kernel:
         return self.inputs + self.outputs
 
     def shape(self, operand: Operand) -> list[int]:
-        return [index.extent(self.extents) for index in operand.indices]
+        return [index.extent(self.extents) + operand.margin for index in operand.indices]
 
     def value(self, stem: str, element: str) -> str:
         name = next(name for number in itertools.count() if (name := f"%{stem}{number}") not in self.types)

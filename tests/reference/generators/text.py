@@ -34,7 +34,7 @@ def function_text(rng: Random, kernel: Kernel, name: str = "kernel") -> str:
     generic_form = rng.random() < 0.2
     lines += [_step(kernel, step, generic_form) for step in kernel.prelude]
     definition, results = _results(rng, len(kernel.outputs) if kernel.container == "tensor" else 0)
-    head, *rest = _generic(rng, kernel, values, types, generic_form)
+    head, *rest = generic_lines(rng, kernel, values, types, generic_form)
     lines += [definition + head, *rest]
 
     returned = {}
@@ -83,15 +83,19 @@ def _views(kernel: Kernel, operand: Operand) -> tuple[str, list[tuple[str, str, 
     return shaped(whole), views
 
 
-def _generic(rng: Random, kernel: Kernel, values: list[str], types: list[str], generic_form: bool) -> list[str]:
-    maps = f"indexing_maps = [{', '.join(_map(rng, kernel, operand) for operand in kernel.operands)}]"
+def generic_lines(rng: Random, kernel: Kernel, values: list[str], types: list[str], generic_form: bool) -> list[str]:
+    given = list(zip(kernel.operands, values, types))
+    extracts = [line for each in given if each[0].extracted for line in _extract(rng, kernel, *each)]
+    operands, values, types = map(list, zip(*(each for each in given if not each[0].extracted)))
+    maps = f"indexing_maps = [{', '.join(map_text(rng, kernel, operand) for operand in operands)}]"
     kinds = ["reduction" if loop in kernel.reductions else "parallel" for loop in kernel.loops]
     spelled_kinds = [f"#linalg.iterator_type<{kind}>" if generic_form else f'"{kind}"' for kind in kinds]
     attributes = f"{maps}, iterator_types = [{', '.join(spelled_kinds)}]"
-    split = len(kernel.inputs)
+    split = len(operands) - len(kernel.outputs)
     results = ", ".join(types[split:]) if kernel.container == "tensor" else ""
-    arguments = ", ".join(f"{operand.name}: {kernel.types[operand.name]}" for operand in kernel.operands)
-    block = [f"^bb0({arguments}):", *(f"  {_step(kernel, step, generic_form)}" for step in kernel.body)]
+    arguments = ", ".join(f"{operand.name}: {kernel.types[operand.name]}" for operand in operands)
+    body = [*extracts, *(_step(kernel, step, generic_form) for step in kernel.body)]
+    block = [f"^bb0({arguments}):", *(f"  {line}" for line in body)]
     yields, yield_types = ", ".join(kernel.yields), ", ".join(kernel.types[value] for value in kernel.yields)
     if generic_form:
         segments = f"operandSegmentSizes = array<i32: {split}, {len(kernel.outputs)}>"
@@ -111,7 +115,19 @@ def _generic(rng: Random, kernel: Kernel, values: list[str], types: list[str], g
     ]
 
 
-def _map(rng: Random, kernel: Kernel, operand: Operand) -> str:
+def _extract(rng: Random, kernel: Kernel, operand: Operand, tensor: str, type: str) -> list[str]:
+    positions = [f"{operand.name}_d{loop}" for loop in kernel.loops]
+    lines = [f"{position} = linalg.index {loop} : index" for loop, position in enumerate(positions)]
+    places = []
+    for axis, index in enumerate(operand.indices):
+        places.append(f"{operand.name}_at{axis}" if index.loop is None else positions[index.loop])
+        if index.loop is None:
+            applied = map_text(rng, kernel, Operand("", [index]))
+            lines.append(f"{places[-1]} = affine.apply {applied}({', '.join(positions)})")
+    return [*lines, f"{operand.name} = tensor.extract {tensor}[{', '.join(places)}] : {type}"]
+
+
+def map_text(rng: Random, kernel: Kernel, operand: Operand) -> str:
     names = [f"d{loop}" for loop in kernel.loops]
     if rng.random() < 0.2:
         rng.shuffle(names)  # only a name's position counts
