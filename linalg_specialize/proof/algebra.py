@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ..ir.payload import Expr
 from .axioms import AXIOMS, Scalar, simplified
 from .reductions import Reductions
-from .terms import Term, Terms
+from .terms import Node, Term, Terms
 
 
 class Algebra:
@@ -16,6 +17,7 @@ class Algebra:
         self.fastmath = fastmath
         self.terms = Terms()
         self.reductions = Reductions(self.terms)
+        self.original_ops: list[tuple[Expr, Node]] = []  # each scalar op of the original, and its value
 
     def look(self, expression: Term) -> Scalar[Term]:
         node = expression.node

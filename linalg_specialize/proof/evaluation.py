@@ -114,7 +114,7 @@ def _scalar(side: Side, step: ScalarStep, tensor_of: Callable[[Value], Tensor]) 
     term = side.algebra.build(expr.op, expr.type, arguments, expr.detail)
     if expr.op in MAY_TRAP:
         side.note_trap(term, [])
-    side.note_flags(expr, term)
+    side.note_flags(expr, arguments, term)
     return Tensor(type, (), term)
 
 

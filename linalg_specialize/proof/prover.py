@@ -14,6 +14,7 @@ from ..steps import FRESH, KnownStep, StructuredStep, results_of
 from .algebra import Algebra
 from .evaluation import Write, are_equal, evaluate
 from .extents import Equalities
+from .flags import spreading_flags
 from .risks import new_risks
 from .side import Side
 from .tensors import Tensor, given
@@ -103,7 +104,9 @@ def _prove_with(
     # The earlier old steps stay, and so do their writes.
     if not same_values or effects(before.writes[-1:]) != effects(after.writes):
         raise Refusal("payload", "it computes something else, or reads other elements")
-    if risks := new_risks(old_side.risks, new_side.risks):
+    # The new steps may also get at the flags of the earlier old steps, by using their results.
+    kept_risks = new_side.risks if len(old) == 1 else old_side.risks
+    if risks := new_risks(old_side.risks, new_side.risks) or spreading_flags(algebra.original_ops, kept_risks):
         raise Refusal("payload", f"{risks[0].what} where the original does not")
     return Proof(algebra.reductions.has_other_orders_than(old_orders), flags)
 

@@ -36,15 +36,6 @@ def risk(what: str, terms: Sequence[Term], loops: Sequence[Loop], effects: int) 
     return Risk(what, (cases.outline, cases.indices, binding.indices), Occasion(symbols, effects))
 
 
-def flag_risk(flag: str, op: str, term: Term) -> Risk:
-    """A flag such as nsw is allowed where the original has it on the same op of the same operands."""
-    node = term.node
-    # Running values are numbered by their outputs, which a rewrite may drop.
-    operands = frozenset(each.node for each in node.arguments if not each.node.accumulators)
-    cases = (flag, op, (node.type, operands) if node.accumulators else node)
-    return Risk(f"{op} has the flag {flag}", cases, Occasion(frozenset(), 0))
-
-
 def new_risks(old: Sequence[Risk], new: Sequence[Risk]) -> list[Risk]:
     """Those that the old ops did not take too."""
     occasions: dict[Hashable, set[Occasion]] = {}

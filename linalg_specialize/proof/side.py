@@ -8,8 +8,9 @@ from ..ir.payload import Expr
 from ..ir.reason import Refusal
 from .algebra import Algebra
 from .extents import Equalities, Extent
+from .flags import flag_risk
 from .indices import Index, Loop, bound, lone_loop
-from .risks import Risk, flag_risk, risk
+from .risks import Risk, risk
 from .terms import POSITION, Term
 
 
@@ -33,9 +34,14 @@ class Side:
     def note_trap(self, division: Term, loops: Sequence[Loop]) -> None:
         self.risks.append(risk("it may divide by zero", [division], loops, self.effects))
 
-    def note_flags(self, op: Expr, term: Term) -> None:
+    def note_flags(self, op: Expr, arguments: Sequence[Term], value: Term) -> None:
         """Forgiven: a flag that is dropped, or that `--fastmath` names."""
-        self.risks += [flag_risk(flag, op.op, term) for flag in op.single_flags if flag not in self.algebra.fastmath]
+        if self.is_original:
+            self.algebra.original_ops.append((op, value.node))
+        if op.flags:
+            written = self.algebra.terms.applied(op.op, op.type, arguments, op.detail).node
+            flags = [flag for flag in op.single_flags if flag not in self.algebra.fastmath]
+            self.risks += [flag_risk(flag, written, value.node) for flag in flags]
 
     def note_access(self, index: Index, extent: Extent, loops: Sequence[Loop]) -> None:
         """An access is a risk unless it is plainly within its axis."""

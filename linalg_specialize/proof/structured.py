@@ -123,15 +123,15 @@ class _LoopNest:
         for node in self._op.nodes:
             if node.op in MAY_TRAP:
                 self._note_trap(terms[node], steps)
-            if node.flags:
-                self._side.note_flags(node, terms[node])
         return [self._output(position, steps) for position in range(len(steps))]
 
     def _term(self, node: Expr, arguments: list[Term]) -> Term:
         algebra = self._side.algebra
         if arguments:
             term = algebra.build(node.op, node.type, arguments, node.detail)
-            return as_softmax(algebra, term, self._loops) or term
+            term = as_softmax(algebra, term, self._loops) or term
+            self._side.note_flags(node, arguments, term)
+            return term
         if node.literal:
             return algebra.terms.constant(node.literal, node.type)
         if node.op == LOOP_INDEX:
@@ -174,7 +174,7 @@ class _LoopNest:
 
     def _in_order(self, steps: Sequence[Term]) -> Hashable:
         """All that there is to an irregular op. It equals only an op with the same loops in the same order."""
-        outputs = tuple((output.indices, output.tensor.term) for output in self._outputs)
+        outputs = tuple((output.indices, output.tensor.shape, output.tensor.term) for output in self._outputs)
         return tuple(self._loops), tuple(self._reduced), outputs, tuple(steps)
 
     def _note_trap(self, division: Term, steps: Sequence[Term]) -> None:

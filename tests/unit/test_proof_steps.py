@@ -7,7 +7,7 @@ from linalg_specialize.ir.payload import CONSTANT, Expr, Value, captured
 from linalg_specialize.ir.reason import Refusal
 from linalg_specialize.ir.types import Type, scalar
 from linalg_specialize.proof.legality import legal_meaning
-from linalg_specialize.proof.prover import prove
+from linalg_specialize.proof.prover import prove, require_same
 from linalg_specialize.steps import (
     EmptyStep,
     FlatReshapeStep,
@@ -29,8 +29,8 @@ def tensor(*shape, element="f32", kind="tensor", layout="", name="%t"):
     return Value(name, Type(kind, element, shape, layout))
 
 
-def applied(result, op, *operands):
-    return ScalarStep(result, Expr(op, result.type.element, list(map(captured, operands))))
+def applied(result, op, *operands, flags=""):
+    return ScalarStep(result, Expr(op, result.type.element, list(map(captured, operands)), flags=flags))
 
 
 def literal(result):
@@ -91,6 +91,24 @@ def test_a_proof_names_the_fewest_flags_that_it_needs():
     assert prove(old, new, {OLD: NEW}, every_flag).fastmath == ()
     assert prove(old, [], {OLD: X}, every_flag).fastmath == ("nnan", "nsz")
     assert "something else" in refusal(prove, old, [], {OLD: X}, every_flag - {"nsz"})
+
+
+def test_an_earlier_result_with_a_flag_stands_only_for_one_with_that_flag():
+    first = applied(X._replace(name="%first"), "math.exp", X, flags="fastmath<nnan>")
+    prove([first, first._replace(result=OLD)], [], {OLD: first.result})
+    assert "flag nnan" in refusal(prove, [first, applied(OLD, "math.exp", X)], [], {OLD: first.result})
+
+
+@pytest.mark.parametrize("operand", ["%a", "%o"])
+def test_a_flag_does_not_spread_to_an_equal_op_that_lacked_it(operand):
+    def op(*flags):
+        products = [f"%p{at} = arith.mulf {operand}, %a fastmath<{each}> : f32" for at, each in enumerate(flags)]
+        return parsed("I", ["4: I"], ": ", "; ".join([*products, "%r = arith.subf %p0, %p1 : f32"]))
+
+    require_same(op("nnan", "nnan,nsz"), op("nnan", "nnan"))
+    for original in (op("nnan", "none"), op("none", "nnan")):
+        require_same(original, op("none", "none"))
+        assert "flag nnan" in refusal(require_same, original, op("nnan", "nnan"))
 
 
 WHOLE, PAIR = ((0, 1),), tensor(2, element="index")

@@ -142,6 +142,13 @@ ROWS = {
     "the loops of an irregular op": row(
         FLOATS, *each("r = w[(i + j) // 2] <- subf(out, $)", "x[i, j]", "x[i, j]", "x[j, i]")
     ),
+    "the shape of an irregular output": row(
+        "x: tensor<1x4x4xf32>; y: tensor<4x4x1xf32>; s t: f32",
+        *(
+            f"f = {name}[i, j, k] <- s; g = f[0, 1, 0] <- t; {collapse('r', 'g', groups, shape, '4x4')}"
+            for name, groups, shape in [*[("x", "[[0, 1], [2]]", "1x4x4")] * 2, ("y", "[[0], [1, 2]]", "4x4x1")]
+        ),
+    ),
     # Scalars
     "a constant": row(FLOATS, *each("r = w[i] <- f32('$')", "1.0", "0x3F800000", "2.0", "-1.0")),
     "the sign of zero": row(FLOATS, *each("r = w[i] <- f32('$')", "0.0", "0.0e1", "-0.0")),
@@ -412,6 +419,12 @@ ROWS = {
         "e, r = o[()], o[()] <- muli(out, b[I]), addi(addi(out1, a[I], then='overflow<nsw>'), b[I])",
         "r = o[()] <- addi(addi(out, a[I], then='overflow<nsw>'), b[I])",
         "r = o[()] <- addi(addi(out, a[I]), b[I], then='overflow<nsw>')",
+    ),
+    "a flag that holds only before an axiom": row(
+        INTEGERS,
+        *each(
+            "r = c[i] <- extui($)", "extui(n[i], 'i16'), 'i32', then='nneg'", "n[i], 'i32'", "n[i], 'i32', then='nneg'"
+        ),
     ),
     "fast is every flag": row(FLOATS, *each("r = w[i] <- exp(u[i], then='fastmath<$>')", "fast", "nnan,afn")),
     "a flag that --fastmath names": row(
