@@ -64,16 +64,19 @@ class _Totals:
         # Heavy ops hold most of a network's arithmetic, so many cheap ops must not crowd them out.
         self._heavy = _Leftovers("Contraction or convolution that stayed because")
         self._light = _Leftovers("Stayed because")
+        self._results: Counter[str] = Counter()
         self._cheaper_as_best = 0
 
     def add(self, op: OpReport) -> None:
         self._summary.add(op)
         self._cheaper_as_best += op.best_result is not None
+        if op.result:
+            self._results["part of another op" if op.into else op.result] += 1
         if op.reason:
             (self._heavy if _is_heavy(op) else self._light).add(op.line, op.reason.message)
 
     def parts(self, goal: str) -> Iterator[RenderableType]:
-        summary, results = self._summary, self._summary.by_result
+        summary, results = self._summary, self._results
         yield Text(f"\nRewrote {results.total()} of {summary.op_count} ops for {goal}", "bold")
         if results:
             yield ""

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import permutations
+from typing import NamedTuple
 
 from ..analysis.patterns import operands_read
 from ..catalog.entry import Call
@@ -30,34 +32,49 @@ _ROLES = {
 }
 
 
+class _Miss(NamedTuple):
+    distance: float  # the number of differences, roughly
+    reason: Reason
+
+
 def nearest_miss(op: StructuredOp, options: Options) -> Reason | None:
     if len(operations(op.yields)) > _MOST_OPS:
         return None
     # An op that takes maps is no near miss for a window or a slice, however alike the payloads are.
     takes_no_maps = op.reduction_loops and any(read.whole_loops is None for read in operands_read(op))
     calls = [call for form in ("named", "category") for call in proposals(op, form)]
-    misses = [miss for call in calls if not (takes_no_maps and call.maps) for miss in _miss(op, call, options)]
-    distance, reason = min(misses, key=lambda miss: miss[0], default=(0, None))
-    return reason if distance <= _MOST_DIFFERENCES else None
+    misses = filter(None, (_miss(op, call, options) for call in calls if not (takes_no_maps and call.maps)))
+    nearest = min(misses, key=lambda miss: miss.distance, default=None)
+    return nearest.reason if nearest and nearest.distance <= _MOST_DIFFERENCES else None
 
 
-def _miss(op: StructuredOp, call: Call, options: Options) -> Iterator[tuple[float, Reason]]:
-    """How far the call is from the op, and why. One that only the options rule out is nearest."""
+def _miss(op: StructuredOp, call: Call, options: Options) -> _Miss | None:
+    """One that only the options rule out is nearest."""
     name = f"{call.name} {call.kind}".strip()
     try:
         require_same(op, require_legal(call, options.target))
     except Refusal as refusal:
-        differences = _payload_differences(op, call, options.target)
-        # Among the guesses at a matmul's maps, most are far off.
-        penalty = 0.5 if call.op.map_choices and call.maps and refusal.reason.code == "maps" else 0
-        if len(differences) == 1 and (twin := _pooling_elsewhere(op, call)):
-            yield 1, Reason("layout", f"{twin} has its payload and {name} its layout, but no op has both")
-        elif differences:
-            yield len(differences) + penalty, Reason("payload", f"not {name}: {differences[0]}")
-        elif refusal.reason.code != "payload" or call.op.has_body:
-            yield penalty, Reason(refusal.reason.code, f"not {name}: {refusal.reason.message}")
+        code, message = refusal.reason
     else:
-        yield -1, Reason("mode", f"it is {name}, which --emit {options.emit} does not write")
+        return _Miss(-1, Reason("mode", f"it is {name}, which --emit {options.emit} does not write"))
+    differences = _payload_differences(op, call, options.target)
+    if differences is None:
+        return None
+    if len(differences) == 1 and (twin := _pooling_elsewhere(op, call)):
+        return _Miss(1, Reason("layout", f"{twin} has its payload and {name} its layout, but no op has both"))
+    penalty = 0.5 if _is_long_shot(op, call, code) else 0
+    if differences:
+        return _Miss(len(differences) + penalty, Reason("payload", f"not {name}: {differences[0]}"))
+    if code != "payload" or call.op.has_body:
+        return _Miss(penalty, Reason(code, f"not {name}: {message}"))
+    return None
+
+
+def _is_long_shot(op: StructuredOp, call: Call, code: str) -> bool:
+    """Most guesses at a matmul's maps are far off, and linalg.elementwise succeeds the named ops that are gone."""
+    if op.reduction_loops:
+        return bool(code == "maps" and call.op.map_choices and call.maps)
+    return code == "release" and call.op.form == "named"
 
 
 def _pooling_elsewhere(op: StructuredOp, call: Call) -> str | None:
@@ -72,24 +89,64 @@ def _pooling_elsewhere(op: StructuredOp, call: Call) -> str | None:
     return None
 
 
-def _payload_differences(op: StructuredOp, call: Call, target: int) -> list[str]:
+def _payload_differences(op: StructuredOp, call: Call, target: int) -> list[str] | None:
+    """None if the payloads are not alike at all."""
     for release in (target, *reversed(RELEASES)):
         try:
             expected = expand(call, release)
         except Refusal:
             continue
-        comparison = _Comparison(op, expected)
-        found = [
-            text for pair in zip(op.yields, expected.yields) for text in comparison.differences(*pair, "the result")
-        ]
-        return found
+        ours, theirs = _arithmetic(op), _arithmetic(expected)
+        # A payload with ops to spare that still lacks one computes something else.
+        if len(ours) > len(theirs) and not set(ours).issuperset(theirs):
+            return None
+        return _Comparison(op, expected).differences(op.yields[0], expected.yields[0], "the result")
     return []
 
 
+def _arithmetic(op: StructuredOp) -> list[str]:
+    return [node.op for node in operations(op.yields) if node.op not in CONVERSIONS]
+
+
 class _Comparison:
+    """Holds the user's payload against that of a catalog op."""
+
     def __init__(self, actual: StructuredOp, expected: StructuredOp) -> None:
         self._actual = actual
         self._expected = expected
+        self.differences = cache(self._differences)  # or shared subexpressions would take exponential time
+
+    def _differences(self, actual: Expr, expected: Expr, user: str) -> list[str] | None:
+        """The fewest changes that turn one expression into the other. `user` names what reads the expected one."""
+        if self._is_same_leaf(actual, expected):
+            return []
+        accounts = [*self._as_same_step(actual, expected, user), *self._as_extra_step(actual, expected, user)]
+        if expected.op in CONVERSIONS and (below := self.differences(actual, expected.args[0], user)) is not None:
+            accounts.append([*below, f"{self._role(expected)} would have to be cast to {expected.type} before {user}"])
+        return min(accounts, key=len, default=None)
+
+    def _as_same_step(self, actual: Expr, expected: Expr, user: str) -> Iterator[list[str]]:
+        """The two ops stand for each other, and so do their operands, in either order."""
+        if not actual.args or len(actual.args) != len(expected.args):
+            return
+        own = []
+        if actual.op != expected.op:
+            on_type = " on i1" if element_class(expected.type) == "bool" else ""
+            own.append(f"{actual} would have to be {expected.op}{on_type}")
+        is_binary = len(actual.args) == 2
+        user_of_args = user if len(actual.args) == 1 else self._role(expected)
+        for args in permutations(actual.args) if is_binary else [actual.args]:
+            below = [self.differences(*pair, user_of_args) for pair in zip(args, expected.args)]
+            if None not in below:
+                is_swapped = args != actual.args and expected.op not in COMMUTATIVE
+                swap = [f"{actual} has its operands the other way round"] if is_swapped else []
+                yield [*own, *swap, *(text for texts in below for text in texts or ())]
+
+    def _as_extra_step(self, actual: Expr, expected: Expr, user: str) -> Iterator[list[str]]:
+        """The user's op has no counterpart, and one of its operands is what was expected."""
+        for arg in dict.fromkeys(actual.args):
+            if (below := self.differences(arg, expected, user)) is not None:
+                yield [f"{actual} stands between {self._role(expected)} and {user}", *below]
 
     def _role(self, node: Expr) -> str:
         if node.op in CONVERSIONS:
@@ -104,28 +161,3 @@ class _Comparison:
             return False
         ours, theirs = self._actual.operand_of(actual), self._expected.operand_of(expected)
         return ours.value == theirs.value if ours and theirs else not theirs
-
-    def differences(self, actual: Expr, expected: Expr, user: str) -> list[str]:
-        """The fewest changes that turn the expected expression into the actual one."""
-        if self._is_same_leaf(actual, expected):
-            return []
-        role = self._role(expected)
-        stories = []
-        if actual.args and len(actual.args) == len(expected.args):
-            own = [] if actual.op == expected.op else [f"{actual} is where it has {expected.op} on {expected.type}"]
-            for args in permutations(actual.args) if len(actual.args) == 2 else [actual.args]:
-                swapped = args != actual.args and expected.op not in COMMUTATIVE
-                below = [
-                    text
-                    for pair in zip(args, expected.args)
-                    for text in self.differences(*pair, role if len(args) > 1 else user)
-                ]
-                stories.append(own + [f"{actual} has its operands the other way round"] * swapped + below)
-        if len(actual.args) == 1:
-            stories.append(
-                [f"{actual} stands between {role} and {user}", *self.differences(actual.args[0], expected, user)]
-            )
-        if expected.op in CONVERSIONS:
-            stories.append([*self.differences(actual, expected.args[0], user), f"it casts {role} before {user}"])
-        mismatch = [f"{actual} is where it has {role}"] * (2 + len(operations([actual])))
-        return min([*stories, mismatch], key=len)

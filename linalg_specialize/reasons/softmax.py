@@ -18,10 +18,10 @@ from ..proof.terms import REDUCTION, Node
 def why_no_softmax(failed: Attempt, options: Options) -> Reason:
     anything = Options(target=options.target, fastmath=options.fastmath)
     if failed.proved:
-        difference = "its steps are used elsewhere too, so no op would go"
-    elif failed.reason and attempt(raise_softmax, failed.view, anything).proved:
+        return Reason("softmax", "it ends a linalg.softmax, but its steps are used elsewhere too, so no op would go")
+    if failed.reason and attempt(raise_softmax, failed.view, anything).proved:
         return Reason(failed.reason.code, f"it ends a linalg.softmax, but {failed.reason.message}")
-    elif attempt(raise_softmax, failed.view, anything._replace(fastmath=frozenset(["arcp"]))).proved:
+    if attempt(raise_softmax, failed.view, anything._replace(fastmath=frozenset(["arcp"]))).proved:
         difference = (
             "it multiplies by the reciprocal of the sum, which rounds differently; --fastmath arcp would raise it"
         )

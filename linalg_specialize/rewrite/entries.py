@@ -73,7 +73,7 @@ class Entries:
         for op in ops:
             entry = self._blank_entry(op)
             if isinstance(op, Gap):
-                yield entry._replace(reason=Reason("unread", f"the tool does not know what this {entry.op} computes"))
+                yield entry._replace(reason=Reason("unread", f"the tool has no formula for this {entry.op}"))
                 continue
             entry = entry._replace(analysis=self._analysis(op))
             yield self._changed(entry, op, outcome) if op.is_changed else self._kept(entry, op, outcome)

@@ -71,7 +71,9 @@ def test_a_contraction_that_stayed_comes_before_larger_groups():
 
 
 def test_a_folded_op_says_where_it_went():
-    assert explained(TRANSPOSED_MATMUL, "--raise").startswith("<stdin>:2:8: went into: linalg.matmul at 3:8\n")
+    text = explained(TRANSPOSED_MATMUL, "--raise")
+    assert text.startswith("<stdin>:2:8: went into: linalg.matmul at 3:8\n")
+    assert re.search(r"1 +part of another op *\n +1 +linalg.matmul", text), text
 
 
 @pytest.mark.parametrize(
