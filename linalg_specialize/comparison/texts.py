@@ -16,6 +16,7 @@ from .verdicts import Comparison, Place, Verdict
 from .words import signature
 
 OUTPUT_NAME = "<output>"
+_OUR_BUG = "This is a bug in linalg-specialize, and nothing was written."
 _FUNCTION_TYPE = rb"%bfunction_type%b=" % (WORD_START, BLANK)
 
 
@@ -30,18 +31,27 @@ def compare_sources(first: Source, second: Source, options: Options) -> Comparis
 def verify(source: Source, output: Source, options: Options) -> None:
     """Raises an error unless the output of a run, read anew, is proved to compute what its input does."""
     original = Program(source, options.input_release, options.split_marker, keep_going=True)
-    advice = "This is a bug in linalg-specialize, and nothing was written."
     try:
         rewritten = Program(output, options.target, options.split_marker, keep_going=True)
     except SpecializeError as error:
-        message = f"--verify cannot read the output: {error.message}. {advice}"
+        message = f"--verify cannot read the output: {error.message}. {_OUR_BUG}"
         raise SpecializeError(message, source.path, 1, 1, error.excerpt) from None
-    for verdict in _Comparer(original, rewritten, options, by_name=True).comparison().verdicts:
-        if not verdict.proved:
-            place = verdict.places[0]
-            details = str(verdict).partition("\n")[2]
-            message = f"--verify cannot prove the output: {verdict.message}. {advice}"
-            raise SpecializeError(message, source.path, place.line or 1, place.column or 1, details)
+    failure = _first_failure(original, rewritten, options)
+    if failure is None:
+        return
+    # A text that is not even proved equal to itself is not valid MLIR, and that is no fault of the rewrite.
+    if flaw := _first_failure(original, original, options):
+        place = flaw.places[0]
+        message = f"--verify cannot follow the input: {flaw.message}"
+        raise SpecializeError(message, source.path, place.line or 1, place.column or 1)
+    place = failure.places[0]
+    message = f"--verify cannot prove the output: {failure.message}. {_OUR_BUG}"
+    raise SpecializeError(message, source.path, place.line or 1, place.column or 1, failure.side_by_side())
+
+
+def _first_failure(original: Program, rewritten: Program, options: Options) -> Verdict | None:
+    verdicts = _Comparer(original, rewritten, options, by_name=True).comparison().verdicts
+    return next((verdict for verdict in verdicts if not verdict.proved), None)
 
 
 class _Comparer:

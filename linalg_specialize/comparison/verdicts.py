@@ -32,13 +32,15 @@ class Verdict(NamedTuple):
             forgiven = ", but for the order of a reduction, which can change how a float sum rounds"
             return printable(f"{subject} is proved equal{forgiven if self.reordered else ''}")
         first = next(place for place in self.places if place.line)
-        lines = [diagnostic(first.path, first.line, first.column, "error", f"{subject} is not proved: {self.message}")]
-        labels = [
-            f"{place.path}:{place.line}:{place.column}:" if place.line else f"{place.path}:" for place in self.places
-        ]
-        for label, place in zip(labels, self.places):
-            lines.append(printable(f"  {label:{max(map(len, labels))}} {place.formula}".rstrip()))
-        return "\n".join(lines)
+        headline = diagnostic(first.path, first.line, first.column, "error", f"{subject} is not proved: {self.message}")
+        return f"{headline}\n{self.side_by_side()}"
+
+    def side_by_side(self) -> str:
+        """A line for each place, with the formulas aligned."""
+        labels = [f"{each.path}:{each.line}:{each.column}:" if each.line else f"{each.path}:" for each in self.places]
+        width = max(map(len, labels), default=0)
+        lines = [f"  {label:{width}} {place.formula}".rstrip() for label, place in zip(labels, self.places)]
+        return "\n".join(map(printable, lines))
 
 
 class Comparison(NamedTuple):

@@ -23,6 +23,8 @@ atexit.register(shutil.rmtree, config.test_exec_root, ignore_errors=True)
 # The programs beside lit come first, so that its environment need not be activated.
 config.environment["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), config.environment["PATH"]])
 config.substitutions.append((r"\bFileCheck\b", "filecheck"))
+# Every run also proves its output. The pattern leaves --linalg-specialize-generic-ops alone.
+config.substitutions.append((r"(?<!\S)linalg-specialize(?!\S)", "linalg-specialize --verify"))
 
 # A test that names no target means the default one.
 config.environment.pop("LINALG_SPECIALIZE_TARGET", None)

@@ -46,11 +46,12 @@ def assert_lossless(text: str, result: Result) -> None:
 
 
 def assert_promises(text: str, mode: dict) -> Result | None:
-    """Our own located error, or output that is lossless and that a second run leaves alone."""
+    """Our own located error, or output that is proved and lossless, and that a second run leaves alone."""
     try:
-        result = specialize(text, **mode)
+        result = specialize(text, **mode, verify=True)
     except SpecializeError as error:
         assert error.line > 0 and error.column > 0 and str(error)
+        assert "This is a bug" not in error.message, str(error)
         return None
     assert all((op.result is None) != (op.reason is None) for op in result.report.ops)
     assert specialize(result.text, **mode).text == result.text
