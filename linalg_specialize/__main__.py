@@ -16,12 +16,13 @@ def run() -> None:
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
 
-    from .cli.command import command
-    from .cli.files import say
-
     try:
+        from .cli.command import command
+
         command(prog_name="linalg-specialize")
     except OSError as error:  # click could not print, as with `--help >/dev/full`
+        from .cli.files import say
+
         say(f"error: {error.strerror or error}")
         sys.stdout = sys.stderr = None  # or Python would try again as it exits
         sys.exit(1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from ..syntax.source import Source
 
@@ -40,17 +40,24 @@ class Tracker:
 def progress_bar(tracker: Tracker) -> Iterator[None]:
     finished = threading.Event()
     painter = threading.Thread(target=_paint, args=(tracker, finished), daemon=True)
-    painter.start()
+    with suppress(RuntimeError):  # there is no room for a thread, and the work needs no bar
+        painter.start()
     try:
         yield
     finally:
         finished.set()
-        painter.join()
+        if painter.is_alive():
+            painter.join()
 
 
 def _paint(tracker: Tracker, finished: threading.Event) -> None:
     if finished.wait(_DELAY):
         return
+    with suppress(MemoryError, ImportError):  # loading a library can fail for want of memory too
+        _paint_until(finished, tracker)
+
+
+def _paint_until(finished: threading.Event, tracker: Tracker) -> None:
     from rich.console import Console
     from rich.progress import Progress
 

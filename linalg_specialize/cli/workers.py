@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -22,6 +23,7 @@ _BYTES_WORTH_WORKERS = 2 * 2**20
 _FILES_WORTH_WORKERS = 400
 _MOST_WORKERS = 61  # Windows can wait for no more
 _LARGEST_BATCH = 16
+_ADDRESS_SPACE_FOR_THREADS = 512 * 2**20  # each reserves a stack and a heap of its own
 
 _is_over: c_bool  # in a worker: the parent wants no more files begun
 
@@ -44,7 +46,19 @@ def worker_count(paths: Sequence[str]) -> int:
         return 1
     if len(paths) < _FILES_WORTH_WORKERS and _total_size(paths) < _BYTES_WORTH_WORKERS:
         return 1
+    if not _has_room_for_threads():
+        return 1
     return min(len(paths), os.cpu_count() or 1, _MOST_WORKERS)
+
+
+def _has_room_for_threads() -> bool:
+    """The pool hangs if it cannot start its threads, as under a tight `ulimit -v`."""
+    if sys.platform == "win32":
+        return True
+    import resource
+
+    limit, _ = resource.getrlimit(resource.RLIMIT_AS)
+    return limit == resource.RLIM_INFINITY or limit >= _ADDRESS_SPACE_FOR_THREADS
 
 
 def _total_size(paths: Sequence[str]) -> int:

@@ -107,6 +107,14 @@ _multiprocessing.SemLock, os.cpu_count, workers._FILES_WORTH_WORKERS = refuse, l
     assert contents() == {"a.mlir": NAMED, "b.mlir": NAMED}
 
 
+def test_under_a_tight_memory_limit_one_process_does_the_work():
+    names = [f"{number}.mlir" for number in range(400)]
+    create(dict.fromkeys(names, b"") | {"a.mlir": GENERIC})
+    no_room_for_threads = ("sh", "-c", 'ulimit -v 200000; ulimit -s 200000; exec "$@"', "sh", *PROGRAM)
+    output_of("-i", ".", program=no_room_for_threads)
+    assert contents()["a.mlir"] == NAMED
+
+
 def test_there_are_no_more_workers_than_windows_can_wait_for(monkeypatch):
     monkeypatch.setattr(os, "cpu_count", lambda: 128)
     assert workers.worker_count([f"{number}.mlir" for number in range(1000)]) == 61

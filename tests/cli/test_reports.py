@@ -9,7 +9,7 @@ import pytest
 
 from linalg_specialize import specialize
 
-from .running import WITH_WORKERS, contents, create, error_of, output_of, run
+from .running import PROGRAM, WITH_WORKERS, contents, create, error_of, output_of, run
 from .samples import GENERIC, GENERIC_OP, MALFORMED, MIXED, NAMED, NAMED_OP, PRECIOUS, STAYING_OP, function
 
 
@@ -65,6 +65,12 @@ def test_workers_give_the_same_report_and_leave_no_temporary_file(monkeypatch: p
     assert (together.stdout, together.stderr) == (alone.stdout, alone.stderr)
     assert b"Rewrote 2 of 3 ops" in alone.stderr
     assert not list(Path("temporary").iterdir())
+
+
+def test_the_report_is_not_held_in_memory() -> None:
+    create({"a.mlir": function(*[GENERIC_OP] * 15_000)})
+    limited = ("sh", "-c", 'ulimit -v 100000; exec "$@"', "sh", *PROGRAM)  # held whole, it would take 100 MB more
+    assert json.loads(output_of("a.mlir", "--report", "-", program=limited))["summary"]["rewritten"] == 15_000
 
 
 @pytest.mark.parametrize("place", ["rewrite.entries.home_of", "cli.report_text.op_json"])

@@ -16,11 +16,11 @@ _STYLE = re.compile(r"\x1b\[[\d;]*m")
 _HIDE_CURSOR, _SHOW_CURSOR = "\x1b[?25l", "\x1b[?25h"
 
 
-def on_terminal(*arguments: str, text: bytes = b"", withheld_until: str = "", whole: bool = False) -> str:
+def on_terminal(*arguments, text=b"", withheld_until="", whole=False, program=PROGRAM):
     """What a terminal on standard error (on all output, if `whole`) is sent. `text` waits for `withheld_until`."""
     screen, device = pty.openpty()
     output = device if whole else subprocess.DEVNULL
-    with subprocess.Popen([*PROGRAM, *arguments], stdin=subprocess.PIPE, stdout=output, stderr=device) as process:
+    with subprocess.Popen([*program, *arguments], stdin=subprocess.PIPE, stdout=output, stderr=device) as process:
         os.close(device)
         shown = b""
         try:
@@ -73,6 +73,11 @@ def test_the_summary_follows_the_ir() -> None:
 def test_quiet_drops_the_summary_but_no_error() -> None:
     assert on_terminal("-q", text=GENERIC) == ""
     assert on_terminal("-q", text=MALFORMED).startswith("<stdin>:4:3: error: ")
+
+
+def test_a_run_goes_on_without_room_for_the_thread_of_its_bar() -> None:
+    limited = ("sh", "-c", 'ulimit -v 200000; ulimit -s 200000; exec "$@"', "sh", *PROGRAM)
+    assert on_terminal(text=GENERIC, program=limited) == "linalg-specialize: rewrote 1 of 1 ops for LLVM 23\n"
 
 
 def test_a_failed_run_has_no_summary() -> None:
