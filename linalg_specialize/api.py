@@ -95,5 +95,7 @@ def compare(
     paths: tuple[str | PathLike[str], str | PathLike[str]] = ("<first>", "<second>"),
 ) -> Comparison:
     """Proves that each function of the second text computes what the first's does. `paths` are for messages."""
+    if not isinstance(paths, tuple | list) or len(paths) != 2:
+        raise SpecializeError(f"'paths' takes a pair of names, not {paths!r}")
     options = options_from({"target": target, "retarget": retarget, "fastmath": fastmath, "keep_going": keep_going})
     return texts.compare_sources(source_of(first, paths[0]), source_of(second, paths[1]), options)

@@ -16,13 +16,14 @@ Form = Literal["generic", "named", "category"]
 
 MEMOIZED_MAPS = "linalg.memoized_indexing_maps"
 SEGMENT_SIZES = ("operandSegmentSizes", "operand_segment_sizes")
+_LIST_ATTRIBUTES = {"permutation": "permutation", "added_dimensions": "dimensions", "reduced_dimensions": "dimensions"}
 
 
 class MapChoices(NamedTuple):
     """The releases in which `indexing_maps` replaces a formula's maps, and each operand's choices of loops."""
 
     releases: range
-    lhs: str
+    lhs: str  # "mk km" allows the maps (m, k) and (k, m)
     rhs: str
     output: str
     read_only_output: str = ""  # verifies and means what it says, but back ends do not expect it
@@ -53,12 +54,12 @@ class OpDef:
         self.loops = loops.split()
         self.text = text
         self.releases = releases
-        self.older_loops = older_loops  # the order of the same loops in some earlier releases
+        self.older_loops = older_loops  # another order of the loops, and the releases that have it
         self.indexing = indexing
         self.form = form
         self.unsigned_cast = unsigned_cast  # where the `cast` attribute is obeyed
         self.map_choices = map_choices
-        self.uncast = uncast  # an input that some releases do not cast
+        self.uncast = uncast  # an input that is not always cast, and the releases in which it is not
         self.kind_attribute = kind_attribute  # names the formula's `kind` function
         self.default_kind = default_kind
         self.has_body = has_body  # the user writes the region
@@ -77,9 +78,7 @@ class OpDef:
     @property
     def list_attribute(self) -> str:
         """The name of the attribute that lists axes, if the op has one."""
-        return {"permutation": "permutation", "added_dimensions": "dimensions", "reduced_dimensions": "dimensions"}.get(
-            self.indexing, ""
-        )
+        return _LIST_ATTRIBUTES.get(self.indexing, "")
 
     @property
     def has_segments(self) -> bool:

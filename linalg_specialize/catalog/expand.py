@@ -24,14 +24,16 @@ def _iterators(call: Call, maps: tuple[AffineMap, ...], release: int) -> tuple[s
     if call.op.name == "elementwise":
         return (PARALLEL,) * call.outputs[0].type.rank
     numbers = call.op.loop_numbers(release)
+    loop_count = len(numbers) or maps[-1].loop_count  # a formula with `[...]` lists no loops
     kept = {numbers[axis.loop] for axis in call.op.formula.output} if numbers else maps[-1].loops
-    return tuple(PARALLEL if loop in kept else REDUCTION for loop in range(len(numbers) or maps[-1].loop_count))
+    return tuple(PARALLEL if loop in kept else REDUCTION for loop in range(loop_count))
 
 
 def maps_of(call: Call, release: int) -> tuple[AffineMap, ...]:
     if call.maps is not None and call.op.takes_maps(release):
         return call.maps
-    if release in call.op.older_loops[1]:
+    _, reordering_releases = call.op.older_loops
+    if release in reordering_releases:
         return tuple(indexing.renumbered(call.op.loop_numbers(release)) for indexing in default_maps(call))
     return default_maps(call)
 
@@ -48,7 +50,8 @@ def default_maps(call: Call) -> tuple[AffineMap, ...]:
         case "indexing_maps":
             return (whole,) * (len(call.inputs) + 1)
         case "permutation":
-            return AffineMap.of(rank, sorted(range(len(call.axes)), key=call.axes.__getitem__)), whole
+            inverse = sorted(range(len(call.axes)), key=call.axes.__getitem__)
+            return AffineMap.of(rank, inverse), whole
         case "added_dimensions":
             return AffineMap.of(rank, (loop for loop in range(rank) if loop not in call.axes)), whole
         case "reduced_dimensions":
@@ -85,15 +88,16 @@ def _payload(call: Call, release: int) -> Payload:
         for position, (name, value) in enumerate(zip(entry.formula.inputs, call.inputs))
     }
     leaves[OUTPUT] = Expr(INIT, element)
-    uncast = entry.uncast[0] if release in entry.uncast[1] else None
+    uncast_input, uncast_releases = entry.uncast
 
     def build(term: Term) -> Expr:
         if not term.args:
             return leaves[term.name]
+        # The formula of linalg.elementwise has three inputs, and a kind may take fewer.
         args = [build(arg) for arg in term.args if arg.args or arg.name in leaves]
         if term.name not in ("cast", "ucast"):
             return apply(call.kind if term.name == "kind" else term.name, args, release)
-        if term.args[0].name == uncast:
+        if term.args[0].name == uncast_input and release in uncast_releases:
             return args[0]
         unsigned = term.name == "ucast" or (call.unsigned and release in entry.unsigned_cast)
         return cast(args[0], element, release, unsigned=unsigned)

@@ -25,9 +25,8 @@ def require_well_formed(call: Call) -> None:
     if entry.kind_attribute and call.kind not in FUNCTIONS:
         raise Refusal("malformed", f"it has no kind '{call.kind}'")
     outputs = max(len(call.inputs), 1) if entry.indexing == "reduced_dimensions" else 1
-    if (len(call.inputs), len(call.outputs)) != (input_count(call), outputs) or (
-        entry.list_attribute and not call.inputs
-    ):
+    lacks_input = entry.list_attribute and not call.inputs
+    if lacks_input or (len(call.inputs), len(call.outputs)) != (input_count(call), outputs):
         given = f"{len(call.inputs)} and {len(call.outputs)}"
         raise Refusal("malformed", f"it takes {input_count(call) or 1} input(s) and {outputs} output(s), not {given}")
     count = entry.formula.stride_count
@@ -127,7 +126,7 @@ def _require_axes(call: Call) -> None:
     if call.op.indexing == "permutation":
         fits = len(call.axes) == source.rank and tuple(source.shape[axis] for axis in call.axes) == result.shape
     else:
-        wide, narrow = (source, result) if call.op.has_body else (result, source)
+        wide, narrow = (source, result) if call.op.indexing == "reduced_dimensions" else (result, source)
         fits = tuple(extent for axis, extent in enumerate(wide.shape) if axis not in call.axes) == narrow.shape
     same_shapes = all(len({value.type.shape for value in side}) == 1 for side in (call.inputs, call.outputs))
     if not (fits and same_shapes):
@@ -167,6 +166,7 @@ def _require_einsum(call: Call) -> None:
 
 
 def _is_combiner(result: Expr, position: int) -> bool:
+    """Whether it combines the init at this position with the input there, which may be converted first."""
     sides = [arg for arg in result.args if not arg.is_init(position)]
     if result.op not in COMBINERS or result.detail or len(sides) != 1:
         return False

@@ -8,18 +8,25 @@ from .functions import FUNCTIONS
 
 def features(op: OpDef, release: int | None = None) -> list[str]:
     """The attributes that an op obeys in one release or, for None, the releases in which it obeys each."""
+    found = []
+    for name, releases in _attribute_releases(op).items():
+        if release in releases or (release is None and releases == list(op.releases)):
+            found.append(name)
+        elif release is None and releases:
+            found.append(f"{name} (from {releases[0]})")
+    return found if op.emitted else [*found, "read only"]
+
+
+def _attribute_releases(op: OpDef) -> dict[str, list[int]]:
     obeyed = {
         "cast": [each for each in op.releases if each in op.unsigned_cast],
         "indexing_maps": [each for each in op.releases if op.takes_maps(each)],
-        "strides, dilations": op.releases if op.formula.stride_count else (),
-        op.list_attribute or op.kind_attribute: op.releases if op.list_attribute or op.kind_attribute else (),
     }
-    found = [
-        name if release or len(releases) == len(op.releases) else f"{name} (from {releases[0]})"
-        for name, releases in obeyed.items()
-        if releases and (release is None or release in releases)
-    ]
-    return found + ([] if op.emitted else ["read only"])
+    if op.formula.stride_count:
+        obeyed["strides, dilations"] = list(op.releases)
+    if name := op.list_attribute or op.kind_attribute:
+        obeyed[name] = list(op.releases)
+    return obeyed
 
 
 def kinds(release: int) -> list[str]:

@@ -18,7 +18,8 @@ _STRIDED = r"strided<\[(?P<strides>[\d?, ]*)\](?P<offset>, offset: [\d?]+)?>"
 def collapsed_shape(shape: Shape, groups: Groups) -> Shape:
     """The groups must list the axes in order. With no group at all, every axis must have extent 1."""
     listed = [axis for group in groups for axis in group]
-    if not (all(groups) and listed == list(range(len(shape))) if groups else set(shape) <= {1}):
+    fits = (all(groups) and listed == list(range(len(shape)))) if groups else set(shape) <= {1}
+    if not fits:
         raise Refusal("shape", f"the groups {[list(group) for group in groups]} do not fit its axes")
     extents = [[shape[axis] for axis in group] for group in groups]
     return tuple(None if None in each else math.prod(extent or 0 for extent in each) for each in extents)

@@ -132,8 +132,7 @@ def _compare(request: Request, second: str, options: Options) -> int:
         raise UsageError("--compare takes two files: A --compare B")
     if request.output is not None or request.takes_many_files or request.pipelines:
         raise UsageError("--compare rewrites nothing, so it cannot be combined with -o, -i, --check, --diff or a pass")
-    if request.report not in (None, STANDARD_STREAM) and _holds_mlir(request.report or "", request, [first, second]):
-        raise UsageError("--report would overwrite MLIR text")
+    _refuse_report_over_mlir(request, [first, second])
     return compare_files(first, second, options, report=request.report, explain=request.explain, quiet=request.quiet)
 
 
@@ -164,10 +163,14 @@ def _refuse_conflicts(request: Request, files: list[str]) -> None:
         raise UsageError("-i needs files or folders, not standard input")
     if not request.takes_many_files and files != [request.inputs[0]]:
         raise UsageError("several files or a folder need -i, --check or --diff")
-    if request.report == STANDARD_STREAM:
-        if request.diff or request.output == STANDARD_STREAM:
-            raise UsageError("--report - needs standard output for itself")
-    elif request.report is not None and _holds_mlir(request.report, request, files):
+    if request.report == STANDARD_STREAM and (request.diff or request.output == STANDARD_STREAM):
+        raise UsageError("--report - needs standard output for itself")
+    _refuse_report_over_mlir(request, files)
+
+
+def _refuse_report_over_mlir(request: Request, files: list[str]) -> None:
+    report = request.report
+    if report is not None and report != STANDARD_STREAM and _holds_mlir(report, request, files):
         raise UsageError("--report would overwrite MLIR text")
 
 

@@ -9,13 +9,14 @@ from ..catalog.entry import Call, Form
 from ..catalog.releases import CATEGORY_OPS, DEFAULT_RELEASE, NAMED_ELEMENTWISE_OPS, RELEASES, describe
 from ..errors import SpecializeError
 from ..ir.scalar_ops import FASTMATH_FLAGS
-from .filters import NO_FILTERS, NOTHING, Filters, listed_words, read_patterns
+from .filters import NO_FILTERS, NOTHING, Filters, Pattern, listed_words, read_patterns
 
 Emit = Literal["named", "category", "best", "generic"]
 FORMS: tuple[Form, ...] = get_args(Form)
 
 # Options as a user gives them, by the library's keywords. One that is left out has its default.
 Settings = Mapping[str, Any]
+_LISTS = ("only", "skip", "sources", "fastmath")
 
 
 class Options(NamedTuple):
@@ -49,10 +50,6 @@ class Options(NamedTuple):
         """The release that the input is read as. A file that is being retargeted was not written for the target."""
         return RELEASES[-1] if self.retarget else self.target
 
-    @property
-    def raises(self) -> bool:
-        return self.raise_
-
     def permits(self, call: Call) -> bool:
         """In named mode, linalg.elementwise stands in for the named ops that a release lacks; contract does not."""
         if self.named_only and call.op.form != "named":
@@ -61,7 +58,7 @@ class Options(NamedTuple):
 
     def validated(self) -> Options:
         if self.emit not in get_args(Emit):
-            raise SpecializeError(f"cannot emit '{self.emit}': choose from {', '.join(get_args(Emit))}")
+            raise SpecializeError(f"cannot emit {self.emit!r}: choose from {', '.join(get_args(Emit))}")
         if not isinstance(self.target, int):
             raise SpecializeError(f"the release must be an int, such as {DEFAULT_RELEASE}, not {self.target!r}")
         if self.target not in RELEASES:
@@ -74,8 +71,9 @@ class Options(NamedTuple):
 
 
 def with_defaults(given: Settings, profile: Settings) -> Settings:
-    """What the user gave wins over the profile. To retarget alone is to change no other op, so it never raises."""
+    """What the user gave wins over the profile."""
     settings = {**profile, **given}
+    # One who asks only to retarget wants no other change, so the profile's `raise` is set aside.
     if given.get("retarget") and "sources" not in settings and "raise_" not in given:
         settings["raise_"] = False
     return settings
@@ -83,27 +81,39 @@ def with_defaults(given: Settings, profile: Settings) -> Settings:
 
 def options_from(settings: Settings) -> Options:
     """Each setting is the field of its name, but for the lists, which are read here."""
-    fields = dict(settings)
-    filters = Filters(read_patterns("only", fields.pop("only", ())), read_patterns("skip", fields.pop("skip", ())))
-    forms = fields.pop("sources", None)
-    fastmath = _fastmath_flags(fields.pop("fastmath", ()))
-    options = Options(filters=filters, fastmath=fastmath, **fields)
-    return options._replace(sources=source_forms(forms, options.emit, options.retarget)).validated()
+    lists = {name: _entries(name, value) for name, value in settings.items() if name in _LISTS}
+    options = Options(**{name: value for name, value in settings.items() if name not in _LISTS})
+    return options._replace(
+        filters=Filters(read_patterns("only", lists.get("only", ())), read_patterns("skip", lists.get("skip", ()))),
+        fastmath=_fastmath_flags(lists.get("fastmath", ())),
+        sources=_source_forms(lists["sources"]) if "sources" in lists else _default_source_forms(options),
+    ).validated()
 
 
-def _fastmath_flags(lists: str | Iterable[str]) -> frozenset[str]:
+def _entries(name: str, value: object) -> list[Any]:
+    """The strings of a setting that is a list. Those of a profile's filters have been read into patterns."""
+    entries = list(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes) else [value]
+    for entry in entries:
+        if not isinstance(entry, str | Pattern):
+            raise SpecializeError(f"'{name}' takes a str or several, not {entry!r}")
+    return entries
+
+
+def _fastmath_flags(lists: Iterable[str]) -> frozenset[str]:
     flags = frozenset(listed_words(lists)) - {NOTHING}
     if unknown := flags.difference(FASTMATH_FLAGS):
         raise SpecializeError(f"unknown fast-math flag '{min(unknown)}': choose from {', '.join(FASTMATH_FLAGS)}")
     return flags
 
 
-def source_forms(forms: str | Iterable[str] | None, emit: str, retarget: bool) -> frozenset[str]:
-    if forms is None:
-        if retarget:
-            return frozenset()
-        return frozenset({"named", "category"} if emit == "generic" else {"generic"})
-    words = set(listed_words(forms))
+def _default_source_forms(options: Options) -> frozenset[str]:
+    if options.retarget:
+        return frozenset()
+    return frozenset({"named", "category"} if options.emit == "generic" else {"generic"})
+
+
+def _source_forms(lists: Iterable[str]) -> frozenset[str]:
+    words = set(listed_words(lists))
     if unknown := words - {*FORMS, "all"}:
         raise SpecializeError(f"unknown form '{min(unknown)}': choose from {', '.join(FORMS)} or all")
     return frozenset(FORMS if "all" in words else words)

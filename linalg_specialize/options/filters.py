@@ -87,20 +87,21 @@ class Pattern(NamedTuple):
     names: frozenset[str]
     variants: tuple[Variant, ...]
     types: tuple[str, ...]
-    profile: str | None = None  # the one that it stands in
+    profile: str | None = None  # the profile that it comes from
 
     def admits(self, call: Call) -> bool:
         """As `--only` reads it: the op uses no other types than those listed."""
-        return self._names(call) and (not self.types or all(self._listed_operands(call)))
+        return self._matches(call) and (not self.types or all(self._are_types_listed(call)))
 
     def rules_out(self, call: Call) -> bool:
         """As `--skip` reads it: the op uses any of the types listed."""
-        return self._names(call) and (not self.types or any(self._listed_operands(call)))
+        return self._matches(call) and (not self.types or any(self._are_types_listed(call)))
 
-    def _names(self, call: Call) -> bool:
+    def _matches(self, call: Call) -> bool:
         return call.op.name in self.names and all(variant.holds_for(call) for variant in self.variants)
 
-    def _listed_operands(self, call: Call) -> list[bool]:
+    def _are_types_listed(self, call: Call) -> list[bool]:
+        """One answer for each operand."""
         elements = [value.type.element for value in (*call.inputs, *call.outputs)]
         return [any(fnmatchcase(element, glob) for glob in self.types) for element in elements]
 
@@ -184,10 +185,10 @@ def _spellings_in(release: int, pattern: Pattern) -> list[str]:
     return [each + types for each in dict.fromkeys(spellings) if read_pattern(each).names_an_op_of(release)]
 
 
-def listed_words(lists: str | Iterable[str]) -> list[str]:
+def listed_words(lists: Iterable[str]) -> list[str]:
     """Splits at the commas outside angle brackets."""
     words = []
-    for text in [lists] if isinstance(lists, str) else lists:
+    for text in lists:
         word = ""
         for character in text:
             if character == "," and word.count("<") == word.count(">"):
@@ -199,14 +200,15 @@ def listed_words(lists: str | Iterable[str]) -> list[str]:
     return words
 
 
-def read_patterns(option: str, lists: str | Iterable[str | Pattern]) -> tuple[Pattern, ...]:
+def read_patterns(option: str, lists: Iterable[str | Pattern]) -> tuple[Pattern, ...]:
     """The value of `only` or `skip`. A profile's patterns have been read already."""
     patterns = []
-    for entry in [lists] if isinstance(lists, str) else lists:
+    for entry in lists:
         if isinstance(entry, Pattern):
             patterns.append(entry)
         else:
-            patterns += [read_pattern(word) for word in listed_words(entry) if (option, word) != ("skip", NOTHING)]
+            words = [word for word in listed_words([entry]) if option == "only" or word != NOTHING]
+            patterns += map(read_pattern, words)
     return tuple(patterns)
 
 
@@ -214,11 +216,12 @@ def read_pattern(text: str) -> Pattern:
     parts = re.fullmatch(_PATTERN, text)
     if not parts:
         raise SpecializeError(f"'{text}' names no op; write NAME, NAME<VARIANT> or NAME:TYPE")
+    variants = listed_words([parts["variants"]]) if parts["variants"] else []
     pattern = Pattern(
         text,
         names=frozenset(name for name in LISTED_OPS if fnmatchcase(name, parts["name"])),
-        variants=tuple(_read_variant(word) for word in listed_words(parts["variants"] or ())),
-        types=tuple(_read_type(word) for word in parts["types"].split(":")[1:]),
+        variants=tuple(map(_read_variant, variants)),
+        types=tuple(map(_read_type, parts["types"].split(":")[1:])),
     )
     if not any(pattern.names_an_op_of(release) for release in RELEASES):
         is_only_a_kind = parts["name"] in FUNCTIONS and not pattern.names
@@ -230,11 +233,11 @@ def read_pattern(text: str) -> Pattern:
 def _read_variant(text: str) -> Variant:
     word = text.removeprefix("no-")
     is_negated = word != text
-    subject, _, element = word.partition("=")
-    if subject in ("from", "to") and element:
-        return Variant(subject, _read_type(element), is_negated)
+    subject, _, value = word.partition("=")
+    if subject in ("from", "to") and value:
+        return Variant(subject, _read_type(value), is_negated)
     if re.fullmatch(r"rank=(0|[1-9]\d*)", word):
-        return Variant(subject, element, is_negated)
+        return Variant(subject, value, is_negated)
     if word in _PROPERTIES:
         return Variant(word, "", is_negated)
     # The named op `max` computes the function `max_signed`, and either word will do.

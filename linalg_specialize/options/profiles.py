@@ -27,7 +27,8 @@ _BUILT_IN_FOLDER = os.path.dirname(__file__)
 _LARGEST_PROFILE = 2**16  # bytes; locating an error takes quadratic time
 
 # Each switch of `Options`, but for the one that only the passes set.
-_SWITCHES = [name for name, default in Options._field_defaults.items() if default is False and name != "named_only"]
+_SWITCHES = [name for name, default in Options._field_defaults.items() if default is False]
+_SWITCHES.remove("named_only")  # the pipeline sets it, not the user
 # Each key of a profile, with the setting that it stands for and the type of its value.
 _KEYS: dict[str, tuple[str, type]] = {
     "emit": ("emit", str),
@@ -51,6 +52,8 @@ def profile_settings(profile: str | os.PathLike[str], target: int | None) -> Set
     """What a profile sets for a release. With no release given, the profile's own `target` counts."""
     if profile == _NO_PROFILE:
         return {}
+    if not isinstance(profile, str | os.PathLike):
+        raise SpecializeError(f"the profile must be a name or a path, not {profile!r}")
     path = os.path.join(_BUILT_IN_FOLDER, f"{profile}.toml") if profile in built_in_profiles() else os.fspath(profile)
     settings = _ProfileFile(path).settings(target)
     for option in settings.keys() & {"only", "skip"}:

@@ -48,10 +48,14 @@ class Migration:
         return stale_checks(self._source, successors)
 
     def amended(self, entries: Iterable[OpReport], respellings: list[Respelling]) -> Iterator[OpReport]:
-        """The report's entries for a graph. To the rules a respelled op stayed, if they saw it at all."""
+        """The report's entries for a graph, with one for each respelled op. That replaces any which says it stayed."""
         in_order = merge(entries, map(self._entry, respellings), key=_place)
-        for _, (first, *later) in groupby(in_order, key=_place):
-            yield later[0]._replace(analysis=first.analysis) if later else first
+        for _, at_one_place in groupby(in_order, key=_place):
+            match list(at_one_place):
+                case [stayed, respelled]:
+                    yield respelled._replace(analysis=stayed.analysis)
+                case [only]:
+                    yield only
 
     def _entry(self, respelling: Respelling) -> OpReport:
         line, column = self._source.locate(respelling.name_start)

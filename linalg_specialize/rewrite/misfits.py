@@ -28,7 +28,7 @@ class Misfit(NamedTuple):
 
 
 class Misfits:
-    """What is left to say once the run has done its work. Ops that share a kernel share the answer."""
+    """Judges each op as the run leaves it. Ops that share a kernel share the answer."""
 
     def __init__(self, source: Source, aliases: Aliases, options: Options) -> None:
         self._source = source
@@ -45,9 +45,10 @@ class Misfits:
                 self._by_kernel.clear()
             try:
                 require_operand_types(kernel.written.call, self._target)
-                self._by_kernel[key] = (self._of_replaced if site.is_changed else self._of_kept)(site, kernel)
+                found = self._of_replaced(site, kernel) if site.is_changed else self._of_kept(site, kernel)
             except Refusal as refusal:
-                self._by_kernel[key] = Misfit(refusal.reason.message)
+                found = Misfit(refusal.reason.message)
+            self._by_kernel[key] = found
         return self._by_kernel[key]
 
     def _of_replaced(self, site: Site, kernel: LinalgKernel) -> Misfit | None:

@@ -43,7 +43,8 @@ class NewerAliases:
         """`edits` are all the others of the run."""
         source = self._source
         comments = comments_in(source, source.start, source.size)
-        not_uses = [*comments, *(each[:2] for each in edits), *(each[:2] for each in self.definitions.values())]
+        replaced = [(edit.start, edit.end) for edit in edits]
+        not_uses = [*comments, *replaced, *((each.start, each.end) for each in self.definitions.values())]
         used = {each for edit in edits for each in self._definitions_used(_ALIAS.findall(edit.text), edit.start)}
         for start, end in _between(not_uses, source.size):
             for found in _ALIAS.finditer(source.data, start, end):
@@ -58,7 +59,7 @@ class NewerAliases:
         return removals
 
     def _definitions_used(self, names: Iterable[bytes], offset: int) -> Iterator[Definition]:
-        """Those of the unparsed definitions that these names stand for at the offset."""
+        """What these names stand for at the offset, as far as it is among `definitions`."""
         for name in names:
             starts = self._starts.get(name, [])
             if (earlier := bisect_right(starts, offset)) and starts[earlier - 1] in self.definitions:

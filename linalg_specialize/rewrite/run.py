@@ -121,6 +121,7 @@ class Run:
     def _count_respelled(self, respellings: list[Respelling]) -> None:
         for each in respellings:
             self.rewritten_count += 1
-            self.read_count += each.site is None or not is_chosen(each.site, self._options)
+            if each.site is None or not is_chosen(each.site, self._options):  # `_count` has the others
+                self.read_count += 1
             if each.new_name != each.old_name:
                 self._successors.add_renamed(each.old_name, each.name_start, each.new_name)

@@ -9,15 +9,24 @@ from ..syntax.skipping import comments_in
 from ..syntax.source import Source, decode
 from .successors import Successors, fate
 
+# `// CHECK-NEXT:`, under any prefix.
 _DIRECTIVE = rb"//+\s*(?!RUN:|TODO|NOTE|FIXME)[A-Z][A-Za-z0-9_-]*(?:\{LITERAL\})?:"
-_MENTION = rb"(?<!\#)(?P<op>(?:linalg|tensor)\.\w+)(?P<kind>\s*(?:<|kind))?|\#(?P<kind_of>linalg\.elementwise)_kind"
+_MENTION = rb"""(?x)
+      (?<!\#) (?P<op> (?:linalg|tensor) \. \w+ )    # linalg.elementwise
+      (?P<kind> \s* (?: < | kind ) )?               # and perhaps the start of <add> or kind=...
+    | \# (?P<kind_of> linalg\.elementwise ) _kind   # #linalg.elementwise_kind
+"""
 
 
 def stale_checks(source: Source, successors: Successors) -> Iterator[tuple[int, str]]:
-    """An op that was only respelled matters where its kind shows."""
-    for start, end in comments_in(source, source.start, source.size) if successors else ():
+    """At most one warning for each comment. An op that kept its name counts only where the check spells its kind."""
+    if not successors:
+        return
+    for start, end in comments_in(source, source.start, source.size):
         comment = source.data[start:end]
-        for found in re.finditer(_MENTION, comment) if re.match(_DIRECTIVE, comment) else ():
+        if not re.match(_DIRECTIVE, comment):
+            continue
+        for found in re.finditer(_MENTION, comment):
             name = decode(found["op"] or found["kind_of"])
             successor = successors.of(name, start)
             if successor is not None and (successor != name or found["kind"] or found["kind_of"]):

@@ -47,9 +47,11 @@ class Warnings:
             kernel = site.kernel
             if site.problem:
                 yield site.problem.offset, f"{site.problem.message}; the op stays"
-            elif kernel and ((misfit := self._misfits.of(site, kernel)) or kernel.written.call.op.form != "generic"):
-                for message in self._of_op(site, kernel, misfit, outcome):
-                    yield site.name_start, renamed(message, kernel.style.names, site.names)
+            elif kernel:
+                misfit = self._misfits.of(site, kernel)
+                if misfit or kernel.written.call.op.form != "generic":
+                    for message in self._of_op(site, kernel, misfit, outcome):
+                        yield site.name_start, renamed(message, kernel.style.names, site.names)
         for gap in graph.gaps:
             if gap.name in _CHECKED_GAPS and (problem := self._of_gap(gap)) and self._is_news(problem):
                 yield gap.name_end - len(gap.name), problem

@@ -17,8 +17,11 @@ from .tokens import BLANK, VALUE, WORD_END
 
 _OPERANDS = rb"%b%b(?:%b,%b%b)*%b" % (BLANK, VALUE, BLANK, BLANK, VALUE, BLANK)
 _QUOTED_OPERANDS = rb"%b\(%b\)" % (BLANK, _OPERANDS)
+# #linalg.type_fn<"cast_unsigned">, or fastmath<nsz, "nnan">
 _QUOTED_KEYWORD = rb'(?:\#(?:linalg|arith)\.\w+|fastmath\s*|overflow\s*)<[\w\s,]*"[\w\s,"]*>'
+# dense<tensor<2xi64> : 1 : i64>
 _TYPE_FIRST = rb"dense%b<%b(?:tensor|vector|!)" % (BLANK, BLANK)
+# <{overflowFlags = #arith.overflow<none>}>
 _DEFAULT_FLAGS = rb"[ \t]*<\s*\{\s*overflowFlags\s*=\s*\#arith\.overflow<none>\s*\}\s*>"
 
 
@@ -54,10 +57,12 @@ def _searches() -> Iterator[_Search]:
     releases = attribute_releases("arith.trunci", "overflowFlags")
     yield _Search(releases, "'overflowFlags' on arith.trunci", b'trunci"', pattern, lambda flags: b"")
     for attribute, releases, ops in ATTRIBUTE_ROWS:
-        yield from _attribute_searches(attribute, releases, ops) if releases != RELEASES else ()
+        if releases != RELEASES:
+            yield from _attribute_searches(attribute, releases, ops)
 
 
 def _attribute_searches(attribute: str, releases: range, ops: Collection[str]) -> Iterator[_Search]:
+    """For the attribute as a property in the generic op form, and as each of its keywords in the custom form."""
     what = f"'{attribute}' on {' or '.join(ops)}"
     names = encode("|".join(map(re.escape, ops)))
     as_property = rb'"(?:%b)"%b%b<%b\{[^{}]*\b%b\b' % (names, _QUOTED_OPERANDS, BLANK, BLANK, encode(attribute))
@@ -80,7 +85,9 @@ def newer_words(text: bytes, release: int) -> list[NewerWord]:
     """In the order of the text, which must hold whole tokens."""
     words: dict[int, NewerWord] = {}  # by the start of the match
     for search in _searches_for(release):
-        for found in re.finditer(search.pattern, text) if search.needle in text else ():
+        if search.needle not in text:
+            continue
+        for found in re.finditer(search.pattern, text):
             start, end = found.span(found.lastindex or 0)
             respelling = search.respell(text[start:end]) if search.respell else None
             words.setdefault(found.start(), NewerWord(start, end, search.what, respelling))

@@ -22,9 +22,9 @@ from ..steps import (
     Step,
 )
 from .scalar_printer import spell_scalar
+from .step_reader import DYNAMIC_EXTENT
 
 LOCAL_PREFIX = "%local"  # of the values within a region
-_DYNAMIC_EXTENT = -(2**63)
 
 
 def op_name(step: Step) -> str:
@@ -64,7 +64,9 @@ class Printer:
             case LinalgStep(results, call):
                 for result, output in zip(results, call.outputs):
                     self._spellings[result.name] = self._type(output)
-                return (self._quoted_call if self._is_quoted else self._custom_call)(call, attributes)
+                if self._is_quoted:
+                    return self._quoted_call(call, attributes)
+                return self._custom_call(call, attributes)
             case SoftmaxStep():
                 return self._softmax(step, attributes)
             case ScalarStep(_, expr):
@@ -110,6 +112,7 @@ class Printer:
         return " ".join(filter(None, parts))
 
     def _helper(self, name: str, operands: Sequence[Value], result: Value, custom: str, *properties: str) -> str:
+        """An op with one result and no region. `custom` follows its name in the custom form."""
         if not self._is_quoted:
             return name + custom
         return _quoted(name, self._list(operands), properties, self._types(operands), self._type(result))
@@ -123,7 +126,7 @@ class Printer:
             return self._helper(name, (source,), result, head + types, reassociation)
         dynamic = iter(sizes)
         extents = [self._name(next(dynamic)) if extent is None else str(extent) for extent in result.type.shape]
-        static = _dense_array(_DYNAMIC_EXTENT if extent is None else extent for extent in result.type.shape)
+        static = _dense_array(DYNAMIC_EXTENT if extent is None else extent for extent in result.type.shape)
         custom = f"{head} output_shape [{', '.join(extents)}]{types}"
         properties = (reassociation, f"static_output_shape = {static}")
         return self._helper(name, (source, *sizes), result, custom, *properties)

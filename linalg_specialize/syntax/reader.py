@@ -34,6 +34,9 @@ from .tree import (
 # Attributes that some ops obey, and that their kin accept and ignore.
 _OPTIONAL = ("indexing_maps", "cast", "strides", "dilations")
 
+# The inputs, the outputs, and the result types if the syntax has a place for them.
+_Operands = tuple[tuple[Value, ...], tuple[Value, ...], list[Type] | None]
+
 
 class WrittenOp(NamedTuple):
     """An op's meaning, and what the printer needs to write its replacement in the same style."""
@@ -47,18 +50,18 @@ class WrittenOp(NamedTuple):
     memoized_maps: tuple[AffineMap, ...] | None = None
     library_call: bool = False
     ignored: tuple[str, ...] = ()  # attributes that MLIR accepts and ignores
-    dropped: tuple[str, ...] = ()
+    dropped: tuple[str, ...] = ()  # attributes that mean nothing, and that a new op has no place for
     quirks: frozenset[Quirk] = frozenset()  # spellings that only some releases read
-    block_quirk: Quirk | None = None  # one more, of a linalg.map that need only gain or lose an unused argument
-    cancels_loops: bool = False
+    block_quirk: Quirk | None = None  # of a linalg.map that need only gain or lose an unused argument
+    cancels_loops: bool = False  # a map has a result such as `d0 + d1 - d1`, which MLIR may not simplify
     built_as: Call | None = None  # what MLIR builds the region from, where `<{...}>` may say otherwise
     has_maps_clause: bool = False  # `indexing_maps = [...]` outside braces, which a release obeys or rejects
     scalar_ops: Mapping[str, set[str]] = {}  # those in its region, with the attributes that they are given
 
     @property
     def _values_read(self) -> list[Value]:
-        nodes = walk(self.call.body.yields) if self.call.body else []
-        return [*self.call.inputs, *(node.value for node in nodes if node.value)]
+        payload = walk(self.call.body.yields) if self.call.body else []
+        return [*self.call.inputs, *(expr.value for expr in payload if expr.value)]
 
     @property
     def uses_own_result(self) -> bool:
@@ -160,6 +163,7 @@ class OpReader:
         return value
 
     def _take_ignored(self) -> tuple[str, ...]:
+        """Takes out the attributes that MLIR accepts here and does not obey, and returns their names."""
         entry = self._entry
         maps = self._entries.get("indexing_maps")
         is_clause = maps is not None and maps.rule == "keyword_entry"
@@ -183,20 +187,24 @@ class OpReader:
                 self._spellings.setdefault(value.name, spelling)
         return values
 
-    def _operands(self) -> tuple[tuple[Value, ...], tuple[Value, ...], list[Type] | None]:
-        """The inputs, the outputs, and the result types if the syntax has a place for them."""
-        op = self._op
+    def _operands(self) -> _Operands:
         sizes = next(filter(None, [self._take(name) for name in SEGMENT_SIZES]), None)
-        if not self._is_quoted:
-            inputs, outputs = (self._values(part, type_list(part)) for part in (node(op, "ins"), node(op, "outs")))
-            is_overridden = sizes and not self._properties.keys().isdisjoint(SEGMENT_SIZES)
-            if sizes and is_overridden and self._attributes.integers(sizes) != (len(inputs), len(outputs)):
-                raise fail(sizes, "operandSegmentSizes must count the operands of ins and outs")
-            written = node(op, "result_types")
-            if written and not self._entry.has_segments:
-                raise fail(written, f"linalg.{self._entry.name} is written without result types")
-            result_types = list(map(self._attributes.type, type_list(written)))
-            return inputs, outputs, result_types if self._entry.has_segments else None
+        return self._quoted_operands(sizes) if self._is_quoted else self._custom_operands(sizes)
+
+    def _custom_operands(self, sizes: Branch | None) -> _Operands:
+        op = self._op
+        inputs, outputs = (self._values(part, type_list(part)) for part in (node(op, "ins"), node(op, "outs")))
+        is_property = not self._properties.keys().isdisjoint(SEGMENT_SIZES)  # elsewhere MLIR overwrites it
+        if sizes and is_property and self._attributes.integers(sizes) != (len(inputs), len(outputs)):
+            raise fail(sizes, "operandSegmentSizes must count the operands of ins and outs")
+        written = node(op, "result_types")
+        if written and not self._entry.has_segments:
+            raise fail(written, f"linalg.{self._entry.name} is written without result types")
+        result_types = list(map(self._attributes.type, type_list(written)))
+        return inputs, outputs, result_types if self._entry.has_segments else None
+
+    def _quoted_operands(self, sizes: Branch | None) -> _Operands:
+        op = self._op
         function = self._attributes.expect(op.children[-1], "function_type", "a function type")
         values = self._values(op, type_list(node(function, "type_group")))
         if not values:
@@ -210,11 +218,8 @@ class OpReader:
             split = counts[0]
         else:
             split = len(values) // 2 if self._entry.indexing == "reduced_dimensions" else len(values) - 1
-        return (
-            values[:split],
-            values[split:],
-            list(map(self._attributes.type, type_list(node(function, "result_types")))),
-        )
+        result_types = list(map(self._attributes.type, type_list(node(function, "result_types"))))
+        return values[:split], values[split:], result_types
 
     def _result_names(self, outputs: tuple[Value, ...], types: list[Type] | None) -> tuple[tuple[str, int], ...]:
         tensors = [output.type for output in outputs if output.type.kind == "tensor"]
@@ -222,9 +227,8 @@ class OpReader:
             if len(types) != len(tensors):
                 raise fail(self._op, f"there are {len(types)} result type(s) for {len(tensors)} tensor output(s)")
             for result, output in zip(types, tensors):
-                if (result.kind, result.shape) != ("tensor", output.shape) or types_differ(
-                    result.element, output.element
-                ):
+                has_its_shape = result.kind == "tensor" and result.shape == output.shape
+                if not has_its_shape or types_differ(result.element, output.element):
                     raise fail(self._op, f"the result type {result} is not its output's type, {output}")
         names = []
         for pack in nodes(self._results, "result"):

@@ -23,7 +23,7 @@ from .payload_reader import PayloadReader
 from .tree import Branch, Node, Token, fail, integer, leaves, node, nodes, start_of, tokens, type_list, unquoted
 
 _INDEX = scalar("index")
-DYNAMIC_EXTENT = -(2**63)
+DYNAMIC_EXTENT = -(2**63)  # stands for `?` in an array of extents
 
 
 class WrittenStep(NamedTuple):

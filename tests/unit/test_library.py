@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from pathlib import Path
 
 import pytest
 
@@ -49,6 +50,23 @@ def test_bad_options_raise_the_one_exception(options):
         specialize("", **options)
     assert raised.value.line == 0
     assert str(pickle.loads(pickle.dumps(raised.value))) == str(raised.value)
+
+
+@pytest.mark.parametrize("keyword", ["only", "skip", "sources", "fastmath", "emit", "profile"])
+@pytest.mark.parametrize("value", [b"all", [b"all"], 3])
+def test_an_option_of_the_wrong_type_is_quoted_in_the_error(keyword, value):
+    with pytest.raises(SpecializeError, match=r"b'all'|\b3\b"):
+        specialize("", **{keyword: value})
+
+
+def test_comparing_takes_a_pair_of_paths():
+    before = "func.func @f(%a: f32) -> f32 {\n  %r = arith.addf %a, %a : f32\n  return %r : f32\n}"
+    paths = (Path("a.mlir"), Path("b.mlir"))
+    (verdict,) = linalg_specialize.compare(before, before.replace("addf", "subf"), paths=paths).verdicts
+    assert [place.path for place in verdict.places] == ["a.mlir", "b.mlir"]
+    for one_path in ("ab", Path("a.mlir")):
+        with pytest.raises(SpecializeError, match="a pair of names"):
+            linalg_specialize.compare(before, before, paths=one_path)
 
 
 def test_the_report_as_json():
