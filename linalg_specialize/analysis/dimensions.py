@@ -32,6 +32,15 @@ class ConvolutionDims(NamedTuple):
     dilations: Loops
 
 
+class _Convolved(NamedTuple):
+    """An axis of the image that is indexed by `position * stride + offset * dilation`, for two loops."""
+
+    position: int
+    offset: int
+    stride: int
+    dilation: int
+
+
 def _sorted(loops: Iterable[int]) -> Loops:
     return tuple(sorted(loops))
 
@@ -48,7 +57,10 @@ def contraction_roles(maps: Sequence[AffineMap], reductions: Iterable[int]) -> C
     summed = set(reductions)
     output -= summed
     return ContractionDims(
-        *map(_sorted, (lhs & rhs & output, (lhs & output) - rhs, (rhs & output) - lhs, lhs & rhs & summed))
+        batch=_sorted(lhs & rhs & output),
+        m=_sorted((lhs & output) - rhs),
+        n=_sorted((rhs & output) - lhs),
+        k=_sorted(lhs & rhs & summed),
     )
 
 
@@ -78,22 +90,21 @@ def convolution_roles(op: StructuredOp) -> ConvolutionDims:
     summed = set(op.reduction_loops)
     plain = _sole_loops(image)
     output -= summed
-    pairs = sorted(
-        (position, offset, terms[position], terms[offset])
+    convolved = sorted(
+        _Convolved(position, offset, stride=terms[position], dilation=terms[offset])
         for terms in windows(image)
         for position in terms.keys() & output
         for offset in terms.keys() & kernel & summed
     )
-    output_image, filter_loop, strides, dilations = (tuple(pair[role] for pair in pairs) for role in range(4))
     return ConvolutionDims(
         batch=_sorted((plain & output) - kernel),
-        output_image=output_image,
+        output_image=tuple(axis.position for axis in convolved),
         output_channel=_sorted((kernel & output) - image.loops),
-        filter_loop=filter_loop,
+        filter_loop=tuple(axis.offset for axis in convolved),
         input_channel=_sorted(plain & kernel & summed),
         depth=_sorted(plain & kernel & output),
-        strides=strides,
-        dilations=dilations,
+        strides=tuple(axis.stride for axis in convolved),
+        dilations=tuple(axis.dilation for axis in convolved),
     )
 
 

@@ -24,7 +24,9 @@ def _droppable_operands(op: StructuredOp) -> list[int]:
 
 
 def overview(op: StructuredOp) -> dict[str, Any]:
-    broadcast, transpose, fill = questions.is_broadcast(op), questions.is_transpose(op), questions.is_fill(op).value
+    broadcast = questions.is_broadcast(op)
+    transpose = questions.is_transpose(op)
+    fill = questions.is_fill(op).value
     arities = {
         "unary": questions.is_elementwise_unary,
         "binary": questions.is_elementwise_binary,

@@ -81,7 +81,8 @@ def _require_convolution(op: StructuredOp, allow_no_convolved_dims: bool) -> Non
         raise no(f"the map of {image.value.name}, ({image.map.spelled()}), is not made of loops and sums of two loops")
     _require_projections([op.ins[1], op.outs[0]])
     dims = convolution_roles(op)
-    if roleless := set(range(op.loop_count)).difference(*dims[:6]):
+    roles = (dims.batch, dims.output_image, dims.output_channel, dims.filter_loop, dims.input_channel, dims.depth)
+    if roleless := set(range(op.loop_count)).difference(*roles):
         raise no(f"the {op.iterators[min(roleless)]} loop d{min(roleless)} has no role in a convolution")
     if not dims.output_image and not allow_no_convolved_dims:
         raise no("no loop is convolved")

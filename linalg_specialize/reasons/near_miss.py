@@ -160,4 +160,6 @@ class _Comparison:
         if actual.args or expected.args:
             return False
         ours, theirs = self._actual.operand_of(actual), self._expected.operand_of(expected)
-        return ours.value == theirs.value if ours and theirs else not theirs
+        if theirs is None:  # a constant, such as the 1 of a reciprocal
+            return True
+        return ours is not None and ours.value == theirs.value
