@@ -74,6 +74,18 @@ class Arrangement(NamedTuple):
         return self.value is not None and self.order != sorted(self.order)
 
 
+class Cost(NamedTuple):
+    """Layouts are compared field by field, and less is better."""
+
+    windows_restored_in_vain: int  # a window is restored to avoid transposes altogether, never to make them smaller
+    copied_elements: int
+    is_contraction_as_convolution: bool
+    needs_flat_reshape: bool
+    unit_axes: int  # the catalog op's loops that run only once
+    loops: int
+    has_maps: bool
+
+
 class Layout(NamedTuple):
     entry: OpDef
     maps: tuple[AffineMap, ...] | None
@@ -82,12 +94,7 @@ class Layout(NamedTuple):
     scalars: tuple[Value, ...]
     strides: tuple[int, ...]
     dilations: tuple[int, ...]
-    cost: tuple[int, ...]
-
-    @property
-    def unit_axes(self) -> int:
-        """How many of the catalog op's loops run only once."""
-        return sum(not loops for loops in self.slots.values())
+    cost: Cost
 
 
 def layouts(op: StructuredOp, release: int) -> list[Layout]:
@@ -272,16 +279,21 @@ class _Search:
 
     def _cost(
         self, entry: OpDef, operands: Sequence[Arrangement], slots: Slots, *, restored: int, has_maps: bool
-    ) -> tuple[int, ...]:
-        """Fewer copied elements, then the plainer op. `restored` counts the windows that the op lacks."""
+    ) -> Cost:
+        """`restored` counts the catalog op's windows that the op lacks."""
         first, second, output = (role.size * each.is_transposed for role, each in zip(self._roles, operands))
         copied = first + second + 2 * output  # the init, and the result
         if restored and restored + len(self._windows) > 2:
             copied += self._roles[1].size + 1  # a third window is not worth saving a transpose of the filter
-        hard_to_expand = has_two_dynamic_axes(self._op.outputs[0].type.shape, operands[-1].axes)
-        empty = sum(not loops for loops in slots.values())
-        # A window is restored to avoid transposes altogether, never to make them smaller.
-        return (restored if copied else 0, copied, hard_to_expand, empty, len(entry.loops), has_maps)
+        return Cost(
+            windows_restored_in_vain=restored if copied else 0,
+            copied_elements=copied,
+            is_contraction_as_convolution=restored > 0 and not self._windows,
+            needs_flat_reshape=has_two_dynamic_axes(self._op.outputs[0].type.shape, operands[-1].axes),
+            unit_axes=sum(not loops for loops in slots.values()),
+            loops=len(entry.loops),
+            has_maps=has_maps,
+        )
 
 
 def _spellings(entry: OpDef, release: int) -> Iterator[tuple[list[Sequence[Axis]], tuple[AffineMap, ...] | None]]:

@@ -28,7 +28,7 @@ def regrouped(plan: Plan, op: StructuredOp) -> Results | None:
         return None
     refutations, most_unit_axes = 0, math.inf
     for layout in layouts(op, plan.options.target):
-        if layout.unit_axes > most_unit_axes or refutations == _MOST_REFUTATIONS:
+        if layout.cost.unit_axes > most_unit_axes or refutations == _MOST_REFUTATIONS:
             continue
         mark = len(plan.steps)
         try:
@@ -39,7 +39,7 @@ def regrouped(plan: Plan, op: StructuredOp) -> Results | None:
         except Refusal as refusal:
             # Who rules out matmul does not want it back as a batch_matmul with a batch of 1.
             if refusal.reason.code == "filtered":
-                most_unit_axes = layout.unit_axes
+                most_unit_axes = layout.cost.unit_axes
         del plan.steps[mark:]
     return None
 

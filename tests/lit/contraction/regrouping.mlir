@@ -1,7 +1,8 @@
 // RUN: linalg-specialize --strip-comments %s | FileCheck %s --check-prefixes=CHECK,NAMED
 // RUN: linalg-specialize --strip-comments --emit best %s | FileCheck %s --check-prefixes=CHECK,BEST
 // RUN: linalg-specialize --strip-comments --emit best --skip contract %s | FileCheck %s --check-prefixes=CHECK,NAMED
-// RUN: linalg-specialize --strip-comments --skip "batch_matmul,conv*" %s | FileCheck %s --check-prefix=PLAIN
+// RUN: linalg-specialize --strip-comments --skip batch_matmul %s | FileCheck %s --check-prefix=PLAIN
+// RUN: linalg-specialize --strip-comments --target 19 %s | FileCheck %s --check-prefix=PLAIN
 
 #heads = {
   indexing_maps = [affine_map<(b, t, k, h, d) -> (b, t, d)>, affine_map<(b, t, k, h, d) -> (d, k, h)>,
