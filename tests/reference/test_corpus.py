@@ -29,6 +29,27 @@ def test_near_misses_compute_the_same(options):
     assert sum(outcome.status == "agreed" for outcome in outcomes) > 50
 
 
+def assert_most_are_rewritten_and_all_agree(cases):
+    outcomes = judge(cases)
+    wrong = [outcome for outcome in outcomes if outcome.status not in ("agreed", "kept")]
+    assert not wrong, describe(wrong)
+    assert sum(outcome.status == "agreed" for outcome in outcomes) > 0.75 * len(cases)
+
+
+def test_heavy_ops_compute_the_same():
+    modes = [{"target": 19}, {"target": 22}, {"target": 24, "emit": "best", "split_payloads": True}]
+    assert_most_are_rewritten_and_all_agree(
+        [Case(corpus.read(path), options) for path in corpus.HEAVY_OPS for options in modes]
+    )
+
+
+def test_raised_chains_compute_the_same():
+    modes = [{"target": 19, "retarget": True, "sources": ("generic",)}, {"target": 23, "emit": "best"}]
+    assert_most_are_rewritten_and_all_agree(
+        [Case(corpus.read(path), options | {"raise_": True}, release=23) for path in corpus.CHAINS for options in modes]
+    )
+
+
 @pytest.mark.parametrize(("emit", "target"), [("named", 22), ("best", 24)])
 def test_rewritten_networks_verify(emit, target):
     texts = {

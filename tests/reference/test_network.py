@@ -19,9 +19,11 @@ NETWORK = (Path(__file__).parents[2] / "examples/network.mlir").read_text()
 
 def modes(target: int) -> list[dict[str, object]]:
     emits = ("named", "best", "category") if target >= 21 else ("named", "best")
+    switches = [(), ("split_payloads",), ("one_to_one",), ("split_payloads", "one_to_one")]
+    switches += [("raise_",), ("raise_", "split_payloads")]
     return [
-        {"emit": emit, "target": target, "split_payloads": split_payloads, "one_to_one": one_to_one}
-        for emit, split_payloads, one_to_one in itertools.product(emits, (False, True), (False, True))
+        {"emit": emit, "target": target, **dict.fromkeys(names, True)}
+        for emit, names in itertools.product(emits, switches)
     ]
 
 
