@@ -181,7 +181,8 @@ class _LoopNest:
         """A division of running values is known by the whole run that leads up to it."""
         terms = self._side.algebra.terms
         if division.node.accumulators and all(self._is_regular):
-            division = self._reduction(len(steps), [*steps, division], [*self._starts, division])
+            # It is run as one more output. Nothing reads that output, so any start will do.
+            division = self._reduction(len(steps), [*steps, division], [*self._starts, terms.size_of(EMPTY)])
         elif division.node.accumulators:
             division = Term(terms.node(_IRREGULAR, division.node.type, self._in_order([*steps, division])))
         self._side.note_trap(division, self._loops)

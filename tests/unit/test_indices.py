@@ -1,21 +1,27 @@
 """The index arithmetic of the prover, against plain integers at every point of small random cases."""
 
+import ast
 import itertools
 import math
 import operator
 from random import Random
 
+import pytest
+
 from linalg_specialize.ir import affine
-from linalg_specialize.proof.extents import ONE, Equalities, Extent, product
+from linalg_specialize.ir.reason import Refusal
+from linalg_specialize.proof.extents import EMPTY, ONE, Equalities, Extent, product
 from linalg_specialize.proof.indices import (
     Digit,
     Loop,
+    Part,
     bound,
     divide,
     flattened,
     from_affine,
     index_of,
     substituted,
+    total,
     unflattened,
 )
 from linalg_specialize.proof.loops import bindings
@@ -25,6 +31,7 @@ DIVISIONS = {"floordiv": operator.floordiv, "mod": operator.mod, "ceildiv": lamb
 STATIC = [Extent(factor) for factor in (1, 2, 2, 3, 4, 6)]
 DYNAMIC = [*STATIC[:4], Extent(1, (0,)), Extent(1, (1,)), Extent(2, (0,))]
 SYMBOLS = [(1, 3), (2, 1), (3, 2)]  # what the two symbols stand for. With a 0 there would be no points.
+NODES = [Terms().node(GIVEN, "f32", name) for name in "xyz"]
 
 
 def size(extent, symbols):
@@ -106,6 +113,82 @@ def test_an_affine_expression_keeps_its_value_and_its_bound():
     assert bounded > 100
 
 
+def test_division_is_exact_with_dynamic_weights_and_offsets():
+    rng = Random(5)
+    for _ in range(400):
+        loops = [loop for loop in random_loops(rng, DYNAMIC, 2) if loop.extent != ONE]
+        index = total(Part(atom, rng.choice(DYNAMIC)) for atom in [None, *loops] if rng.random() < 0.7)
+        divisor = rng.choice(DYNAMIC)
+        divided = divide(index, divisor)
+        for symbols in SYMBOLS:
+            for point in points(loops, symbols):
+                values = tuple(value(each, point, symbols) for each in divided)
+                assert values == divmod(value(index, point, symbols), size(divisor, symbols)), (index, divisor)
+                for each, found in zip(divided, values):
+                    assert not (limit := bound(each)) or found < size(limit, symbols)
+
+
+def read(text, *extents, numbers=(0, 1, 2)):
+    """The index that an affine expression of the loops i, j and k stands for. `//` and `%` are as in Python."""
+
+    def expr(node):
+        match node:
+            case ast.Name(name):
+                return affine.dim("ijk".index(name))
+            case ast.Constant(number):
+                return affine.constant(number)
+            case ast.BinOp(left, ast.Add(), right):
+                return affine.total([expr(left), expr(right)])
+            case ast.BinOp(ast.Constant(factor), ast.Mult(), right):
+                return expr(right).times(factor)
+            case ast.BinOp(left, operation, ast.Constant(divisor)):
+                # Built by hand, so that nothing is simplified before the prover sees it.
+                name = "mod" if isinstance(operation, ast.Mod) else "floordiv"
+                return affine.AffineExpr(((affine.Division(name, expr(left), divisor), 1),), 0)
+
+    loops = [index_of(Loop(number, Extent(extent))) for number, extent in zip(numbers, extents)]
+    return from_affine(expr(ast.parse(text, mode="eval").body), loops)
+
+
+@pytest.mark.parametrize(
+    ("text", "plainly"),
+    [
+        ("i // 1", "i"),
+        ("i // 2 // 3", "i // 6"),
+        ("i % 12 % 4", "i % 4"),
+        ("i % 12 // 4", "i // 4 % 3"),
+        ("(2 * i) // 4", "i // 2"),
+        ("(4 * i + 9) // 4", "i + 2"),
+        ("(8 * i + 3) // 4", "2 * i"),
+        ("(4 * i + j) // 8", "i // 2"),
+        ("(4 * i + 6) // 8", "(i + 1) // 2"),
+        ("(4 * i + 4 * k + j) // 8", "(i + k) // 2"),
+        ("(i % 3) // 3 + j // 4", "0"),
+        ("i // 6 // 4", "0"),
+        ("(i + k) % 5 // 5", "0"),
+        ("(i + k) // 5 // 6", "0"),
+    ],
+)
+def test_an_index_has_one_spelling(text, plainly):
+    assert read(text, 24, 4, 6) == read(plainly, 24, 4, 6)
+
+
+def test_a_division_by_zero_is_refused():
+    with pytest.raises(Refusal):
+        read("i // 0", 4)
+
+
+def test_bounds_are_tight_where_reshapes_need_them():
+    n, m = Extent(1, (0,)), Extent(1, (1,))
+    shape = [Extent(3), n, Extent(5), Extent(2), m]
+    loops = [index_of(Loop(number, extent)) for number, extent in enumerate(shape)]
+    for order in itertools.permutations(range(5), 4):
+        extents = [shape[axis] for axis in order]
+        assert bound(flattened([loops[axis] for axis in order], extents)) == product(extents)
+        assert list(map(bound, unflattened(index_of(Loop(0, product(extents))), extents))) == extents
+    assert bound(read("i // 4", 10)) == Extent(3)
+
+
 def test_substitution_composes_indices():
     rng = Random(1)
     for _ in range(150):
@@ -177,6 +260,60 @@ def test_bound_loops_visit_the_same_elements_and_know_their_order():
         cut = rng.choice([0, 0, 1])
         for symbols in choices:
             assert_binding_visits_the_same(terms, loops[:cut], loops[cut:], symbols)
+
+
+def binding_of(texts, extents, order=(0, 1, 2)):
+    """The loops are numbered, and nested, in that order."""
+    numbers = [order.index(loop) for loop in range(len(extents))]
+    terms = [Term(node, (read(text, *extents, numbers=numbers),)) for node, text in zip(NODES, texts.split(", "))]
+    return bindings(terms, sorted(Loop(number, Extent(extent)) for number, extent in zip(numbers, extents)))[0]
+
+
+@pytest.mark.parametrize(
+    ("texts", "extents"),
+    [
+        ("i, j", (3, 3)),
+        ("i + 2 * j", (3, 3)),
+        ("i + j", (2, 3)),
+        ("i + j, i", (3, 3)),
+        ("(2 * i + j) // 3 + (i + 3 * j) // 5", (7, 7)),
+    ],
+)
+def test_an_outline_does_not_show_how_the_loops_were_numbered(texts, extents):
+    assert binding_of(texts, extents, (0, 1)).outline == binding_of(texts, extents, (1, 0)).outline
+
+
+@pytest.mark.parametrize(
+    ("texts", "extents", "expected"),
+    [
+        ("i % 4", (12,), [3, 4]),
+        ("i // 4", (10,), [10]),
+        ("i // 2, i // 3", (12,), [12]),
+        ("i // 2, i // 4, i % 3", (24,), [24]),
+        ("i // 6, i // 2 % 3, i % 2", (24,), [2, 3, 4]),
+        ("(3 * i + j) // 2, (3 * i + j) % 2", (4, 3), [2, 6]),
+        ("(i + j) // 2", (4, 3), [3, 4]),
+        ("(i + 1) // 2, j, k", (4, 3, 5), [3, 4, 5]),
+    ],
+)
+def test_loops_are_cut_just_where_their_digits_part_cleanly(texts, extents, expected):
+    assert sorted(loop.extent.factor for loop in binding_of(texts, extents).loops) == expected
+
+
+def test_extents_have_one_spelling():
+    n, m = Extent(1, (0,)), Extent(1, (1,))
+    assert n.times(m) == m.times(n)
+    assert n.times(EMPTY) == EMPTY
+    assert n.over(EMPTY) is None
+
+
+def test_a_later_symbol_gives_way_and_numbers_cancel():
+    n, m, k = (Extent(1, (symbol,)) for symbol in range(3))
+    for pair in itertools.permutations((n.times(Extent(6)), m.times(Extent(6)))):
+        equalities = Equalities()
+        equalities.assume(*pair)
+        assert equalities.resolved(m) == n
+    assert Equalities().hold(EMPTY, EMPTY) and not Equalities().hold(k, n)
 
 
 def test_extents_are_equal_only_if_that_follows_from_what_was_assumed():

@@ -1,5 +1,6 @@
 """What the prover calls equal. Each row is an original, one spelling that is the same, and some that are nearly so."""
 
+import itertools
 from typing import NamedTuple
 
 import pytest
@@ -149,7 +150,36 @@ ROWS = {
             for name, groups, shape in [*[("x", "[[0, 1], [2]]", "1x4x4")] * 2, ("y", "[[0], [1, 2]]", "4x4x1")]
         ),
     ),
+    "the number of iterations of an irregular op": row(
+        GROUPED, *each("r = w[0] <- first(addf(out, out), $[i])", "u", "v", "w")
+    ),
+    "the iterators of an irregular op": row(FLOATS, *each("r = w[0] <- addf(out, u[$])", "i", "j", "I")),
+    "a regular output beside an irregular one": row(
+        FLOATS, "r = w[i] <- u[i]", *each("r, e = w[i], v[0] <- $[i], out", "u", "v")
+    ),
+    "an output that is longer than its loop": row(
+        "w: tensor<4xf32>; v: tensor<4x1xf32>; u: tensor<3x1xf32>; s: f32",
+        "r = w[i] <- s",
+        *each("r = w[i + j] <- first(s, $[i, j])", "v", "u"),
+    ),
+    "an index that overruns a unit axis": row(
+        "w: tensor<1xf32>; d: tensor<?xf32>; s: f32",
+        "r, e = w[i + j], d[i] <- s, first(s, w[j])",
+        "r, e = w[i + j], d[i] <- s, first(s, w[j])",
+        "r = w[i] <- s",
+    ),
+    "axes of extent 1": row(
+        "x: tensor<1x4x1x4xf32>; z: tensor<4x4xf32>",
+        "r = z[j, l] <- x[0, j, 0, l]",
+        *each("r = z[j, l] <- x[$]", "i, j, k, l", "i, l, k, j"),
+    ),
+    "a loop of extent 1 before a reduction": row(
+        "x: tensor<1x4x4xf32>; w: tensor<4xf32>",
+        *each("r = w[j] <- addf(out, x[$])", "0, j, K", "I, j, K", "I, K, j"),
+    ),
     # Scalars
+    "the type of a constant": row(FLOATS, *each("r = w[i] <- extf($('0.5'), 'f32')", "f16", "f16", "bf16")),
+    "a predicate outside a payload": row(FLOATS, *each("%r = arith.cmpf $, %s, %t : f32", "olt", "olt", "ult")),
     "a constant": row(FLOATS, *each("r = w[i] <- f32('$')", "1.0", "0x3F800000", "2.0", "-1.0")),
     "the sign of zero": row(FLOATS, *each("r = w[i] <- f32('$')", "0.0", "0.0e1", "-0.0")),
     "the bits of a NaN": row(FLOATS, *each("r = w[i] <- f32('$')", "0x7FC00000", "0x7FC00000", "0x7FC00001")),
@@ -248,7 +278,126 @@ ROWS = {
             "r = w[i] <- addf(out, mulf(u[$], w[K]))", "2 * i + K + 1", "1 + K + i * 2", "2 * i + K", "i + 2 * K + 1"
         ),
     ),
+    "the length of a loop": row(
+        "u: tensor<4xf32>; o: tensor<f32>; a b: tensor<3x1xf32>; c: tensor<2x1xf32>",
+        *each("r = o[()] <- first(addf(out, u[I + J]), $[I, J])", "a", "b", "c"),
+    ),
+    "a predicate on a running value": row(
+        FLOATS,
+        "r = o[()] <- uitofp(cmpf(out, u[I], 'olt'), 'f32')",
+        *each("e, r = p[()], o[()] <- s, uitofp(cmpf(out1, u[I], '$'), 'f32')", "olt", "ogt"),
+    ),
+    "a running value that is handed on": row(
+        FLOATS,
+        *each("r, e = o[()], p[()] <- out1, $[I]", "u", "u", "v"),
+        "r = o[()] <- out",
+    ),
+    "a transpose that changes only the order": row(
+        "x: tensor<4x4x4xf32>; z: tensor<4x4xf32>; s: f32",
+        *each("r = z[i, j] <- g[$]", "i, j", "i, j", "j, i"),
+        setup="f = z[i, j] <- s; g = f[i, j] <- subf(out, mulf(x[i, K, L], x[j, L, K]))",
+    ),
+    "one loop has one order, also beside several in the second text": row(
+        GROUPED,
+        "r = o[()] <- addf(out, flat[I]); q = o[()] <- subf(r[()], r[()])",
+        *each(
+            "r = o[()] <- addf(out, x[I, J]); e = o[()] <- addf(out, x[$]); q = o[()] <- subf(r[()], e[()])",
+            "I, J",
+            "J, I",
+        ),
+        setup=FLAT_X,
+    ),
+    "two orders of the original are one value": row(
+        GROUPED,
+        "r = o[()] <- addf(out, x[I, J]); q = o[()] <- addf(out, x[J, I])",
+        "r = o[()] <- addf(out, x[J, I]); q = o[()] <- addf(out, x[I, J])",
+    ),
     # Extents
+    "the type of a result": row(
+        "u: tensor<4xf32>",
+        *each(
+            '$; "test.use"(%e) : (!t) -> ()',
+            *[f"%e = arith.constant dense<0> : tensor<0x{t}>" for t in ("i8", "i8", "i16")],
+        ),
+    ),
+    "no elements, and no loop that is empty": row(
+        "x y: tensor<0x4xf32>; m n: memref<0x4xf32>; s: f32",
+        "r = x[i, j] <- s; m[0, 0] <- s",
+        "r = y[i, j] <- s; n[0, 0] <- out",
+    ),
+    "a collapse of no elements": row(
+        "x y: tensor<4x0xf32>", *(collapse("r", name, "[[0, 1]]", "4x0", "0") for name in "xy")
+    ),
+    "an expansion of a tensor that may not be empty": row(
+        "u v: tensor<?xf32>", *(expand("r", name, "0, 4", "?", "0x4") for name in "uuv")
+    ),
+    "a softmax of no elements": row("x z: tensor<4x0xf32>", SOFTMAX.replace("4x4", "4x0"), "r = z[i, j] <- x[i, j]"),
+    "a product of extents, in either order": row(
+        "x y: tensor<?x?xf32>; s: f32",
+        f"e = x[i, j] <- y[j, i]; {collapse('r', 'e', '[[0, 1]]', '?x?', '?')}".replace("%r", "%f")
+        + f"; {dim('r', 'f', 0, '?')}; q = x[i, j] <- y[j, i]",
+        f"{collapse('f', 'y', '[[0, 1]]', '?x?', '?')}; {dim('r', 'f', 0, '?')}; q = x[i, j] <- y[j, i]",
+        setup=AXES,
+    ),
+    "a size that is a product, as a size": row(
+        DYNAMIC,
+        "r = f[i] <- f32('1.0')",
+        f"{dim('a', 'f', 0, '?')}; %e = tensor.empty(%a) : tensor<?xf32>; r = e[i] <- f32('1.0')",
+        setup=f"{AXES}; {collapse('f', 'x', '[[0, 1]]', '?x?', '?')}",
+    ),
+    "a size that is an argument": row(
+        DYNAMIC,
+        "%r = arith.addi %n, %n : index",
+        *each(
+            f"%e = tensor.empty(%$) : tensor<?xf32>; {dim('a', 'e', 0, '?')}; %r = arith.addi %a, %n : index", "n", "m"
+        ),
+        setup=AXES,
+    ),
+    "an axis below 0": row(
+        DYNAMIC,
+        *each("%r = tensor.dim %x, %$ : tensor<?x?xf32>", "c1", "c1", "minus"),
+        setup=f"{AXES}; %minus = arith.constant -1 : index",
+    ),
+    "a dynamic extent that is 1": row(
+        "x: tensor<?x4xf32>; y z: tensor<1x4xf32>; w: tensor<4xf32>",
+        "e = x[i, j] <- exp(out); q = y[i, j] <- e[i, j]; r = w[j] <- addf(out, e[I, j])",
+        *each("q = y[i, j] <- exp(x[i, j]); r = w[j] <- addf(out, $[0, j])", "q", "z"),
+    ),
+    "a reshape that may not fit, and whose elements are not read": row(
+        DYNAMIC,
+        "%e = tensor.empty(%n, %m) : tensor<?x?xf32>; r = e[i, j] <- f32('1.0')",
+        *(
+            f"{lines}; r = e[i, j] <- f32('1.0')"
+            for lines in (
+                "%e = tensor.empty(%n, %m) : tensor<?x?xf32>",
+                expand("e", "u", "%n, %m", "?", "?x?"),
+                reshape("e", "u", "%n, %m", "?", "?x?"),
+            )
+        ),
+    ),
+    "a shape that is computed": row(
+        "u: tensor<?xf32>; a b: tensor<2xindex>; n m: index",
+        *(
+            f"{line}; %e = tensor.reshape %u(%f) : (tensor<?xf32>, tensor<2xindex>) -> tensor<?x?xf32>; "
+            f"{dim('r', 'e', 0, '?x?')}"
+            for line in each("f = a[i] <- $(b[i], n)", "addi", "addi", "subi")
+        ),
+        setup=AXES,
+    ),
+    "a shape that is reversed": row(
+        "u: tensor<?xf32>; a: tensor<2xindex>; n m: index",
+        dim("r", "e", 0, "?x?"),
+        dim("r", "e", 0, "?x?"),
+        "%r = arith.constant 0 : index",
+        setup=f"{AXES}; %g = tensor.from_elements %c0, %m : tensor<2xindex>; f = a[i] <- g[1 - i]; "
+        "%e = tensor.reshape %u(%f) : (tensor<?xf32>, tensor<2xindex>) -> tensor<?x?xf32>",
+    ),
+    "a shape that is a splat": row(
+        GROUPED.replace("12x", "4x"),
+        expand("r", "u", "2, 2", "4", "2x2"),
+        "%f = arith.constant dense<2> : tensor<2xindex>; "
+        "%r = tensor.reshape %u(%f) : (tensor<4xf32>, tensor<2xindex>) -> tensor<2x2xf32>",
+    ),
     "no elements": row(
         "x y: tensor<0x4xf32>; u: tensor<4xf32>; v: tensor<4xf32>",
         "r = u[i] <- addf(out, x[K, i]); q = y[i, j] <- x[i, j]",
@@ -403,6 +552,19 @@ ROWS = {
             "d[0]",
         ),
     ),
+    "a read within a dynamic extent that is known to be the loop's": row(
+        "u v w: tensor<?xf32>; one: tensor<1xf32>",
+        "r = w[i] <- u[i]",
+        *each("r = w[i] <- first(u[i], addf($[i + j], one[j]))", "u", "v"),
+    ),
+    "a division by a running value, whichever outputs stand beside it": row(
+        INTEGERS,
+        "e, r = o[()], o[()] <- s, divsi(a[I], out1)",
+        "r = o[()] <- divsi(a[I], out)",
+    ),
+    "a division by the running value of an irregular output beside a regular one": row(
+        INTEGERS, *each("r, e = c[i], c[$] <- a[i], first(divsi(s, out1), a[i])", "0", "0", "i // 2")
+    ),
     "a new flag": row(
         INTEGERS,
         *each("r = c[i] <- addi(a[i], b[i], then='overflow<$>')", "nsw", "none", "nuw", "nsw, nuw"),
@@ -419,6 +581,24 @@ ROWS = {
         "e, r = o[()], o[()] <- muli(out, b[I]), addi(addi(out1, a[I], then='overflow<nsw>'), b[I])",
         "r = o[()] <- addi(addi(out, a[I], then='overflow<nsw>'), b[I])",
         "r = o[()] <- addi(addi(out, a[I]), b[I], then='overflow<nsw>')",
+    ),
+    "a flag on one of two ops of a running value": row(
+        INTEGERS,
+        *each(
+            "r = o[()] <- $",
+            "muli(addi(out, a[I], then='overflow<nsw>'), a[I])",
+            "muli(addi(out, a[I]), a[I])",
+            "muli(addi(out, a[I]), a[I], then='overflow<nsw>')",
+        ),
+    ),
+    "a flag on one of two ops that read other elements": row(
+        "x: tensor<4x4xi32>",
+        *each(
+            "r = x[i, j] <- subi($)",
+            "subi(x[i, j], x[j, i], then='overflow<nsw>'), subi(x[i, j], x[i, j])",
+            "subi(x[i, j], x[j, i]), subi(x[i, j], x[i, j])",
+            "subi(x[i, j], x[j, i]), subi(x[i, j], x[i, j], then='overflow<nsw>')",
+        ),
     ),
     "a flag that holds only before an axiom": row(
         INTEGERS,
@@ -505,6 +685,26 @@ ROWS = {
     "a maximum of numbers": row(
         FLOATS, *(extreme(each, "1.0") for each in ("maximumf", "maxnumf", "minnumf")), fastmath="nnan,nsz"
     ),
+    "a maximum with a number that is no zero": row(
+        FLOATS, extreme("maximumf", "1.0"), *(relu(each, "1.0") for each in ("uge", "oge"))
+    ),
+    "a maximum with a number that is not certain": row(
+        FLOATS, *[extreme("maximumf", "1.00000005960464478")] * 2, relu("ugt", "1.00000005960464478")
+    ),
+    "a maximum in a type with no infinity": row(
+        "u w: tensor<4xf8E4M3FN>",
+        *["r = w[i] <- maximumf(u[i], w[i])"] * 2,
+        "r = w[i] <- select(cmpf(u[i], w[i], 'ugt'), u[i], w[i])",
+        fastmath="nnan,nsz",
+    ),
+    "a minimum of numbers": row(
+        FLOATS, *(extreme(each, "1.0") for each in ("minimumf", "minnumf")), fastmath="nnan,nsz"
+    ),
+    "a select of another value than it compares": row(
+        INTEGERS,
+        "r = c[i] <- maxsi(a[i], b[i])",
+        *each("r = c[i] <- select(cmpi($), a[i], b[i])", "a[i], b[i], 'sgt'", "c[i], b[i], 'sgt'", "b[i], c[i], 'slt'"),
+    ),
     "an integer maximum": row(
         INTEGERS,
         "r = c[i] <- maxsi(a[i], b[i])",
@@ -537,6 +737,18 @@ ROWS = {
         "h: tensor<4xf16>; d: tensor<4xf64>",
         "r = d[i] <- extf(h[i], 'f64')",
         "r = d[i] <- extf(extf(h[i], 'f32'), 'f64')",
+    ),
+    "two widenings of a bit": row(
+        "k: tensor<4xi1>; c: tensor<4xi32>", *each("r = c[i] <- extui($, 'i32')", "k[i]", "extui(k[i], 'i8')")
+    ),
+    "two widenings of a float with no infinity": row(
+        "h: tensor<4xf8E4M3FN>; d: tensor<4xf32>",
+        *each("r = d[i] <- extf($, 'f32')", "h[i]", "h[i]", "extf(h[i], 'f16')"),
+    ),
+    "two reciprocals without arcp": row(
+        FLOATS,
+        *["r = w[i] <- mulf(divf(f32('1.0'), u[i]), divf(f32('1.0'), v[i]))"] * 2,
+        "r = w[i] <- divf(divf(f32('1.0'), u[i]), v[i])",
     ),
     "a reciprocal": row(
         FLOATS,
@@ -597,6 +809,23 @@ ROWS = {
         softmax(seed="f32('0xFF7FFFFF')", power="exp(subf(x[i, j], maximumf(peak[i], f32('0xFF800000'))))"),
         softmax(seed="f32('0xFF7FFFFE')"),
     ),
+    "a softmax from minus infinity, which skips NaN": row(
+        FLOATS,
+        SOFTMAX,
+        softmax(peak="maxnumf(out, x[i, J])"),
+        softmax(seed="f32('0x7F800000')"),
+        softmax(power="exp(subf(x[i, j], maximumf(peak[i], s)))"),
+    ),
+    "a softmax of one element": row(
+        "x z: tensor<4x1xf32>; w: tensor<4xf32>", SOFTMAX.replace("4x4", "4x1"), softmax(peak="maxnumf(out, x[i, J])")
+    ),
+    "a softmax in a type with no infinity": row(
+        FLOATS.replace("f32", "f8E4M3FN"),
+        *(
+            softmax(seed="f32('0xFE')", peak=f"{name}(out, x[i, J])").replace("f32", "f8E4M3FN")
+            for name in ("maximumf", "maximumf", "maxnumf")
+        ),
+    ),
     "the extents of a softmax": row(DYNAMIC, *each(SOFTMAX.replace("4x4", "?x?").replace("%z", "%$"), "z", "x", "y")),
 }
 
@@ -611,6 +840,27 @@ def test_the_same_is_proved(name):
 @pytest.mark.parametrize("name", [name for name in ROWS if ROWS[name].others])
 def test_a_near_miss_is_not_proved(name):
     assert not [other for other in ROWS[name].others if ROWS[name].compared_with(other).proved]
+
+
+@pytest.mark.parametrize("order", ["gt", "ge", "lt", "le"])
+@pytest.mark.parametrize(("comparison", "family", "suffix"), [("cmpi", "s", "si"), ("cmpf", "o", "imumf")])
+def test_each_spelling_of_a_select_is_its_extreme(order, comparison, family, suffix):
+    arguments = INTEGERS if comparison == "cmpi" else INTEGERS.replace("i32", "f32")
+    for compared, chosen in itertools.product(("a[i], b[i]", "b[i], a[i]"), repeat=2):
+        name = "max" if (order[0] == "g") == (compared == chosen) else "min"
+        select = f"r = c[i] <- select({comparison}({compared}, '{family}{order}'), {chosen})"
+        named = row(arguments, f"r = c[i] <- {name}{suffix}(a[i], b[i])", select, fastmath="nnan,nsz")
+        assert named.compared_with(select).proved
+
+
+@pytest.mark.parametrize("order", ["gt", "ge", "lt", "le"])
+@pytest.mark.parametrize("family", "ou")
+def test_a_select_against_a_number_is_an_extreme_just_if_it_picks_nan(order, family):
+    for compared, chosen in itertools.product(("u[i], f32('6.0')", "f32('6.0'), u[i]"), repeat=2):
+        name = "maximumf" if (order[0] == "g") == (compared == chosen) else "minimumf"
+        select = f"r = w[i] <- select(cmpf({compared}, '{family}{order}'), {chosen})"
+        picks_nan = (family == "u") == chosen.startswith("u")
+        assert row(FLOATS, extreme(name, "6.0"), select).compared_with(select).proved == picks_nan
 
 
 @pytest.mark.parametrize(
