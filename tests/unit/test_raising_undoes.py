@@ -1,6 +1,7 @@
-"""Whatever unfolding or splitting makes of one op, --raise makes one op of again."""
+"""Whatever unfolding or splitting makes of one op, --raise makes one op of again, for good and without litter."""
 
 import re
+from itertools import islice
 from random import Random
 
 import pytest
@@ -15,10 +16,11 @@ from ..reference.generators.kernel import Kernel, along, bits
 from ..reference.generators.respell import renumber_loops
 from ..reference.generators.storage import choose_storage
 from ..reference.generators.text import function_text, is_cast
+from ..reference.litter import litter
 
 LINALG_OP = re.compile(r'= "?linalg\.(?!index)(\w+)')
 CONTRACTIONS = ["dot", "matvec", "vecmat", "matmul", "batch_matvec", "batch_matmul", "mmt4d"]
-CASES_PER_TEST = 24
+CASES_PER_TEST = 10
 
 
 def stored(rng, kernel):
@@ -35,6 +37,10 @@ def permuted_and_broadcast_operands(rng):
 
 def scalar_operands(rng):
     return disguises.loop_invariants(rng), ()
+
+
+def init_as_operand(rng):
+    return disguises.reads_init(rng), ()
 
 
 def unit_axes(rng):
@@ -76,6 +82,7 @@ def product_and_sum(rng):
     [
         permuted_and_broadcast_operands,
         scalar_operands,
+        init_as_operand,
         unit_axes,
         transposed_factors,
         transposed_result,
@@ -84,16 +91,25 @@ def product_and_sum(rng):
     ],
 )
 def test_what_came_apart_is_one_op_again(generator):
-    taken_apart = 0
-    for seed in range(CASES_PER_TEST):
+    cases = list(islice(taken_apart(generator), CASES_PER_TEST))
+    assert len(cases) == CASES_PER_TEST
+    for text, parts, target in cases:
+        options = {"emit": "best", "raise_": True, "target": target}
+        raised = specialize(parts, verify=True, **options).text
+        story = f"{text}\ncame apart as\n{parts}\nand was raised to\n{raised}"
+        assert len(LINALG_OP.findall(raised)) == 1, story
+        assert specialize(raised, **options).text == raised, story
+        assert litter(text, raised, main_ops=()) is None, story
+
+
+def taken_apart(generator):
+    """Generics for which one op exists and that came apart into several, each with its parts and its target."""
+    for seed in range(20 * CASES_PER_TEST):
         rng = Random(seed)
         kernel, skip = generator(rng)
         renumber_loops(rng, kernel)
-        text, target = function_text(rng, kernel), rng.choice((21, 22, 23))
+        text, target = function_text(rng, kernel), rng.choice((21, 22, 23, 24))
         at_best = LINALG_OP.findall(specialize(text, emit="best", target=target).text)
         parts = specialize(text, split_payloads=True, skip=skip, target=target).text
         if len(at_best) == 1 and at_best != ["generic"] and len(LINALG_OP.findall(parts)) > 1:
-            taken_apart += 1
-            raised = specialize(parts, emit="best", raise_=True, target=target, verify=True).text
-            assert len(LINALG_OP.findall(raised)) == 1, f"seed {seed}:\n{text}\n{parts}\n{raised}"
-    assert taken_apart >= CASES_PER_TEST // 6
+            yield text, parts, target
