@@ -35,7 +35,7 @@ class _Payloads:
             idiom.label = idiom.label or node.label
             return idiom
         read = self._op.operand_of(node) if node.op != INIT else None
-        key = read or (node.op, node.type, node.args, node.detail, node.position, node.literal, node.flags)
+        key = read or (node.op, node.type, node.args, node.detail, node.position, node.literal)
         return self._nodes.setdefault(key, node)
 
 
