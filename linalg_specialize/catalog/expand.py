@@ -88,21 +88,21 @@ def _payload(call: Call, release: int) -> Payload:
         for position, (name, value) in enumerate(zip(entry.formula.inputs, call.inputs))
     }
     leaves[OUTPUT] = Expr(INIT, element)
-    uncast_input, uncast_releases = entry.uncast
-
-    def build(term: Term) -> Expr:
-        if not term.args:
-            return leaves[term.name]
-        # The formula of linalg.elementwise has three inputs, and a kind may take fewer.
-        args = [build(arg) for arg in term.args if arg.args or arg.name in leaves]
-        if term.name not in ("cast", "ucast"):
-            return apply(call.kind if term.name == "kind" else term.name, args, release)
-        if term.args[0].name == uncast_input and release in uncast_releases:
-            return args[0]
-        unsigned = term.name == "ucast" or (call.unsigned and release in entry.unsigned_cast)
-        return cast(args[0], element, release, unsigned=unsigned)
-
-    result = build(entry.formula.term)
+    result = _expression(entry.formula.term, leaves, call, release)
     if result.type != element:
         raise Refusal("element-type", f"it does not cast {result.type} to {element} in LLVM {release}")
     return Payload(tuple(value.type.element for value in call.inputs + call.outputs), (result,))
+
+
+def _expression(term: Term, leaves: dict[str, Expr], call: Call, release: int) -> Expr:
+    if not term.args:
+        return leaves[term.name]
+    # The formula of linalg.elementwise has three inputs, and a kind may take fewer.
+    args = [_expression(arg, leaves, call, release) for arg in term.args if arg.args or arg.name in leaves]
+    if term.name not in ("cast", "ucast"):
+        return apply(call.kind if term.name == "kind" else term.name, args, release)
+    uncast_input, uncast_releases = call.op.uncast
+    if term.args[0].name == uncast_input and release in uncast_releases:
+        return args[0]
+    unsigned = term.name == "ucast" or (call.unsigned and release in call.op.unsigned_cast)
+    return cast(args[0], call.outputs[0].type.element, release, unsigned=unsigned)

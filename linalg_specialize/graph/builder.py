@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..catalog.ops import OPS
@@ -20,8 +21,9 @@ from .scopes import Scopes
 
 _LINALG_OPS = frozenset(f"linalg.{name}".encode() for name in OPS)
 _CONSTANT = CONSTANT_OP.encode()
+_SOFTMAX = SOFTMAX_OP.encode()
 _CUSTOM_ENDS: dict[bytes, Callable[[Source, int], int | None]] = {
-    **dict.fromkeys([*_LINALG_OPS, SOFTMAX_OP.encode()], linalg_end),
+    **dict.fromkeys([*_LINALG_OPS, _SOFTMAX], linalg_end),
     **{name.encode(): simple_end for name in SIMPLE_OPS},
     _CONSTANT: constant_end,
 }
@@ -62,10 +64,20 @@ class _Frame:
 
 
 class Builder:
-    """Iterating gives the graphs. Each is complete when it comes, and need not be kept."""
+    """Iterating gives the graphs. Each is complete when it comes, and need not be kept.
 
-    def __init__(self, source: Source, release: int, split_marker: bytes = b"// -----") -> None:
+    `on_malformed` is given the site of each linalg op that cannot be read, and may raise its problem to stop there.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        release: int,
+        split_marker: bytes = b"// -----",
+        on_malformed: Callable[[Site], None] = lambda site: None,
+    ) -> None:
         self._source = source
+        self._on_malformed = on_malformed
         self._scanner = Scanner(source, split_marker)
         self.kernels = Kernels(source, self._scanner.aliases, release)
         self.file = Region(-1, None, None)
@@ -100,19 +112,24 @@ class Builder:
         return bool(self._graph.sites) and not self._has_early_use and not self._frames[-1].region.function
 
     def _op(self, found: re.Match[bytes]) -> None:
-        results = found["values"]
-        name_start, name_end = found.span("defining" if results else "name")
-        start = found.start("values") if results else name_start
-        written_name = found["defining"] or found["name"]
-        packs = _packs(results) if results else ()
+        packs: Packs = ()
+        if results := found["values"]:
+            written_name, packs = found["defining"], _packs(results)
+            start = found.start("values")
+        else:
+            written_name, start = found["name"], found.start("name")
+        name_end = found.end()
+        name_start = name_end - len(written_name)
         frame = self._frames[-1]
         if self._unentered:
             self._enter_regions()
-        if written_name in _KNOWN_OPS and (results or self._is_op_with_no_results(written_name, name_end)):
-            name, find_end = _KNOWN_OPS[written_name]
+        known = _KNOWN_OPS.get(written_name)
+        if known and (results or self._is_op_with_no_results(written_name, name_end)):
+            name, find_end = known
             end = find_end(self._source, name_end)
             block = frame.region.blocks[-1]
-            if end and self._known_op(frame, Site(name, start, name_start, end, block, frame.gap_start, packs)):
+            site = end and Site(self._source, name, start, name_start, end, block, frame.gap_start, packs)
+            if site and self._known_op(frame, site):
                 return
         if results or not written_name.startswith(b'"') or self._may_start_an_op(frame, start):
             self._unknown_op(frame, written_name, (start, name_end), packs)
@@ -147,6 +164,8 @@ class Builder:
     def _known_op(self, frame: _Frame, site: Site) -> bool:
         """Adds the site, and its op. A linalg op that cannot be read gets none, and must be scanned as a gap."""
         self._graph.sites.append(site)
+        if site.form or site.name == _SOFTMAX:
+            self._graph.linalg_sites.append(site)
         if not frame.holds_sites:
             frame.holds_sites = True
             self._open_holders += 1
@@ -169,6 +188,7 @@ class Builder:
             kernel, names = self.kernels.read_linalg(site)
         except Malformed as problem:
             site.problem = problem
+            self._on_malformed(site)
             return None
         site.kernel = kernel
         if kernel.step is None:
@@ -180,8 +200,10 @@ class Builder:
 
     def _pure_op(self, site: Site) -> Op:
         """It is not parsed until a rule asks. A constant's text can be huge, and holds no use."""
-        uses = () if site.name == _CONSTANT else uses_in(self._source, site.name_start, site.end)
-        return Op(site, None, tuple([self._variable(use.name, use.number) for use in uses]))
+        if site.name == _CONSTANT:
+            return Op(site, None, ())
+        uses = outside_strings(self._source, site.name_start, site.end, _USE)
+        return Op(site, None, tuple([self._variable(b"%" + use["suffix"], _number(use["number"])) for use in uses]))
 
     def _variable(self, name: bytes, number: int) -> Variable:
         variable = self._scopes.visible.get(name) or self._scopes.undefined(name)
@@ -280,6 +302,7 @@ class Builder:
             self._open_holders, self._has_early_use = 0, False
 
 
+@lru_cache(2**13)  # each function numbers its values anew
 def _packs(results: bytes) -> Packs:
     return tuple([(name, _number(count) if count else 1) for name, count in _RESULT.findall(results) if name])
 
@@ -288,10 +311,12 @@ def uses_in(source: Source, start: int, end: int) -> list[Use]:
     uses = []
     for found in outside_strings(source, start, end, _USE):
         suffix, digits = found.group("suffix", "number")
-        uses.append(Use(b"%" + suffix, _number(digits) if digits else 0, *found.span(), not digits))
+        uses.append(Use(b"%" + suffix, _number(digits), *found.span(), not digits))
     return uses
 
 
-def _number(digits: bytes) -> int:
+def _number(digits: bytes | None) -> int:
     """Far more digits than any result number has would make `int` fail."""
+    if not digits:
+        return 0
     return int(digits[-20:] if b"x" not in digits else digits, 16 if b"x" in digits else 10)

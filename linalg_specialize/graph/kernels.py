@@ -70,6 +70,9 @@ class Kernels:
         """A linalg op's kernel, in that op's own names."""
         return self._parsed_linalg(site, name_tokens(without_trivia(self._source, site.start, site.end)))
 
+    def forget_families(self) -> None:
+        self._families = {}
+
     def _holds_weights(self, site: Site) -> bool:
         is_long = site.end - site.start > _LONGEST_CONSTANT
         return is_long or self._source.data.find(b"dense_resource", site.start, site.end) >= 0
@@ -79,8 +82,7 @@ class Kernels:
         if self._anonymizer.size > CAPACITY:
             self._anonymizer = Anonymizer(self.aliases)
         key, values, site.aliases = self._anonymizer.take_apart(text, site.start)
-        site.value_names = b" ".join(values)
-        kernel = self._by_key.get(key) or self._by_key.get((key, *site.names))
+        kernel = self._by_key.get(key) or self._by_key.get((key, *values, *site.aliases))
         return kernel or self._new_kernel(site, text, key, is_structured=is_structured), values
 
     def _new_kernel(self, site: Site, text: bytes, key: tuple[Hashable, ...], *, is_structured: bool) -> Kernel:

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..catalog.entry import Form
 from ..catalog.ops import OPS
+from .op_text import value_names, without_trivia
 
 if TYPE_CHECKING:
-    from ..syntax.source import Malformed
+    from ..syntax.source import Malformed, Source
     from .kernel import Kernel, LinalgKernel
 
 Packs = tuple[tuple[bytes, int], ...]  # the names of an op's results, and how many each stands for
@@ -107,11 +108,12 @@ class Site:
 
     __slots__ = (
         *("aliases", "block", "end", "form", "gap_start", "is_changed", "kernel", "name", "name_start", "ops"),
-        *("original", "packs", "problem", "start", "value_names"),
+        *("original", "packs", "problem", "source", "start"),
     )
 
     def __init__(
         self,
+        source: Source,
         name: bytes,
         start: int,
         name_start: int,
@@ -120,6 +122,7 @@ class Site:
         gap_start: int,
         packs: Packs,
     ) -> None:
+        self.source = source
         self.name = name
         self.form: Form | None = _FORMS.get(name)  # of a structured op
         self.start = start
@@ -128,9 +131,7 @@ class Site:
         self.block = block
         self.gap_start = gap_start  # from here to `start` is the end of the unknown op before it, if there is one
         self.packs = packs
-        # The names in its text, once it has been read. A list of the values' would be a fifth of a graph's memory.
-        self.value_names = b""  # with spaces between them
-        self.aliases: Sequence[bytes] = ()
+        self.aliases: Sequence[bytes] = ()  # those in its text, once it has been read
         self.kernel: LinalgKernel | None = None  # of a linalg op
         self.problem: Malformed | None = None
         self.original: Op | None = None
@@ -139,7 +140,8 @@ class Site:
 
     @property
     def names(self) -> list[bytes]:
-        return [*self.value_names.split(), *self.aliases]
+        """The values and then the aliases in its text."""
+        return [*value_names(without_trivia(self.source, self.start, self.end)), *self.aliases]
 
 
 class Mention(NamedTuple):
@@ -197,6 +199,7 @@ class Graph:
 
     def __init__(self) -> None:
         self.sites: list[Site] = []
+        self.linalg_sites: list[Site] = []  # those of structured ops and of linalg.softmax
         self.gaps: list[Gap] = []
         self.regions: list[Region] = []
 

@@ -38,6 +38,10 @@ def without_trivia(source: Source, start: int, end: int) -> bytes:
     return b"".join([*kept, source.data[start:end]])
 
 
+def value_names(text: bytes) -> list[bytes]:
+    return _VALUE_NAMES.findall(text)
+
+
 class Anonymizer:
     """Takes the values out of a text, and then the aliases. Most texts are alike once their values are out."""
 

@@ -35,6 +35,7 @@ class NewOp(NamedTuple):
     kernel: AddedKernel
     operands: tuple[int, ...]  # places among the window's variables, and then the results of the new ops
     results: tuple[int | None, ...]  # for each result, the position of the old result that it takes over
+    is_helper: bool  # whether it only gives values to other new ops
 
 
 class Proved:
@@ -91,9 +92,9 @@ class Proved:
                 op_name(step), meaning, operands, style._replace(carried=carried), text, is_main=is_main
             )
             results = results_of(step)
-            ops.append(
-                NewOp(kernel, tuple(map(places.__getitem__, operands)), tuple(positions.get(r.name) for r in results))
-            )
+            taken_over = tuple([positions.get(result.name) for result in results])
+            is_helper = not is_main and set(taken_over) == {None}
+            ops.append(NewOp(kernel, tuple([places[name] for name in operands]), taken_over, is_helper))
             for result in results:
                 places[result.name] = len(places)
         return ops

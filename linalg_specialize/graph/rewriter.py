@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ..ir.reason import Refusal
 from ..options.choices import Options
 from ..steps import StructuredStep, with_values
+from .helpers import Helpers
 from .kernel import AddedKernel, LinalgKernel
 from .kernels import Kernels
 from .nodes import Op, Site, Variable, replace_operand
@@ -16,7 +17,7 @@ from .proofs import Attempt, Proved, Replacement, Rule, attempt
 from .window import Window
 
 # Past this many steps in its attempts the memo starts anew, which bounds memory.
-CAPACITY = 2**11
+CAPACITY = 2**10
 
 
 class Proposal(NamedTuple):
@@ -39,8 +40,12 @@ class Rewriter:
         self.kernels = kernels
         self.options = options
         self.history = History()
+        self.helpers = Helpers()
         self._attempts: dict[Hashable, Attempt] = {}
         self._size = 0
+
+    def start_graph(self) -> None:
+        self.history, self.helpers = History(), Helpers()
 
     def propose(self, rule: Rule, ops: Sequence[Op]) -> Proposal:
         """Tries a rule on some ops, of which it may replace the last. Windows with equal keys share one proof."""
@@ -49,6 +54,7 @@ class Rewriter:
         if outcome is None:
             if self._size > CAPACITY:
                 self._attempts, self._size = {}, 0
+                self.kernels.forget_families()  # the attempts on their first ops are gone
             outcome = self._attempts[rule, window.key] = self._attempt(rule, window)
             self._size += len(ops)
         return Proposal(window, outcome)
@@ -71,12 +77,20 @@ class Rewriter:
         old, proved = proposal.window.last, proposal.attempt.proved
         assert proved
         variables, site, new_ops = list(proposal.window.variables), old.site, []
-        for kernel, operands, positions in proved.new_ops:
-            op = Op(site, kernel, tuple(map(variables.__getitem__, operands)))
+        for kernel, places, positions, is_helper in proved.new_ops:
+            operands = tuple([variables[place] for place in places])
+            # A linalg op with several users is harder to raise, so it is shared only afterwards.
+            may_share = is_helper and not (kernel.is_linalg and self.options.raise_)
+            if may_share and (twin := self.helpers.earlier_twin(site, kernel, operands)):
+                variables += twin.results
+                continue
+            op = Op(site, kernel, operands)
             for position in positions:
                 result = Variable(b"") if position is None else old.results[position]
                 result.definer = op
                 op.results += (result,)
+            if op.results and not op.results[0].name and not kernel.is_main:
+                self.helpers.add(op)
             variables += op.results
             new_ops.append(op)
         for position, place in proved.forwarded.items():
@@ -87,18 +101,12 @@ class Rewriter:
         self._erase(old)
         return new_ops
 
-    def share_added_ops(self, sites: Sequence[Site]) -> None:
-        """Of helper ops in one block that print alike and have the same operands, the first serves for all."""
-        first_ops: dict[Hashable, Op] = {}
-        for op in helper_ops(sites):
-            kernel, site = op.kernel, op.site
-            assert isinstance(kernel, AddedKernel)
-            aliases = map(site.aliases.__getitem__, kernel.text.alias_slots)
-            first = first_ops.setdefault((site.block, kernel.text.shape, *op.operands, *aliases), op)
-            if first is not op:
-                for result, shared in zip(op.results, first.results):
-                    _move_uses(result, shared)
-                self._erase(op)
+    def merge_twins(self) -> None:
+        """Helpers may still be alike if they were not added in the order of the text, or their operands changed."""
+        for op, first in self.helpers.repeats():
+            for result, shared in zip(op.results, first.results):
+                _move_uses(result, shared)
+            self._erase(op)
 
     def may_erase(self, op: Op) -> bool:
         """Once its results have lost their last use. The user's own ops go only under --raise."""
@@ -118,16 +126,6 @@ class Rewriter:
                     continue
                 if not any(result.uses for result in definer.results) and self.may_erase(definer):
                     pending.append(definer)
-
-
-def helper_ops(sites: Sequence[Site]) -> list[Op]:
-    """The added ops whose results only other added ops can use, as they have no name in the user's text."""
-    added = (op for site in sites if site.is_changed for op in site.ops)
-    return [op for op in added if op.results and not op.results[0].name and not _is_main(op)]
-
-
-def _is_main(op: Op) -> bool:
-    return isinstance(op.kernel, AddedKernel) and op.kernel.is_main
 
 
 def writes_memory(op: Op) -> bool:

@@ -23,7 +23,7 @@ class Template:
         # Each hole is a position in the list that `fill` makes.
         holes = []
         self.has_local_names = False
-        self.alias_slots: list[int] = []
+        self._alias_slots: list[int] = []
         for found in outside_strings(Source(text, ""), 0, len(text), _HOLE):
             start, end = found.span()
             if found[0].startswith(local):
@@ -34,8 +34,8 @@ class Template:
             elif not found["alias"]:
                 hole = operand_count + 1
             elif found[0] in aliases:
-                hole = operand_count + 2 + len(self.alias_slots)
-                self.alias_slots.append(aliases.index(found[0]))
+                hole = operand_count + 2 + len(self._alias_slots)
+                self._alias_slots.append(aliases.index(found[0]))
             else:
                 continue
             holes.append(hole)
@@ -45,6 +45,9 @@ class Template:
         self._in_order_of_holes = itemgetter(*holes) if holes else lambda _: ()
         self.shape = b"%r %b" % (holes, self._format)  # equal for templates that print alike
 
+    def aliases_used(self, aliases: Sequence[bytes]) -> tuple[bytes, ...]:
+        return tuple([aliases[slot] for slot in self._alias_slots]) if self._alias_slots else ()
+
     def fill(self, operands: Iterable[bytes], local_prefix: bytes, next_line: bytes, aliases: Sequence[bytes]) -> bytes:
-        fillers = [*operands, local_prefix, next_line, *map(aliases.__getitem__, self.alias_slots)]
+        fillers = [*operands, local_prefix, next_line, *self.aliases_used(aliases)]
         return self._format % self._in_order_of_holes(fillers)

@@ -9,7 +9,7 @@ from ..graph.kernel import LinalgKernel
 from ..graph.kernels import Kernels
 from ..graph.nodes import Graph, Op, Site
 from ..graph.proofs import Attempt
-from ..graph.rewriter import History, Rewriter, helper_ops
+from ..graph.rewriter import History, Rewriter
 from ..ir.reason import Reason
 from ..options.choices import Options
 from ..steps import DimStep, EmptyStep, FlatReshapeStep, ReshapeStep
@@ -38,25 +38,26 @@ class Pipeline:
 
     def run(self, graph: Graph) -> Outcome:
         options, rewriter = self._options, self._rewriter
-        rewriter.history, self._stays = History(), {}
+        rewriter.start_graph()
+        self._stays = {}
         near_softmaxes: dict[Site, Attempt] = {}
-        chosen = [site.original for site in graph.sites if site.original and is_chosen(site, options)]
+        chosen = [site.original for site in graph.linalg_sites if site.original and is_chosen(site, options)]
         for op in chosen:
             if len(op.results) < 2:
                 self._rewrite_alone(op)
         several = self._rewrite_with_several_results([op for op in reversed(chosen) if len(op.results) > 1])
-        self._read_through_reshapes(graph)
+        self._read_through_reshapes()
         while options.raise_ and options.emit != "generic":
             from .raising import Raiser  # most runs never raise, and start-up counts
 
             near_softmaxes = Raiser(rewriter).run(graph)
             # Raising may have taken the last use of a result.
             remaining = self._rewrite_with_several_results(several)
-            self._read_through_reshapes(graph)
+            self._read_through_reshapes()
             if remaining == several:
                 break
             several = remaining
-        rewriter.share_added_ops(graph.sites)
+        rewriter.merge_twins()
         return Outcome(rewriter.history, self._stays, near_softmaxes)
 
     def _rewrite_with_several_results(self, ops: list[Op]) -> list[Op]:
@@ -94,10 +95,10 @@ class Pipeline:
         definers = dict.fromkeys(operand.definer for user in users for operand in user.operands)
         return [op for op in definers if op and isinstance(self._rewriter.kernels.of(op).step, kind)]
 
-    def _read_through_reshapes(self, graph: Graph) -> None:
+    def _read_through_reshapes(self) -> None:
         """Drops each added reshape that undoes another."""
-        for op in helper_ops(graph.sites):
-            if op.is_erased or not (op.kernel and isinstance(op.kernel.step, ReshapeStep)):
+        for op in self._rewriter.helpers:
+            if not (op.kernel and isinstance(op.kernel.step, ReshapeStep)):
                 continue
             first = op.operands[0].definer
             if first and self._is_reshape(first) and first.precedes(op):

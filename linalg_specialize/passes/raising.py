@@ -190,7 +190,7 @@ def _linalg_ops_saved(proposals: Sequence[Proposal]) -> int:
 
     for window, attempt in proposals:
         assert attempt.proved
-        for kernel, operands, _ in attempt.proved.new_ops:
+        for kernel, operands, *_ in attempt.proved.new_ops:
             written += kernel.is_linalg
             still_needed.update(window.variables[place] for place in operands if place < len(window.variables))
     # Removing an op may leave others unused, also by way of the `tensor.dim` and `tensor.empty` behind an init.

@@ -19,6 +19,7 @@ from .splice import Edit, blank_end, blank_start, whole_line
 _FRESH_PREFIX = b"%ls"
 _LOCATION = re.compile(rb"%b(loc)%b\(" % (BLANK, BLANK))
 _NAME_CHARACTER = re.compile(rb"[\w$.-]")
+_CARRIAGE_RETURN, _LINE_FEED = b"\r\n"
 _spelling = attrgetter("spelling")
 _STEMS = {"collapse_shape": b"collapsed", "expand_shape": b"expanded", "constant": b"cst", "from_elements": b"shape"}
 
@@ -70,15 +71,14 @@ class Editor:
     def _new_text(self, site: Site, prefix: bytes) -> Edit:
         source = self._source
         next_line = self._next_line(site)
-        comments = bytearray()
-        for start, end in comments_in(source, site.start, site.end) if self._keeps_comments else ():
-            comments += source.data[start:end] + next_line
+        spans = comments_in(source, site.start, site.end) if self._keeps_comments else ()
+        comments = b"".join([source.data[start:end] + next_line for start, end in spans]) if spans else b""
         location, location_end = self._location(site) if len(site.ops) != 1 else (b"", site.end)
         if site.ops:
             ops = (location + next_line).join([_op_text(op, prefix, next_line) for op in site.ops])
-            return Edit(site.start, site.end, self._kept_apart(bytes(comments) + ops, site.end))
+            return Edit(site.start, site.end, self._kept_apart(comments + ops, site.end))
         if comments:
-            return Edit(site.start, location_end, bytes(comments))
+            return Edit(site.start, location_end, comments)
         span = whole_line(source, site.start, location_end) or (site.start, blank_end(source, location_end))
         return Edit(*span, b"")
 
@@ -118,9 +118,10 @@ class Editor:
     def _next_line(self, site: Site) -> bytes:
         """The line end and the indentation before the op, or just a line end if it does not start its line."""
         data, start = self._source.data, blank_start(self._source, site.start)
-        if data[max(start - 1, 0) : start] != b"\n":
+        if not start or data[start - 1] != _LINE_FEED:
             return self._newline
-        return data[start - (2 if data[max(start - 2, 0) : start] == b"\r\n" else 1) : site.start]
+        is_crlf = start > 1 and data[start - 2] == _CARRIAGE_RETURN
+        return data[start - (2 if is_crlf else 1) : site.start]
 
     @cached_property
     def _newline(self) -> bytes:

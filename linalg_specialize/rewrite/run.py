@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from ..graph.builder import Builder
-from ..graph.nodes import Graph
+from ..graph.nodes import Graph, Site
 from ..options.choices import Options
 from ..passes.pipeline import Outcome, Pipeline, is_chosen
 from ..report import Diagnostic, OpReport, Report
@@ -46,7 +46,7 @@ class Run:
         self._splicer = Splicer(source, write, edits, removals)
         self._editor = Editor(source, keeps_comments=not options.strip_comments)
         reasons = Reasons(options)
-        self._builder = Builder(source, options.input_release, options.split_marker)
+        self._builder = Builder(source, options.input_release, options.split_marker, self._refuse_if_chosen)
         self._warner = Warnings(source, self._builder.kernels.aliases, options, reasons)
         self._reporter = Entries(source, options, reasons) if with_report or take_entry else None
         self._entries: list[OpReport] = []
@@ -69,7 +69,6 @@ class Run:
             migration = self._migration() if options.retarget else None
             pipeline = Pipeline(source, self._builder.kernels, options)
             for graph in self._builder:
-                self._require_well_formed(graph)
                 self._write(graph, pipeline.run(graph), migration)
                 graph.release()
             for edit in migration.last_edits() if migration else ():
@@ -83,11 +82,10 @@ class Run:
         warnings = [Diagnostic(source.path, *source.locate(offset), text) for offset, text in sorted(self._warnings)]
         return Report(source.path, options.target, tuple(self._entries), tuple(warnings))
 
-    def _require_well_formed(self, graph: Graph) -> None:
+    def _refuse_if_chosen(self, site: Site) -> None:
         """A malformed op that the options do not ask for only gets a warning."""
-        for site in graph.sites:
-            if site.problem and is_chosen(site, self._options) and not self._options.keep_going:
-                raise site.problem
+        if site.problem and is_chosen(site, self._options) and not self._options.keep_going:
+            raise site.problem
 
     def _migration(self) -> Migration:
         from .migration import Migration  # most runs do not retarget, and start-up counts
@@ -111,12 +109,11 @@ class Run:
         self._count(graph, outcome)
 
     def _count(self, graph: Graph, outcome: Outcome) -> None:
-        for site in graph.sites:
-            if is_reported(site, outcome, self._options):
-                self.read_count += 1
-                if site.is_changed:
-                    self.rewritten_count += 1
-                    self._successors.add_replaced(site)
+        replaced = [site for site in graph.linalg_sites if site.is_changed]
+        kept = [site for site in graph.linalg_sites if not site.is_changed]
+        self.read_count += len(replaced) + sum(is_reported(site, outcome, self._options) for site in kept)
+        self.rewritten_count += len(replaced)
+        self._successors.add_replaced(replaced)
 
     def _count_respelled(self, respellings: list[Respelling]) -> None:
         for each in respellings:

@@ -26,7 +26,7 @@ class Splicer:
         self._log = log
         self._copied = 0
         self._removals = iter(removals)
-        self._next_removal: Edit | None = None
+        self._next_removal = next(self._removals, None)
         self.changed = False
 
     def replace(self, edit: Edit) -> None:
@@ -38,11 +38,8 @@ class Splicer:
         self._copy_until(self._source.size)
 
     def _remove_before(self, offset: int) -> None:
-        while removal := self._next_removal or next(self._removals, None):
-            if removal.end > offset:
-                self._next_removal = removal
-                return
-            self._next_removal = None
+        while (removal := self._next_removal) and removal.end <= offset:
+            self._next_removal = next(self._removals, None)
             if removal.end > self._copied:
                 self._make(removal._replace(start=max(removal.start, self._copied)))
 

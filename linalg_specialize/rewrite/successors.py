@@ -26,12 +26,14 @@ class Successors:
     def add_renamed(self, name: str, offset: int, successor: str) -> None:
         self._by_name[self._part(offset), encode(name)] = encode(successor)
 
-    def add_replaced(self, site: Site) -> None:
-        """The first op that got another name speaks for all. The same name says that they were only respelled."""
-        key = (self._part(site.start), site.name)
-        if self._by_name.get(key, site.name) == site.name:
-            main = main_op(site)
-            self._by_name[key] = encode(main.kernel.name if main and main.kernel else REMOVED)
+    def add_replaced(self, sites: list[Site]) -> None:
+        """The sites of one graph. The first op that got another name speaks for all that had its name."""
+        part = self._part(sites[0].start) if sites else 0
+        for site in sites:
+            key = (part, site.name)
+            if self._by_name.get(key, site.name) == site.name:
+                main = main_op(site)
+                self._by_name[key] = encode(main.kernel.name if main and main.kernel else REMOVED)
 
     def of(self, name: str, offset: int) -> str | None:
         successor = self._by_name.get((self._part(offset), encode(name)))

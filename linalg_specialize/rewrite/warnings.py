@@ -43,7 +43,7 @@ class Warnings:
         self._said: set[str] = set()
 
     def of(self, graph: Graph, outcome: Outcome) -> Iterator[Warning]:
-        for site in graph.sites:
+        for site in graph.linalg_sites:
             kernel = site.kernel
             if site.problem:
                 yield site.problem.offset, f"{site.problem.message}; the op stays"

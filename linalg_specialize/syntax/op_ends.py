@@ -17,7 +17,7 @@ def _plain_group(opener: bytes, closer: bytes, depth: int = 3) -> bytes:
     """Brackets with no comment and no long string within. The parser checks that those of other kinds match."""
     text = rb'[^%b%b"/]{0,4096}+' % (opener, closer)
     inner = rb'"[^"\\\n]{0,64}+"' + (b"|" + _plain_group(opener, closer, depth - 1) if depth > 1 else b"")
-    return rb"%b%b(?>(?:(?:%b)%b){0,256})%b" % (opener, text, inner, text, closer)
+    return rb"%b%b(?>%b|(?:(?:%b)%b){1,256}%b)" % (opener, text, closer, inner, text, closer)
 
 
 _BRACES = _plain_group(rb"\{", rb"\}")

@@ -28,7 +28,8 @@ _FRAGMENTS[b"RESULT"] = rb"%b(?:%b:%b%b)?" % (tokens.VALUE, tokens.BLANK, tokens
 # Each repetition is bounded, so that the loop gets to release pages even within a huge constant.
 _NEXT_STOP = re.compile(
     rb"""
-    (?: [\s\d$&'*+,.:;<=>?\\`|~-]{1,4096}+                  # marks and numbers
+    \s{0,4096}+
+    (?: [\s\d$&'*+,.:;<=>?\\`|~-] [\s\d,:]{0,4096}+         # marks and numbers
       | (?!%(UNDOTTED)b) [a-zA-Z_][\w$]*+ (?!\.)            # keywords and types: into, f32
       | \( %(FLAT)b \) | \[ %(FLAT)b \]                     # brackets with nothing of note: (d0, d1)
       | %(SYMBOL)b
@@ -63,11 +64,7 @@ class Scanner:
         self.offset = source.start
         self._split_marker = split_marker
         self._open: list[int] = []
-
-    @property
-    def is_between_ops(self) -> bool:
-        """Whether an op can start here: it cannot within round or square brackets."""
-        return not self._open or self.source.data[self._open[-1]] == ord("{")
+        self._is_between_ops = True  # no op can start within round or square brackets
 
     @property
     def is_in_parentheses(self) -> bool:
@@ -93,13 +90,13 @@ class Scanner:
 
     def _stop(self, found: re.Match[bytes]) -> Stop | None:
         match found.lastgroup:
-            case "equals" if found["defining"] and self.is_between_ops:
+            case "equals" if found["defining"] and self._is_between_ops:
                 return "op"
             case "equals" | "values":
                 return "values"
-            case "name" if self.is_between_ops:
+            case "name" if self._is_between_ops:
                 return "op"
-            case "label" if self.is_between_ops:
+            case "label" if self._is_between_ops:
                 return "label"
             case "comment" if not self._open and found["comment"].startswith(self._split_marker):
                 return "divide"
@@ -113,11 +110,13 @@ class Scanner:
             self._open.append(at)
             if len(self._open) > MAX_FILE_NESTING:
                 raise too_deep(at, MAX_FILE_NESTING)
-            return "open" if char == ord("{") else None
+            self._is_between_ops = char == ord("{")
+            return "open" if self._is_between_ops else None
         if char in b")]}":
             opener = self._open.pop() if self._open else None
             if opener is None or CLOSERS[source.data[opener]] != char:
                 raise mismatched(source, opener, at)
+            self._is_between_ops = not self._open or source.data[self._open[-1]] == ord("{")
             return "close" if char == ord("}") else None
         if char == ord('"'):
             self.offset = skip_string(source, at)

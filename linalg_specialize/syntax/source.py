@@ -94,12 +94,16 @@ class Source:
             yield start, end
 
     def find(self, needle: bytes, start: int, end: int) -> int:
-        for low, high in self.windows(start, end):
+        while True:
+            high = min(start + WINDOW, end)
             # Finding one byte is many times faster than finding several, and most of a large file is weights.
-            first = self.data.find(needle[:1], low, high)
+            first = self.data.find(needle[:1], start, high)
             if first >= 0 and (found := self.data.find(needle, first, min(high + len(needle) - 1, end))) >= 0:
                 return found
-        return -1
+            if high == end:
+                return -1
+            start = high
+            self.reached(start)
 
     def pieces(self, start: int, end: int) -> Iterator[bytes]:
         for low, high in self.windows(start, end):

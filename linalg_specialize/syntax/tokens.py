@@ -4,7 +4,8 @@ No group is possessive, here or elsewhere: Python before 3.11.5 matches those wr
 """
 
 COMMENT = rb"//[^\r\n]*+"
-BLANK = rb"\s*+(?>(?:%b\s*+)*)" % COMMENT  # what may stand between two tokens
+# What may stand between two tokens. Looking for a `/` first spares setting up the repetition.
+BLANK = rb"\s*+(?>(?!/)|(?:%b\s*+)*)" % COMMENT
 
 WORD = rb"[a-zA-Z_][\w$.]*+"  # linalg.generic, ins, f32
 WORD_START = rb"(?<![\w$.%#!@^-])"  # for searches, which may begin within a token
