@@ -126,16 +126,15 @@ def _has_payload_of(op: StructuredOp, entry: OpDef) -> bool:
 
 def _reads(op: StructuredOp, factor: Expr) -> list[Operand]:
     """The operand of a factor, then its zero point if it has one."""
-    while factor.op in CONVERSIONS:
-        factor = factor.args[0]
-    parts = [op.operand_of(factor)] if not factor.args else [each for part in factor.args for each in _leaf(op, part)]
+    factor = _without_casts(factor)
+    parts = [op.operand_of(_without_casts(part)) for part in factor.args or [factor]]
     return [part for part in parts if part] if all(parts) and len(parts) <= 2 else []
 
 
-def _leaf(op: StructuredOp, node: Expr) -> list[Operand | None]:
+def _without_casts(node: Expr) -> Expr:
     while node.op in CONVERSIONS:
         node = node.args[0]
-    return [op.operand_of(node)]
+    return node
 
 
 def _role(op: StructuredOp, operand: Operand) -> Role | None:
@@ -146,7 +145,7 @@ def _role(op: StructuredOp, operand: Operand) -> Role | None:
         factors = index.coefficients
         if factors is None or any(factor < 1 for factor in factors.values()):
             return None
-        long = {loop: factor for loop, factor in factors.items() if op.extents(loop) - {None} != {1}}
+        long = {loop: factor for loop, factor in factors.items() if not _runs_once(op, loop)}
         if not long and (extent == 1 or index.loop is not None):
             continue
         if list(long.values()) == [1] and (index.loop is not None or _covers(op, min(long), extent)):
@@ -160,9 +159,13 @@ def _role(op: StructuredOp, operand: Operand) -> Role | None:
         stride, dilation = (1 if loop is None else long[loop] for loop in (position, offset))
         windows.append(Window(axis, position, offset, stride, dilation))
     role = Role(operand.value, axes, tuple(windows))
-    mentions = sum(len(index.loops & role.loops) for index in operand.map.results)
+    repeats_a_loop = sum(len(index.loops & role.loops) for index in operand.map.results) != len(role.loops)
     is_slice = bool(windows) and not any(operand.map.results[window.axis].terms for window in windows)
-    return role if mentions == len(role.loops) and not is_slice and operand.value.type.kind != "scalar" else None
+    return None if repeats_a_loop or is_slice or operand.value.type.kind == "scalar" else role
+
+
+def _runs_once(op: StructuredOp, loop: int) -> bool:
+    return op.extents(loop) - {None} == {1}
 
 
 def _covers(op: StructuredOp, loop: int, extent: int | None) -> bool:
@@ -171,7 +174,7 @@ def _covers(op: StructuredOp, loop: int, extent: int | None) -> bool:
 
 def _pooling_window(op: StructuredOp, image: Operand) -> Role | None:
     """The input that spans the summed loops, if there is one in their order. On tensors, a new one can stand in."""
-    summed = [loop for loop in op.reduction_loops if op.extents(loop) - {None} != {1}]
+    summed = [loop for loop in op.reduction_loops if not _runs_once(op, loop)]
     for operand in op.ins:
         role = _role(op, operand) if operand != image else None
         if role and not role.windows and role.loops == set(summed):
@@ -180,6 +183,8 @@ def _pooling_window(op: StructuredOp, image: Operand) -> Role | None:
 
 
 class _Search:
+    """Finds the layouts of an op whose operands have been given their roles."""
+
     def __init__(self, op: StructuredOp, roles: Sequence[Role], scalars: tuple[Value, ...]) -> None:
         self._op = op
         self._roles = roles
@@ -202,8 +207,9 @@ class _Search:
             for placed in permutations(windows, len(self._windows)):
                 own_windows = dict(zip(placed, self._windows))
                 for slots in self._assignments(operands, own_windows):
-                    for ordered in self._ordered(slots) if self._is_natural(entry, windows, slots) else ():
-                        yield self._layout(entry, operands, maps, ordered, own_windows)
+                    if self._is_natural(entry, windows, slots):
+                        for ordered in self._ordered(slots):
+                            yield self._layout(entry, operands, maps, ordered, own_windows)
 
     def _assignments(self, operands: Sequence[Sequence[Axis]], placed: Mapping[Axis, Window]) -> Iterator[Slots]:
         """The loops of a window have their slots. Each other loop may take any slot that indexes the same operands."""

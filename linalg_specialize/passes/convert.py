@@ -24,7 +24,8 @@ def _unit_loops_dropped(plan: Plan, op: StructuredOp) -> Results | None:
 
 
 def _regrouped(plan: Plan, op: StructuredOp) -> Results | None:
-    if len(op.outputs) > 1 or not op.yields[0].args or not any(each.is_init() for each in op.yields[0].args):
+    accumulates = any(argument.is_init() for argument in op.yields[0].args)
+    if len(op.outputs) > 1 or not accumulates:
         return None
     from .regroup import regrouped  # only an op that accumulates needs it, and start-up counts
 

@@ -27,10 +27,10 @@ class Raiser:
         self._near_softmaxes: dict[Site, Attempt] = {}
         self._queue: deque[Op] = deque()
         self._blocked: dict[Op, None] = {}  # ops that might be raised once some value has fewer uses
-        self._shared_in_vain: set[Op] = set()
+        self._tried_for_all_users: set[Op] = set()  # in this round
 
     def run(self, graph: Graph) -> dict[Site, Attempt]:
-        """Returns the chains that are nearly a softmax, by their last op."""
+        """Raises until nothing changes. Returns the chains that are nearly a softmax, by their last op."""
         ops = [op for site in graph.sites if site.form or site.is_changed for op in site.ops]
         # Folding first could leave a softmax that reads its input through maps, which linalg.softmax cannot.
         for op in ops:
@@ -38,7 +38,7 @@ class Raiser:
                 self._softmax(op)
         self._queue += ops
         while self._queue:
-            self._shared_in_vain.clear()
+            self._tried_for_all_users.clear()
             has_changed = False
             while self._queue:
                 op = self._queue.popleft()
@@ -91,6 +91,7 @@ class Raiser:
                 continue
             producer = self.traits(path[0])
             is_read_once = position not in traits.repeats
+            # An elementwise op can become part of a cast, of a sum of products, or of a compare-and-select idiom.
             may_vanish = traits.kind in ("move", "reduction") or traits.last_op == "arith.select"
             is_worth_a_try = {
                 "move": True,
@@ -111,7 +112,7 @@ class Raiser:
         return None
 
     def _choices(self, paths: Sequence[Path]) -> Iterator[tuple[Op, ...]]:
-        """All producers with the cheap ones before them, then all by themselves, then each alone."""
+        """The sets of producers to fold, largest first: all with their own cheap producers, all, and each alone."""
         if not paths:
             return
         deep = list(paths)
@@ -133,9 +134,9 @@ class Raiser:
 
     def _fold_into_all(self, producer: Op) -> bool:
         """A cheap producer with several consumers goes away if each of them can take it."""
-        if self.traits(producer).kind not in _CHEAP or producer in self._shared_in_vain:
+        if self.traits(producer).kind not in _CHEAP or producer in self._tried_for_all_users:
             return False
-        self._shared_in_vain.add(producer)
+        self._tried_for_all_users.add(producer)
         paths: dict[Op, set[Op]] = {}
         pending: list[Path] = [(producer,)]
         for path in pending:
@@ -161,23 +162,24 @@ class Raiser:
             if not proposal.window.last.is_erased:
                 new_ops = self._rewriter.commit(proposal)
                 self._queue += new_ops
-                self._queue += _consumers(new_ops[-1], self)
+                self._queue += self._consumers(new_ops[-1])
         return True
+
+    def _consumers(self, op: Op) -> list[Op]:
+        """The ops that use its results, also through unit reshapes."""
+        users = _later_users(op)
+        for user in users:
+            if self.traits(user).kind == "unit reshape":
+                users += _later_users(user)
+        return users
+
+
+def _later_users(op: Op) -> list[Op]:
+    return [user for result in op.results for user in result.uses if isinstance(user, Op) and op.precedes(user)]
 
 
 def _serves_only(path: Path, consumer: Op) -> bool:
     return all(op.results[0].uses.keys() == {user} for op, user in zip(path, [*path[1:], consumer]))
-
-
-def _consumers(op: Op, raiser: Raiser) -> list[Op]:
-    """The ops that use its results, also through unit reshapes."""
-    users = [op]
-    for each in users:
-        if each is op or raiser.traits(each).kind == "unit reshape":
-            users += [
-                user for result in each.results for user in result.uses if isinstance(user, Op) and each.precedes(user)
-            ]
-    return users[1:]
 
 
 def _linalg_ops_saved(proposals: Sequence[Proposal]) -> int:

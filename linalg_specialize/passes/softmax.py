@@ -29,49 +29,64 @@ _AFTER_EXP = frozenset({"arith.divf", "arith.addf", *CONVERSIONS})
 _BEFORE_EXP = frozenset({"arith.subf", *MAXIMA, *CONVERSIONS})
 _ALL_STEPS = _AFTER_EXP | _BEFORE_EXP | {"math.exp"}
 
+TraitsOf = Callable[[Op], Traits]
 
-def softmax_chain(last: Op, traits_of: Callable[[Op], Traits]) -> list[Op] | None:
+
+def softmax_chain(last: Op, traits_of: TraitsOf) -> list[Op] | None:
     """The ops from a maximum along rows to `last`, in order, if an exponential lies between."""
     if traits_of(last).kind != "elementwise" or traits_of(last).last_op not in _LAST_OPS:
         return None
-
-    def producers(op: Op) -> list[Op]:
-        definers = (op.operands[position].definer for position in traits_of(op).reads)
-        return [each for each in definers if each and each.precedes(op) and traits_of(each).kind != "other"]
-
-    def nearest(start: Op, is_wanted: Callable[[Traits], bool], passable: frozenset[str]) -> Op | None:
-        queue = [start]
-        for op in queue:
-            traits = traits_of(op)
-            if is_wanted(traits):
-                return op
-            is_sum_or_step = traits.kind == "reduction" or "arith.addf" not in traits.scalar_ops
-            if len(queue) < _MOST_OPS and (op is start or (traits.scalar_ops <= passable and is_sum_or_step)):
-                queue += [each for each in producers(op) if each not in queue]
-        return None
-
-    exponential = nearest(last, lambda traits: "math.exp" in traits.scalar_ops, _AFTER_EXP)
-    peak = exponential and nearest(exponential, _is_maximum, _BEFORE_EXP)
+    exponential = _nearest(last, traits_of, _has_exponential, passable=_AFTER_EXP)
+    peak = exponential and _nearest(exponential, traits_of, _is_maximum, passable=_BEFORE_EXP)
     if not peak:
         return None
-    inputs = _views_of_the_input(peak, traits_of)
-    chain, reached = [last], 0
+    views = _views_of_the_input(peak, traits_of)
+    chain = [last]
     for op in chain:
-        for position in traits_of(op).reads:
-            operand = op.operands[position]
-            if operand in inputs:
-                reached = max(reached, inputs.index(operand))
-            elif (definer := operand.definer) in producers(op) and definer and definer not in chain:
-                chain += [definer] if traits_of(definer).scalar_ops <= _ALL_STEPS and len(chain) < _MOST_OPS else []
-    chain += [each.definer for each in inputs[:reached] if each.definer]
+        for operand, producer in _producers(op, traits_of):
+            is_step = operand not in views and traits_of(producer).scalar_ops <= _ALL_STEPS
+            if is_step and producer not in chain and len(chain) < _MOST_OPS:
+                chain.append(producer)
+    # Where the steps read different views of the input, the ops between those views belong to the chain.
+    read = {op.operands[position] for op in chain for position in traits_of(op).reads}
+    earliest = max((depth for depth, view in enumerate(views) if view in read), default=0)
+    chain += [view.definer for view in views[:earliest] if view.definer]
     return sorted(chain, key=lambda op: op.position)
+
+
+def _producers(op: Op, traits_of: TraitsOf) -> Iterator[tuple[Variable, Op]]:
+    """Each value whose elements an op reads, with its definer, where raising knows that one."""
+    for position in traits_of(op).reads:
+        operand = op.operands[position]
+        if operand.definer and operand.definer.precedes(op) and traits_of(operand.definer).kind != "other":
+            yield operand, operand.definer
+
+
+def _nearest(
+    start: Op, traits_of: TraitsOf, is_wanted: Callable[[Traits], bool], passable: frozenset[str]
+) -> Op | None:
+    """Searches backwards, through ops that compute nothing but `passable` scalar ops."""
+    queue = [start]
+    for op in queue:
+        traits = traits_of(op)
+        if is_wanted(traits):
+            return op
+        adds_outside_a_sum = traits.kind != "reduction" and "arith.addf" in traits.scalar_ops
+        may_pass = op is start or (traits.scalar_ops <= passable and not adds_outside_a_sum)
+        if may_pass and len(queue) < _MOST_OPS:
+            queue += [producer for _, producer in _producers(op, traits_of) if producer not in queue]
+    return None
+
+
+def _has_exponential(traits: Traits) -> bool:
+    return "math.exp" in traits.scalar_ops
 
 
 def _is_maximum(traits: Traits) -> bool:
     return traits.kind == "reduction" and not traits.scalar_ops.isdisjoint(MAXIMA)
 
 
-def _views_of_the_input(peak: Op, traits_of: Callable[[Op], Traits]) -> list[Variable]:
+def _views_of_the_input(peak: Op, traits_of: TraitsOf) -> list[Variable]:
     """What the maximum reads, then what that is a reshape or a move of, and so on."""
     views = [peak.operands[position] for position in traits_of(peak).reads if position != traits_of(peak).init][:1]
     user = peak
@@ -84,7 +99,7 @@ def _views_of_the_input(peak: Op, traits_of: Callable[[Op], Traits]) -> list[Var
     return views
 
 
-def writes_over_its_chain(chain: list[Op], traits_of: Callable[[Op], Traits]) -> bool:
+def writes_over_its_chain(chain: list[Op], traits_of: TraitsOf) -> bool:
     """Whether the init of the last op is a result of the chain, or takes its sizes from one."""
     init = traits_of(chain[-1]).init
     assert init is not None
@@ -103,7 +118,7 @@ def raise_softmax(view: View, options: Options) -> Iterator[Replacement]:
 
 
 def raise_softmax_with_new_init(view: View, options: Options) -> Iterator[Replacement]:
-    """The old init would keep some of the chain alive."""
+    """For a chain whose own init would keep some of its ops alive."""
     return _softmaxes(view, options, with_new_init=not options.one_to_one)
 
 

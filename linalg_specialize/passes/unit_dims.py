@@ -6,7 +6,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container
 from itertools import pairwise
 
-from ..ir.affine import AffineMap, dim, positions
+from ..ir.affine import AffineExpr, AffineMap, dim, positions
 from ..ir.payload import Value
 from ..ir.reason import Refusal
 from ..ir.structured import PARALLEL, Operand, StructuredOp
@@ -18,25 +18,29 @@ def index_inputs_by_loops(op: StructuredOp) -> StructuredOp:
     """Reads the inputs' unit axes with the unit loops of the output, where the axes' order allows it."""
     written = [result.loop for result in op.maps[-1].results]
     units = [loop for loop in written if loop is not None and op.extents(loop) == {1}]
-
-    def aligned(operand: Operand) -> Operand:
-        results = list(operand.map.results)
-        for axis in operand.unit_axes:
-            taken = [result.loop for result in results]
-            before, after = (
-                [written.index(x) for x in side if x is not None and x in written]
-                for side in (taken[:axis], taken[axis:])
-            )
-            gap = written[max(before, default=-1) + 1 : min(after, default=len(written))]
-            free = [loop for loop in gap if loop in units and not any(loop in result.loops for result in results)]
-            across = written[axis] if len(results) == len(written) else None
-            if loop_choices := [loop for loop in free if loop is not None and across in (None, loop)]:
-                results[axis] = dim(loop_choices[0])
-        return Operand(operand.value, operand.map._replace(results=tuple(results)))
-
     if not units or not any(operand.unit_axes for operand in op.ins):
         return op
-    return op.with_operands([*map(aligned, op.ins), *op.outs])
+    return op.with_operands([*(_aligned(operand, written, units) for operand in op.ins), *op.outs])
+
+
+def _aligned(operand: Operand, written: list[int | None], units: list[int]) -> Operand:
+    """`written` has the loop of each axis of the output, and `units` those of them that run once."""
+    indices = list(operand.map.results)
+
+    def places_in_output(some: list[AffineExpr]) -> list[int]:
+        return [written.index(index.loop) for index in some if index.loop is not None and index.loop in written]
+
+    for axis in operand.unit_axes:
+        # The loop must lie between those of the axes on either side, or the operand would count as transposed.
+        start = max(places_in_output(indices[:axis]), default=-1) + 1
+        stop = min(places_in_output(indices[axis:]), default=len(written))
+        taken = {loop for index in indices for loop in index.loops}
+        free = [loop for loop in units if loop in written[start:stop] and loop not in taken]
+        if len(indices) == len(written) and written[axis] is not None:
+            free = [loop for loop in free if loop == written[axis]]
+        if free:
+            indices[axis] = dim(free[0])
+    return Operand(operand.value, operand.map._replace(results=tuple(indices)))
 
 
 def index_all_by_loops(op: StructuredOp) -> StructuredOp:
@@ -85,9 +89,9 @@ def with_unit_axes_collapsed(
 
 def with_unit_axes_of(plan: Plan, value: Value, model: Value) -> Value | None:
     """The value with axes of extent 1 just where the model has them. None if their other axes differ in number."""
-    units, wanted = ([axis for axis, extent in enumerate(each.type.shape) if extent == 1] for each in (value, model))
     if value.type.rank == model.type.rank:
         return value
+    units, wanted = ([axis for axis, extent in enumerate(each.type.shape) if extent == 1] for each in (value, model))
     if value.type.rank - len(units) != model.type.rank - len(wanted):
         return None
     if units:
