@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from copy import copy
 
 from ..ir.payload import INIT, Expr, transform
 from ..ir.structured import StructuredOp
@@ -36,7 +37,10 @@ class _Payloads:
             return idiom
         read = self._op.operand_of(node) if node.op != INIT else None
         key = read or (node.op, node.type, node.args, node.detail, node.position, node.literal)
-        return self._nodes.setdefault(key, node)
+        shared = self._nodes.setdefault(key, copy(node) if node.flags else node)
+        if shared.flags != node.flags:
+            shared.flags = ""  # it stands for both ops, and neither may gain a flag
+        return shared
 
 
 def apply_idioms(op: StructuredOp, fastmath: frozenset[str]) -> StructuredOp:

@@ -56,8 +56,7 @@ def extracts_as_inputs(op: StructuredOp) -> StructuredOp:
 def hoist_invariants(plan: Plan, op: StructuredOp) -> StructuredOp:
     """Computes once, before the op, what every iteration computes alike.
 
-    An op that can trap stays, because the loops may run no iteration at all. Flags are dropped, as one node may
-    stand for two that differ in them.
+    An op that can trap stays, because the loops may run no iteration at all.
     """
 
     def as_scalar(node: Expr) -> Expr | None:
@@ -66,10 +65,8 @@ def hoist_invariants(plan: Plan, op: StructuredOp) -> StructuredOp:
 
     def hoist(node: Expr) -> Expr:
         args = list(filter(None, map(as_scalar, node.args)))
-        if node.op == CONSTANT:
-            return captured(plan.scalar(node))
-        if args and len(args) == len(node.args) and node.op not in MAY_TRAP:
-            return captured(plan.scalar(Expr(node.op, node.type, args, detail=node.detail, label=node.label)))
+        if node.op == CONSTANT or (args and len(args) == len(node.args) and node.op not in MAY_TRAP):
+            return captured(plan.scalar(node.with_args(args)))
         return node
 
     yields = transform(op.yields, hoist)
