@@ -30,6 +30,8 @@ OPEN_DIALECTS = ("scf.", "affine.", "linalg.", "tensor.", "memref.")
 SCRIPT_DIALECTS = ("transform.", "pdl.")
 
 MODULE_OPS = ("module", "builtin.module")
+FUNC_OPS = ("func", "func.func")
+ASSERT_OP = "cf.assert"
 RETURN_OPS = ("return", "func.return")
 
 # Its region takes no second op.

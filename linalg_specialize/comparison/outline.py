@@ -5,11 +5,12 @@ Known ops on tensors and scalars are left out. They count only through the value
 
 from __future__ import annotations
 
+import hashlib
 import re
 from collections.abc import Hashable, Iterable
 from typing import Literal, NamedTuple
 
-from ..catalog.other_ops import CONSTANT_OP, PACK_OPS, RETURN_OPS
+from ..catalog.other_ops import ASSERT_OP, CONSTANT_OP, MASK_OP, PACK_OPS, RETURN_OPS
 from ..catalog.packs import pack_name
 from ..catalog.releases import RELEASES
 from ..graph.builder import uses_in
@@ -17,27 +18,51 @@ from ..graph.functions import function_name
 from ..graph.nodes import Block, Gap, Op, Region, Site, Variable
 from ..graph.rewriter import writes_memory
 from ..syntax.skipping import Lexeme, skip_trivia, skip_value
-from ..syntax.tokens import BLANK
+from ..syntax.source import decode
+from ..syntax.tokens import BLANK, SYMBOL
 from .program import Program, plain_name
-from .words import next_token, spelled
+from .words import next_token, spelled, words
+
+RESOURCES = "{-#"  # stands among the symbols for all of a file's resources
 
 _EQUALS = re.compile(rb"%b=%b" % (BLANK, BLANK))
+_SYMBOL = re.compile(SYMBOL)
+# The two op forms of a return differ only in these.
+_RETURN_MARKS = (b"(", b")", b":", b"->")
 
-Kind = Literal["word", "use", "results", "argument", "write", "enter", "label", "leave"]
+Kind = Literal["word", "use", "results", "argument", "write", "guard", "enter", "label", "leave"]
 
 
 class Item(NamedTuple):
+    """A guard follows the condition of an assertion: what comes after it may not be reached."""
+
     kind: Kind
     offset: int
     text: bytes = b""  # two items match if their kinds and texts do
     subject: Variable | Op | Block | None = None
-    may_bind: bool = False  # a use may instead name an argument of the region that follows
+    may_bind: bool = False  # a use of a name that is not yet defined, by an op that has a region
 
 
 class Function(NamedTuple):
     name: str
     gap: Gap
     body: Region
+    scope: int  # the item that entered the region around it
+    part: int  # of a split file
+
+
+class _Origin(NamedTuple):
+    """What defines a value that no known op computes, in terms that are the same for both texts."""
+
+    definer: Hashable  # the positions of some items, or the words of weights
+    number: int = 0  # among the values that it defines
+
+
+class _OpenRegion(NamedTuple):
+    end: int
+    entered_at: int
+    # For each name, the last op of this region that mentioned it, and the items where it did.
+    mentions: dict[bytes, tuple[Gap, list[int]]]
 
 
 class Outline:
@@ -47,22 +72,31 @@ class Outline:
         self.program = program
         self.entry = (function.body if function else program.file).blocks[0]
         self.items: list[Item] = []
-        self.ops: dict[Block, list[Op]] = {}
-        self.effects_before: dict[Op, int] = {}
-        # A value that no known op defines is known by the item that does, and its place among that item's values.
-        self.origins: dict[Variable, tuple[int, int]] = {}
-        self.functions: dict[Hashable, Function] = {}
-        self.symbols: set[bytes] = set()
-        self._regions: list[tuple[Region, int]] = []  # the open ones, each with the item that entered it
+        self.ops: dict[Block, list[Op]] = {}  # the known ones
+        self.positions: dict[Op, int] = {}  # how many items come before each
+        self.functions: list[Function] = []
+        self.symbols: dict[str, int] = {}  # those that it mentions, each with the first offset
+        self._origins: dict[Variable, _Origin] = {}
+        self._regions = [_OpenRegion(-1, -1, {})]
         self._block_numbers: dict[tuple[int, bytes], int] = {}
-        self._last_uses: dict[bytes, int] = {}
+        self._same_block: dict[Block, Block] = {}
+        self._last_results: list[bytes] = []
         self._is_returning = False
         self._is_outside_functions = function is None
-        self._same_block: dict[Block, Block] = {}
         if function:
             self._read_function(function.body)
         else:
             self._read(program.source.start, program.source.size)
+
+    def identity(self, variable: Variable) -> Hashable:
+        """Equal in both outlines for values that unknown ops define alike, and for weights that are written alike."""
+        origin = self._origins.get(variable) or self._origins.get(variable.head) or _Origin(variable.name)
+        return origin.definer, origin.number + variable.number
+
+    def defines(self, variable: object) -> bool:
+        if not isinstance(variable, Variable):
+            return False
+        return variable.definer is not None or variable in self._origins or variable.head in self._origins
 
     def _read_function(self, body: Region) -> None:
         start, arguments = body.start + 1, list(body.arguments)
@@ -70,7 +104,7 @@ class Outline:
             start = entry.end
             arguments += [variable for _, variable in entry.arguments]
             self._same_block[entry] = body.blocks[0]
-        self.origins.update({variable: (-1, position) for position, variable in enumerate(arguments)})
+        self._origins.update({variable: _Origin(-1, number) for number, variable in enumerate(arguments)})
         self._read(start, body.end - 1)
 
     def _entry_label(self, region: Region) -> Block | None:
@@ -93,16 +127,35 @@ class Outline:
     def _known_op(self, site: Site) -> int:
         op = site.original
         assert op
-        is_read = op.kernel or site.name == CONSTANT_OP.encode() or self.program.kernels.of(op).step
-        if not is_read:
-            return self._unread_op(site, op)
-        self.ops.setdefault(self._block_of(site), []).append(op)
-        self.effects_before[op] = len(self.items)
-        if writes_memory(op):
-            self.items.append(Item("write", site.name_start, b"a linalg op on memrefs", op))
+        if self.program.kernels.of(op).step:
+            self._followed_op(site, op)
+        elif site.name == CONSTANT_OP.encode():
+            self._weights(site, op)
+        else:
+            self._unread_op(site, op)
         return site.end
 
-    def _unread_op(self, site: Site, op: Op) -> int:
+    def _followed_op(self, site: Site, op: Op) -> None:
+        self.ops.setdefault(self._block_of(site), []).append(op)
+        self.positions[op] = len(self.items)
+        if writes_memory(op):
+            self.items.append(Item("write", site.name_start, subject=op))
+        # A mask yields the results of its op, with no terminator to say so.
+        if (owner := site.block.region.owner) and plain_name(owner) == MASK_OP:
+            self.items += [Item("use", site.name_start, subject=result) for result in op.results]
+
+    def _weights(self, site: Site, op: Op) -> None:
+        """A constant that is not read is known by the words of its value."""
+        name, *value = words(self.program, site.name_start, site.end)
+        if name.startswith(b'"') and b"value" in value and b"}" in value:
+            last_brace = len(value) - 1 - value[::-1].index(b"}")
+            value = value[value.index(b"value") + len(["value", "="]) : last_brace]
+        for word in value:
+            self._note_symbols(word, site.name_start)
+        digest = hashlib.sha256(b" ".join(value)).digest()
+        self._origins.update({result: _Origin(digest, number) for number, result in enumerate(op.results)})
+
+    def _unread_op(self, site: Site, op: Op) -> None:
         self._results(op.results, site.start)
         uses = uses_in(self.program.source, site.name_start, site.end)
         operands, offset = {use.start: operand for use, operand in zip(uses, op.operands)}, site.name_start
@@ -112,48 +165,49 @@ class Outline:
             else:
                 self._words(token)
             offset = token.end
-        return site.end
 
     def _unknown_op(self, gap: Gap) -> int:
         program = self.program
-        body = program.body(gap) if program.is_function(gap) or program.is_outermost_module(gap) else None
-        if body and program.is_function(gap):
+        if body := program.function_body(gap):
             name = function_name(program.source, gap) or ""
-            key: tuple[Hashable, ...] = (name, self._scope)
-            while key in self.functions:
-                key += ("again",)
-            self.functions[key] = Function(name, gap, body)
-        elif body:
+            self.functions.append(Function(name, gap, body, self._regions[-1].entered_at, program.part_of(gap)))
+            return program.end_of(gap, body)
+        if program.is_outermost_module(gap) and (body := program.body(gap)):
             entry = self._entry_label(body)
             self._same_block.update(dict.fromkeys(body.blocks, self.entry))
             self._read(entry.end if entry else body.start + 1, body.end - 1)
-        if body:
             return program.end_of(gap, body)
         self._results(gap.packs, gap.start)
-        # The types of a return are those of the signature, in whichever op form.
-        self._is_returning = plain_name(gap) in RETURN_OPS
+        self._note_hidden_results(gap)
+        self._is_returning = plain_name(gap) in RETURN_OPS and len(self._regions) == 1
         name_start = gap.name_end - len(gap.name)
         self.items.append(Item("word", name_start, b"return" if self._is_returning else _newest_name(gap)))
         return gap.name_end
 
-    @property
-    def _scope(self) -> int:
-        return self._regions[-1][1] if self._regions else -1
-
     def _results(self, heads: Iterable[Variable], offset: int) -> None:
         count = 0
         for head in heads:
-            self.origins[head] = (len(self.items), count)
+            self._origins[head] = _Origin(len(self.items), count)
             count += head.pack_size
         if count:
-            self.items.append(Item("results", offset, b"%d result(s)" % count))
+            self.items.append(Item("results", offset, b"%d" % count))
+
+    def _note_hidden_results(self, gap: Gap) -> None:
+        """In `%r = affine.for %r = max ...`, the graph takes the second `%r` for a result, which hides the first."""
+        names = [head.name for head in gap.packs]
+        if b"." not in gap.name:
+            hidden = [number for number, name in enumerate(self._last_results) if name in names]
+            self.items += [Item("results", gap.start, b"hides %d" % number) for number in hidden]
+        self._last_results = names
 
     def _enter(self, region: Region) -> int:
-        # Each name that it may bind is known by where that name was last mentioned.
+        # Each name that it may bind is known by where the op before it mentions that name.
+        mentions = self._regions[-1].mentions
         for variable in region.arguments:
-            self.origins[variable] = (len(self.items), self._last_uses.get(variable.name, -1))
-        self._regions.append((region, len(self.items)))
-        self.items.append(Item("enter", region.start, b"{", region.blocks[0]))
+            positions = mentions[variable.name][1] if variable.name in mentions else [variable.name]
+            self._origins[variable] = _Origin((len(self.items), *positions))
+        self._regions.append(_OpenRegion(region.end, len(self.items), {}))
+        self.items.append(Item("enter", region.start, subject=region.blocks[0]))
         entry = self._entry_label(region)
         if entry and not entry.arguments:
             self._same_block[entry] = region.blocks[0]
@@ -166,47 +220,60 @@ class Outline:
         arguments, offset = dict(block.arguments), token.end
         while part := next_token(self.program, offset, block.end):
             if part.start in arguments:
-                self.origins[arguments[part.start]] = (len(self.items), 0)
-                self.items.append(Item("argument", part.start, b"an argument"))
+                self._origins[arguments[part.start]] = _Origin(len(self.items))
+                self.items.append(Item("argument", part.start))
             else:
                 self._words(part)
             offset = part.end
         return block.end
 
     def _block_name(self, token: Lexeme) -> bytes:
-        return b"^%d" % self._block_numbers.setdefault((self._scope, token.text), len(self._block_numbers))
+        key = (self._regions[-1].entered_at, token.text)
+        return b"^%d" % self._block_numbers.setdefault(key, len(self._block_numbers))
 
     def _token(self, token: Lexeme) -> int:
-        source = self.program.source
-        if self._regions and token.end == self._regions[-1][0].end:
+        if token.end == self._regions[-1].end:
             self._regions.pop()
             self._is_returning = False
-            self.items.append(Item("leave", token.start, b"}"))
+            self.items.append(Item("leave", token.start))
         elif token.start in self.program.mentions:
             self._use(token, *self.program.mentions[token.start])
         elif token.kind == "block":
             self.items.append(Item("word", token.start, self._block_name(token)))
-        elif (
-            token.kind == "sigil"
-            and self._is_outside_functions
-            and not self._regions
-            and (equals := _EQUALS.match(source.data, token.end))
-        ):
-            return skip_value(source, equals.end())  # the definition of an alias
-        elif not self._is_returning:
+        elif end := self._end_of_alias_definition(token):
+            return end
+        else:
             self._words(token)
         return token.end
 
+    def _end_of_alias_definition(self, token: Lexeme) -> int | None:
+        if token.kind != "sigil" or not self._is_outside_functions or len(self._regions) > 1:
+            return None
+        equals = _EQUALS.match(self.program.source.data, token.end)
+        return skip_value(self.program.source, equals.end()) if equals else None
+
     def _use(self, token: Lexeme, variable: Variable, gap: Gap) -> None:
-        is_defined = variable.definer is not None or (variable.head in self.origins and variable.head not in gap.packs)
-        is_defined |= variable in self.origins and variable not in gap.packs
-        self._last_uses[token.text] = len(self.items)
-        self.items.append(Item("use", token.start, subject=variable, may_bind=not is_defined and bool(gap.regions)))
+        mentions = self._regions[-1].mentions
+        if token.text not in mentions or mentions[token.text][0] is not gap:
+            mentions[token.text] = (gap, [])
+        mentions[token.text][1].append(len(self.items))
+        is_visible = self.defines(variable) and variable.head not in gap.packs
+        self.items.append(Item("use", token.start, subject=variable, may_bind=not is_visible and bool(gap.regions)))
+        if plain_name(gap) == ASSERT_OP:
+            self.items.append(Item("guard", token.start))
 
     def _words(self, token: Lexeme) -> None:
         for word in spelled(self.program, token):
-            self.items.append(Item("word", token.start, word))
-            self.symbols.update([word[1:].strip(b'"')] if word.startswith(b"@") else [])
+            if not (self._is_returning and word in _RETURN_MARKS):
+                self.items.append(Item("word", token.start, word))
+                self._note_symbols(word, token.start)
+
+    def _note_symbols(self, word: bytes, offset: int) -> None:
+        """A symbol may also stand within a dialect's attribute."""
+        if b"dense_resource" in word:
+            self.symbols.setdefault(RESOURCES, offset)
+        for symbol in _SYMBOL.findall(word) if b"@" in word else ():
+            self.symbols.setdefault(decode(symbol[1:]).strip('"'), offset)
 
     def _block_of(self, site: Site) -> Block:
         """An entry block is one block whether or not it has a label, and so are a file and its outermost module."""

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
+
 from ..catalog.other_ops import MODULE_OPS, is_function
 from ..graph.builder import Builder
 from ..graph.nodes import Block, Gap, Region, Site, Variable
 from ..syntax.map_block import read_map_block
 from ..syntax.op_ends import quoted_end
-from ..syntax.skipping import skip_trivia
+from ..syntax.skipping import skip_trivia, tokens_in
 from ..syntax.source import Malformed, Source, decode
 from ..syntax.tree import start_of
 
@@ -43,10 +45,12 @@ class Program:
         for site in (site for graph in graphs for site in graph.sites if not site.original):
             if site.kernel and site.kernel.written.block_quirk == "init argument":
                 self._skip_init_argument(site)
-        self._modules: dict[Block, list[Gap]] = {}
+        self._top_level: dict[Block, list[Gap]] = {block: [] for block in self.file.blocks}
         for gap in self.gaps.values():
-            if gap.block.region is self.file and plain_name(gap) in MODULE_OPS:
-                self._modules.setdefault(gap.block, []).append(gap)
+            if gap.block.region is self.file:
+                self._top_level[gap.block].append(gap)
+        # A split marker starts a new part.
+        self._part_starts = [block.start for block in self.file.blocks]
 
     def _skip_init_argument(self, site: Site) -> None:
         """A linalg.map that does not read its init is the same op, with or without an argument for that."""
@@ -58,10 +62,18 @@ class Program:
 
     def is_outermost_module(self, gap: Gap) -> bool:
         """MLIR implies such a module where the text has none."""
-        return self._modules.get(gap.block) == [gap]
+        return plain_name(gap) in MODULE_OPS and self._top_level.get(gap.block) == [gap]
 
-    def is_function(self, gap: Gap) -> bool:
-        return is_function(plain_name(gap)) and not gap.block.region.function and self.body(gap) is not None
+    @property
+    def has_parts(self) -> bool:
+        return len(self._part_starts) > 1
+
+    def part_of(self, gap: Gap) -> int:
+        return bisect_right(self._part_starts, gap.start)
+
+    def function_body(self, gap: Gap) -> Region | None:
+        """None unless it defines a function, and stands in none."""
+        return self.body(gap) if is_function(plain_name(gap)) and not gap.block.region.function else None
 
     def body(self, gap: Gap) -> Region | None:
         """The region of a function or a module. A declaration has none."""
@@ -69,9 +81,10 @@ class Program:
             region = next((region for region in gap.regions if region.is_in_parentheses), None)
             is_empty = region and skip_trivia(self.source, region.start + 1) == region.end - 1
             return None if is_empty and plain_name(gap) not in MODULE_OPS else region
-        for region in gap.regions:
-            before = self.source.data[max(gap.name_end, region.start - 256) : region.start]
-            if not region.is_in_parentheses and not before.rstrip().endswith(b"attributes"):
+        for region in (region for region in gap.regions if not region.is_in_parentheses):
+            tokens = [token.text for token in tokens_in(self.source, gap.name_end, region.start)]
+            is_in_a_type = tokens.count(b"<") > tokens.count(b">")
+            if not is_in_a_type and tokens[-1:] != [b"attributes"]:
                 return region
         return None
 

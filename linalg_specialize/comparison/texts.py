@@ -2,30 +2,28 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Hashable
 
 from ..errors import SpecializeError
 from ..options.choices import Options
-from ..syntax.skipping import outside_strings, tokens_in
-from ..syntax.source import Malformed, Source, decode
-from ..syntax.tokens import BLANK, WORD_START
-from .lockstep import Difference, Lockstep, Spot
-from .outline import Function, Outline
+from ..syntax.source import Malformed, Source
+from .difference import Difference, Spot
+from .lockstep import Prover, prove_equal, prove_rewritten
+from .outline import RESOURCES, Function, Outline
 from .program import Program
+from .signatures import signature
 from .verdicts import Comparison, Place, Verdict
-from .words import signature
 
 OUTPUT_NAME = "<output>"
 _OUR_BUG = "This is a bug in linalg-specialize, and nothing was written."
-_FUNCTION_TYPE = rb"%bfunction_type%b=" % (WORD_START, BLANK)
+_REST = None  # the key of all that is outside functions
 
 
 def compare_sources(first: Source, second: Source, options: Options) -> Comparison:
-    programs = [
-        Program(source, release, options.split_marker, keep_going=options.keep_going)
-        for source, release in ((first, options.input_release), (second, options.target))
-    ]
-    return _Comparer(programs[0], programs[1], options, by_name=False).comparison()
+    before = Program(first, options.input_release, options.split_marker, keep_going=options.keep_going)
+    after = Program(second, options.target, options.split_marker, keep_going=options.keep_going)
+    return _Comparer(before, after, options, prove_equal).comparison()
 
 
 def verify(source: Source, output: Source, options: Options) -> None:
@@ -50,64 +48,61 @@ def verify(source: Source, output: Source, options: Options) -> None:
 
 
 def _first_failure(original: Program, rewritten: Program, options: Options) -> Verdict | None:
-    verdicts = _Comparer(original, rewritten, options, by_name=True).comparison().verdicts
+    verdicts = _Comparer(original, rewritten, options, prove_rewritten).comparison().verdicts
     return next((verdict for verdict in verdicts if not verdict.proved), None)
 
 
 class _Comparer:
-    def __init__(self, first: Program, second: Program, options: Options, *, by_name: bool) -> None:
+    def __init__(self, first: Program, second: Program, options: Options, prover: Prover) -> None:
         self._programs = (first, second)
         self._options = options
-        self._by_name = by_name
-        self._symbols: dict[Hashable, set[bytes]] = {}  # those that each function mentions
+        self._prover = prover
+        self._verdicts: dict[Hashable, Verdict] = {}
+        self._users: dict[str, list[tuple[Hashable, Spot]]] = {}  # of each symbol, with its first mention
 
     def comparison(self) -> Comparison:
-        first, second = (self._outline(program, None) for program in self._programs)
-        verdicts = {
-            key: self._compare_functions(key, first.functions.get(key), second.functions.get(key))
-            for key in dict.fromkeys([*first.functions, *second.functions])
-        }
-        rest = self._verdict(None, first, second)
-        self._doubt_callers(verdicts, first, second, is_rest_proved=rest.proved)
-        has_rest = first.items or first.ops or not rest.proved
-        return Comparison(self._options.target, (*verdicts.values(), *([rest] if has_rest else [])))
+        rests = [_outline(program, None) for program in self._programs]
+        first, second = (self._by_key(rest.functions) for rest in rests)
+        for key in {**first, **second}:
+            self._verdicts[key] = self._compare_functions(key, first.get(key), second.get(key))
+        self._verdicts[_REST] = self._compare_outlines(_REST, None, *rests)
+        self._doubt_users()
+        if self._verdicts[_REST].proved and not rests[0].items and not rests[0].ops:
+            del self._verdicts[_REST]
+        return Comparison(self._options.target, tuple(self._verdicts.values()))
 
-    def _outline(self, program: Program, function: Function | None) -> Outline:
-        try:
-            return Outline(program, function)
-        except Malformed as problem:
-            raise program.source.error(problem) from None
+    def _by_key(self, functions: list[Function]) -> dict[Hashable, Function]:
+        """Functions pair up by name, within the same module and the same part of a split file."""
+        is_split = all(program.has_parts for program in self._programs)
+        repeats: Counter[Hashable] = Counter()
+        by_key: dict[Hashable, Function] = {}
+        for function in functions:
+            key = (function.name, function.scope, is_split and function.part)
+            repeats[key] += 1
+            by_key[key, repeats[key]] = function
+        return by_key
 
     def _compare_functions(self, key: Hashable, first: Function | None, second: Function | None) -> Verdict:
-        if not first or not second:
-            name = next(each.name for each in (first, second) if each)
-            spots = [
-                Spot(each.gap.start, f"@{name}") if each else Spot(None, "no such function") for each in (first, second)
-            ]
-            return self._unproved(name, f"the {'second' if first else 'first'} text lacks it", *spots)
-        signatures = [self._signature(*pair) for pair in zip(self._programs, (first, second))]
-        if signatures[0] != signatures[1]:
-            spots = [Spot(each.gap.start, _joined(types)) for each, types in zip((first, second), signatures)]
-            return self._unproved(first.name, "its signature has changed", *spots)
-        outlines = [self._outline(*pair) for pair in zip(self._programs, (first, second))]
-        self._symbols[key] = outlines[0].symbols
-        return self._verdict(first.name, *outlines)
+        absent = Spot(None, "no such function")
+        if first is None:
+            assert second
+            return self._unproved(second.name, "the first text lacks it", absent, Spot(second.gap.start))
+        if second is None:
+            return self._unproved(first.name, "the second text lacks it", Spot(first.gap.start), absent)
+        sides = list(zip(self._programs, (first, second)))
+        old, new = (Spot(function.gap.start, signature(program, function)) for program, function in sides)
+        if old.formula != new.formula:
+            return self._unproved(first.name, "its signature has changed", old, new)
+        return self._compare_outlines(key, first.name, *(_outline(*side) for side in sides))
 
-    def _signature(self, program: Program, function: Function) -> list[bytes]:
-        source, gap = program.source, function.gap
-        if gap.name.startswith(b'"'):
-            for region in (region for region in gap.regions if not region.is_in_parentheses):
-                for found in outside_strings(source, region.start, region.end, _FUNCTION_TYPE):
-                    return signature(program, found.end(), region.end)
-        openers = (token for token in tokens_in(source, gap.name_end, function.body.start) if token.text == b"(")
-        return signature(program, next((token.start for token in openers), gap.name_end), function.body.start)
-
-    def _verdict(self, name: str | None, first: Outline, second: Outline) -> Verdict:
+    def _compare_outlines(self, key: Hashable, name: str | None, first: Outline, second: Outline) -> Verdict:
+        for symbol, offset in first.symbols.items():
+            self._users.setdefault(symbol, []).append((key, Spot(offset)))
         try:
-            reordered = Lockstep(first, second, self._options.fastmath, by_name=self._by_name).prove()
+            is_reordered = self._prover(first, second, self._options.fastmath)
         except Difference as difference:
             return self._unproved(name, difference.message, *difference.spots)
-        return Verdict(name, proved=True, reordered=reordered)
+        return Verdict(name, proved=True, reordered=is_reordered)
 
     def _unproved(self, name: str | None, message: str, *spots: Spot) -> Verdict:
         places = []
@@ -116,23 +111,24 @@ class _Comparer:
             places.append(Place(program.source.path, line, column, formula))
         return Verdict(name, proved=False, message=message, places=tuple(places))
 
-    def _doubt_callers(
-        self, verdicts: dict[Hashable, Verdict], first: Outline, second: Outline, *, is_rest_proved: bool
-    ) -> None:
-        """A function is proved only if the functions and globals that it refers to are."""
-        users: dict[str, list[Hashable]] = {}
-        for key, symbols in self._symbols.items():
-            for symbol in symbols:
-                users.setdefault(decode(symbol), []).append(key)
-        doubted = [verdict.function for verdict in verdicts.values() if not verdict.proved]
-        if not is_rest_proved:
-            doubted += users.keys() - {verdict.function for verdict in verdicts.values()}
+    def _doubt_users(self) -> None:
+        """A function is proved only if the functions, globals and resources that it refers to are."""
+        functions = {verdict.function for verdict in self._verdicts.values()}
+        defined_outside = [symbol for symbol in self._users if symbol not in functions]
+        doubted = [verdict.function for verdict in self._verdicts.values() if not verdict.proved]
         for name in doubted:
-            for key in (key for key in users.get(name or "", ()) if verdicts[key].proved):
-                spots = [Spot(outline.functions[key].gap.start) for outline in (first, second)]
-                verdicts[key] = self._unproved(verdicts[key].function, f"it relies on @{name}, which is not", *spots)
-                doubted.append(verdicts[key].function)
+            for symbol in defined_outside if name is None else [name]:
+                for key, spot in self._users.get(symbol, ()):
+                    if (user := self._verdicts[key]).proved:
+                        what = "a resource" if symbol == RESOURCES else f"@{symbol}"
+                        self._verdicts[key] = self._unproved(
+                            user.function, f"it relies on {what}, which is not", spot, Spot()
+                        )
+                        doubted.append(user.function)
 
 
-def _joined(types: list[bytes]) -> str:
-    return decode(b"".join(types)).replace(",", ", ").replace("->", " -> ")
+def _outline(program: Program, function: Function | None) -> Outline:
+    try:
+        return Outline(program, function)
+    except Malformed as problem:
+        raise program.source.error(problem) from None

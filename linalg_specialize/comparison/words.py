@@ -57,23 +57,3 @@ def _definition(program: Program, name: bytes, offset: int) -> Iterator[bytes]:
         yield name
     else:
         yield from words(program, alias.start, alias.end)
-
-
-def signature(program: Program, start: int, end: int) -> list[bytes]:
-    """The types of `(%a: f32 {attribute}) -> (f32)`, which are those of `(f32) -> f32`."""
-    kept: list[bytes] = []
-    open_marks: list[bytes] = []
-    for word in words(program, start, end):
-        if word in (b")", b"]", b"}", b">") and open_marks:
-            opener = open_marks.pop()
-            if (opener == b"(" and not open_marks) or (opener == b"{" and b"<" not in open_marks):
-                continue
-        elif word in (b"(", b"[", b"{", b"<"):
-            open_marks.append(word)
-        elif not open_marks and word in (b"attributes", b",", b"}"):
-            break
-        is_attribute = b"{" in open_marks and b"<" not in open_marks[: open_marks.index(b"{")]
-        is_punctuation = open_marks == [b"("] and (word in (b"(", b":") or word.startswith(b"%"))
-        if not is_attribute and not is_punctuation:
-            kept.append(word)
-    return kept[:-1] if kept[-1:] == [b"->"] else kept

@@ -11,10 +11,14 @@ from .terms import Node, Term, Terms
 
 
 class Algebra:
-    """The `Language` of terms. Both sides of a proof share one."""
+    """The `Language` of terms. Both sides of a proof share one.
 
-    def __init__(self, fastmath: frozenset[str]) -> None:
+    With `has_flags_in_terms`, an op with flags counts as an op of another name, of which nothing is known.
+    """
+
+    def __init__(self, fastmath: frozenset[str], *, has_flags_in_terms: bool = False) -> None:
         self.fastmath = fastmath
+        self.has_flags_in_terms = has_flags_in_terms
         self.terms = Terms()
         self.reductions = Reductions(self.terms)
         self.original_ops: list[tuple[Expr, Node]] = []  # each scalar op of the original, and its value
@@ -25,6 +29,10 @@ class Algebra:
 
     def are_equal(self, first: Term, second: Term) -> bool:
         return first.equals(second)
+
+    def computed(self, op: Expr, arguments: Sequence[Term]) -> Term:
+        name = f"{op.op} {op.flags}" if op.flags and self.has_flags_in_terms else op.op
+        return self.build(name, op.type, arguments, op.detail)
 
     def build(self, op: str, type: str, arguments: Sequence[Term], detail: str = "") -> Term:
         """One scalar op, or what an axiom makes of it. Its flags are no part of the term, but a risk."""

@@ -111,7 +111,7 @@ def _scalar(side: Side, step: ScalarStep, tensor_of: Callable[[Value], Tensor]) 
     arguments = [tensor_of(argument.value).term for argument in expr.args if argument.value]
     if len(arguments) != len(expr.args) or not arguments:
         raise Refusal("payload", f"{expr} cannot stand outside a payload")
-    term = side.algebra.build(expr.op, expr.type, arguments, expr.detail)
+    term = side.algebra.computed(expr, arguments)
     if expr.op in MAY_TRAP:
         side.note_trap(term, [])
     side.note_flags(expr, arguments, term)

@@ -38,7 +38,7 @@ class Side:
         """Forgiven: a flag that is dropped, or that `--fastmath` names."""
         if self.is_original:
             self.algebra.original_ops.append((op, value.node))
-        if op.flags:
+        if op.flags and not self.algebra.has_flags_in_terms:
             written = self.algebra.terms.applied(op.op, op.type, arguments, op.detail).node
             flags = [flag for flag in op.single_flags if flag not in self.algebra.fastmath]
             self.risks += [flag_risk(flag, written, value.node) for flag in flags]

@@ -128,7 +128,7 @@ class _LoopNest:
     def _term(self, node: Expr, arguments: list[Term]) -> Term:
         algebra = self._side.algebra
         if arguments:
-            term = algebra.build(node.op, node.type, arguments, node.detail)
+            term = algebra.computed(node, arguments)
             term = as_softmax(algebra, term, self._loops) or term
             self._side.note_flags(node, arguments, term)
             return term

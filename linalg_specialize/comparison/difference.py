@@ -1,0 +1,19 @@
+"""Where a proof stops."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Spot(NamedTuple):
+    """A place in one of the two texts, and what stands there. Without an offset, that text has no such place."""
+
+    offset: int | None = None
+    formula: str = ""
+
+
+class Difference(Exception):
+    def __init__(self, message: str, first: Spot, second: Spot) -> None:
+        super().__init__(message)
+        self.message = message
+        self.spots = (first, second)

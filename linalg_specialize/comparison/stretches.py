@@ -1,0 +1,87 @@
+"""Matches two outlines item for item, and cuts them into the stretches that are proved one at a time."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+
+from ..graph.nodes import Block, Op
+from ..proof.extents import Equalities
+from ..syntax.source import decode
+from .difference import Difference, Spot
+from .outline import Item, Outline
+
+# How much of a line a message shows, around where it differs.
+_BYTES_BEFORE = 40
+_BYTES_AFTER = 60
+
+
+class Stretch:
+    """A block of each text, or the part of one between two guards.
+
+    The extents that its ops need to be equal are so within it, and in the stretches that it is `before`.
+    """
+
+    def __init__(self, blocks: tuple[Block, Block], before: Stretch | None, around: Stretch | None) -> None:
+        self.blocks = blocks
+        self.before = before  # the part of the block up to the last guard, or else the stretch around it
+        self.around = around
+        self.start = 0  # as positions among the items
+        self.end: int | None = None
+        self.checks: list[tuple[Item, Item]] = []  # the items that must have equal values or effects
+        self.equalities = Equalities()
+
+    def ops(self, outline: Outline, side: int) -> list[Op]:
+        """The known ops of one of the two texts."""
+        ops, position = outline.ops.get(self.blocks[side], []), outline.positions.__getitem__
+        end = len(ops) if self.end is None else bisect_left(ops, self.end, key=position)
+        return ops[bisect_left(ops, self.start, key=position) : end]
+
+
+def matched(first: Outline, second: Outline, *, cut_at_guards: bool) -> list[Stretch]:
+    """Raises a `Difference` unless the items match. Each stretch comes after the one that is `before` it."""
+    current = Stretch((first.entry, second.entry), None, None)
+    stretches = [current]
+    for position, (left, right) in enumerate(zip(first.items, second.items)):
+        if (left.kind, left.text) != (right.kind, right.text):
+            raise _mismatch(first, second, position)
+        if isinstance(left.subject, Block) and isinstance(right.subject, Block):
+            around = current if left.kind == "enter" else current.around
+            current = Stretch((left.subject, right.subject), around, around)
+            stretches.append(current)
+        elif left.kind == "guard" and cut_at_guards:
+            guarded = Stretch(current.blocks, current, current.around)
+            current.end = guarded.start = position + 1
+            current = guarded
+            stretches.append(current)
+        elif left.kind == "leave":
+            current = current.around or current
+        elif left.subject and not _are_bindings(first, left, second, right):
+            current.checks.append((left, right))
+    if len(first.items) != len(second.items):
+        raise _mismatch(first, second, min(len(first.items), len(second.items)))
+    return stretches
+
+
+def _are_bindings(first: Outline, left: Item, second: Outline, right: Item) -> bool:
+    """Whether both name an argument of a region, as `%i` does in `scf.for %i`.
+
+    A name that is defined nowhere can be nothing else, and the other text has the same syntax.
+    """
+    return left.may_bind and right.may_bind and not (first.defines(left.subject) and second.defines(right.subject))
+
+
+def _mismatch(first: Outline, second: Outline, position: int) -> Difference:
+    spots = (_text_at(outline, position) for outline in (first, second))
+    return Difference("unknown ops, and writes to memrefs, must match in text and order", *spots)
+
+
+def _text_at(outline: Outline, position: int) -> Spot:
+    """The line of an item, from a little before it. An alias may hide what differs, so then its meaning is added."""
+    if position == len(outline.items):
+        return Spot(None, "nothing more")
+    item, data = outline.items[position], outline.program.source.data
+    before = data[max(item.offset - _BYTES_BEFORE, 0) : item.offset].rpartition(b"\n")[2]
+    rest = data[item.offset : item.offset + _BYTES_AFTER].partition(b"\n")[0]
+    is_hidden = item.kind == "word" and rest.startswith((b"#", b"!")) and not rest.startswith(item.text[:_BYTES_AFTER])
+    note = b" (which holds %b)" % item.text[:_BYTES_AFTER] if is_hidden else b""
+    return Spot(item.offset, decode((before + rest).strip() + note))
