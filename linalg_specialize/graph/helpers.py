@@ -14,14 +14,17 @@ from .nodes import Op, Site, Variable
 
 class Helpers:
     def __init__(self) -> None:
-        self._ops: list[Op] = []
+        self._ops: dict[Op, None] = {}
         self._by_likeness: dict[Hashable, Op] = {}
 
     def __iter__(self) -> Iterator[Op]:
         return (op for op in self._ops if not op.is_erased)
 
+    def __contains__(self, op: Op) -> bool:
+        return op in self._ops
+
     def add(self, op: Op) -> None:
-        self._ops.append(op)
+        self._ops[op] = None
         self._by_likeness[_likeness_of(op)] = op
 
     def earlier_twin(self, site: Site, kernel: AddedKernel, operands: tuple[Variable, ...]) -> Op | None:

@@ -89,7 +89,7 @@ class Rewriter:
                 result = Variable(b"") if position is None else old.results[position]
                 result.definer = op
                 op.results += (result,)
-            if op.results and not op.results[0].name and not kernel.is_main:
+            if op.results and not op.results[0].name and (not kernel.is_main or old in self.helpers):
                 self.helpers.add(op)
             variables += op.results
             new_ops.append(op)

@@ -40,25 +40,35 @@ class Pipeline:
         options, rewriter = self._options, self._rewriter
         rewriter.start_graph()
         self._stays = {}
-        near_softmaxes: dict[Site, Attempt] = {}
         chosen = [site.original for site in graph.linalg_sites if site.original and is_chosen(site, options)]
         for op in chosen:
             if len(op.results) < 2:
                 self._rewrite_alone(op)
         several = self._rewrite_with_several_results([op for op in reversed(chosen) if len(op.results) > 1])
         self._read_through_reshapes()
-        while options.raise_ and options.emit != "generic":
-            from .raising import Raiser  # most runs never raise, and start-up counts
-
-            near_softmaxes = Raiser(rewriter).run(graph)
-            # Raising may have taken the last use of a result.
-            remaining = self._rewrite_with_several_results(several)
-            self._read_through_reshapes()
-            if remaining == several:
-                break
-            several = remaining
+        near_softmaxes = self._raise(graph, several) if options.raise_ and options.emit != "generic" else {}
         rewriter.merge_twins()
         return Outcome(rewriter.history, self._stays, near_softmaxes)
+
+    def _raise(self, graph: Graph, several: list[Op]) -> dict[Site, Attempt]:
+        """Raising and tidying each make work for the other, so they take turns. Returns the near softmaxes."""
+        from .raising import Raiser  # most runs never raise, and start-up counts
+
+        raiser = Raiser(self._rewriter)
+        raiser.raise_all(graph)
+        while True:
+            remaining = self._rewrite_with_several_results(several)  # raising may have taken a result's last use
+            rewired = self._read_through_reshapes()
+            if remaining != several:
+                several = remaining
+                raiser.raise_all(graph)
+            elif rewired:
+                raiser.revisit(rewired)
+            elif any(self._rewriter.helpers.repeats()):
+                self._rewriter.merge_twins()
+                raiser.revisit([])
+            else:
+                return raiser.near_softmaxes
 
     def _rewrite_with_several_results(self, ops: list[Op]) -> list[Op]:
         """Each rewrite may leave a result of another op unused, so it goes on until none helps. Returns the rest."""
@@ -95,8 +105,9 @@ class Pipeline:
         definers = dict.fromkeys(operand.definer for user in users for operand in user.operands)
         return [op for op in definers if op and isinstance(self._rewriter.kernels.of(op).step, kind)]
 
-    def _read_through_reshapes(self) -> None:
-        """Drops each added reshape that undoes another."""
+    def _read_through_reshapes(self) -> list[Op]:
+        """Drops each added reshape that undoes another. Returns the ops that used one."""
+        rewired = []
         for op in self._rewriter.helpers:
             if not (op.kernel and isinstance(op.kernel.step, ReshapeStep)):
                 continue
@@ -104,7 +115,9 @@ class Pipeline:
             if first and self._is_reshape(first) and first.precedes(op):
                 proposal = self._rewriter.propose(read_through, [first, op])
                 if proposal.attempt.proved:
+                    rewired += [user for user in op.results[0].uses if isinstance(user, Op)]
                     self._rewriter.commit(proposal)
+        return rewired
 
     def _is_reshape(self, op: Op) -> bool:
         """The name is asked first, as it saves parsing the user's other ops."""

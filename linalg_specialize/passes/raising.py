@@ -24,19 +24,29 @@ class Raiser:
     def __init__(self, rewriter: Rewriter) -> None:
         self._rewriter = rewriter
         self._traits: dict[Kernel, Traits] = {}
-        self._near_softmaxes: dict[Site, Attempt] = {}
+        self.near_softmaxes: dict[Site, Attempt] = {}  # by the last op of each chain
         self._queue: deque[Op] = deque()
         self._blocked: dict[Op, None] = {}  # ops that might be raised once some value has fewer uses
         self._tried_for_all_users: set[Op] = set()  # in this round
 
-    def run(self, graph: Graph) -> dict[Site, Attempt]:
-        """Raises until nothing changes. Returns the chains that are nearly a softmax, by their last op."""
+    def raise_all(self, graph: Graph) -> None:
+        self.near_softmaxes.clear()
         ops = [op for site in graph.sites if site.form or site.is_changed for op in site.ops]
         # Folding first could leave a softmax that reads its input through maps, which linalg.softmax cannot.
         for op in ops:
             if not op.is_erased:
                 self._softmax(op)
         self._queue += ops
+        self._work_off_queue()
+
+    def revisit(self, rewired: Sequence[Op]) -> None:
+        """After something else has changed the operands of these ops, or taken uses away from any value."""
+        for op in rewired:
+            self._queue += [op, *self._consumers(op)]
+        self._unblock()
+        self._work_off_queue()
+
+    def _work_off_queue(self) -> None:
         while self._queue:
             self._tried_for_all_users.clear()
             has_changed = False
@@ -44,9 +54,11 @@ class Raiser:
                 op = self._queue.popleft()
                 has_changed |= not op.is_erased and (self._softmax(op) or self._fold(op))
             if has_changed:
-                self._queue += self._blocked
-                self._blocked.clear()
-        return self._near_softmaxes
+                self._unblock()
+
+    def _unblock(self) -> None:
+        self._queue += self._blocked
+        self._blocked.clear()
 
     def traits(self, op: Op) -> Traits:
         is_of_interest = op.kernel or op.site.name.endswith(b"_shape")
@@ -61,10 +73,10 @@ class Raiser:
             return False
         rule = raise_softmax_with_new_init if writes_over_its_chain(chain, self.traits) else raise_softmax
         proposal = self._rewriter.propose(rule, chain)
-        self._near_softmaxes[op.site] = proposal.attempt
+        self.near_softmaxes[op.site] = proposal.attempt
         if not self._commit_if_fewer([proposal]):
             return False
-        del self._near_softmaxes[op.site]
+        del self.near_softmaxes[op.site]
         return True
 
     def _fold(self, consumer: Op) -> bool:

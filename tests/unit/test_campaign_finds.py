@@ -13,3 +13,27 @@ def test_an_op_that_is_hoisted_for_a_twin_without_flags_has_none():
     output = specialize(text, verify=True).text
     assert "linalg.select" in output
     assert "nsw" not in output
+
+
+def test_a_producer_is_folded_once_a_reshape_that_used_it_has_gone():
+    text = program(
+        "x: tensor<1x?xi32>; y: tensor<?xi32>; e: tensor<?x1xi32>; w: tensor<3x?x?xi32>; c: tensor<3x?xi32>",
+        "t = e[i, j] <- x[j, i]",
+        "%flat = tensor.collapse_shape %t [[0, 1]] : tensor<?x1xi32> into tensor<?xi32>",
+        "spread = w[i, j, k] <- y[k]",
+        "r = c[i, j] <- addi(out, muli(flat[K], spread[i, j, K]))",
+    )
+    output = specialize(text, raise_=True, verify=True).text
+    assert "%t" not in output
+    assert specialize(output, raise_=True).text == output
+
+
+def test_added_ops_that_raising_made_alike_are_shared():
+    text = program(
+        "x e: tensor<4xf32>; m: tensor<f32>",
+        "spread = e[i] <- m[()]",
+        "r = e[i] <- exp(subf(x[i], spread[i]))",
+        "q = e[i] <- log(subf(x[i], spread[i]))",
+    )
+    output = specialize(text, emit="best", split_payloads=True, raise_=True, verify=True).text
+    assert output.count("= linalg.") == 3
