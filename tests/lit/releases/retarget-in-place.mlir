@@ -1,7 +1,7 @@
 // RUN: linalg-specialize --strip-comments --retarget --target 24 --verify %s -o %t
 // RUN: FileCheck %s --input-file %t
 // RUN: linalg-specialize --retarget --target 24 --check --warnings-as-errors %t
-// RUN: linalg-specialize --retarget --target 20 --verify %t | FileCheck %s --check-prefix=BACK
+// RUN: linalg-specialize --retarget --target 20 --verify --strip-comments %t | FileCheck %s --check-prefix=BACK
 
 // Ops as 20 spells them. Only a word or two of each has to change.
 
