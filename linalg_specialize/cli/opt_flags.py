@@ -25,12 +25,20 @@ class Pass(NamedTuple):
         # When the named elementwise ops went, the passes to named ops began to write category ops too.
         writes_both = self.form == "named" and target not in NAMED_ELEMENTWISE_OPS
         return {
-            "sources": self.sources,
+            "sources": self._forms_read(writes_both=writes_both),
             "emit": "best" if writes_both else self.form,
             "one_to_one": not self.may_add_ops,
             "raise_": False,
             "strip_comments": True,
         }
+
+    def _forms_read(self, *, writes_both: bool) -> tuple[Form, ...]:
+        """Some directions read more than their names say, in mlir-opt too."""
+        if self.form == "generic":
+            return ("named", "category")
+        if writes_both and self == _DIRECTIONS["category-to-named"]:
+            return ("category", "generic")
+        return self.sources
 
     def unwritten_ops(self, target: int) -> tuple[str, ...]:
         """Until the named elementwise ops went, they were the only named ops to become category ops."""

@@ -37,6 +37,12 @@ def test_a_direction_reads_only_its_own_form() -> None:
     assert b"linalg.generic" in output_of("--linalg-morph-ops=named-to-category=true", input=GENERIC)
 
 
+def test_the_directions_that_read_more_in_llvm_do_so_here() -> None:
+    assert b"linalg.generic" in output_of("--linalg-morph-ops=category-to-generic", input=NAMED)
+    assert b"linalg.generic" in output_of("--linalg-morph-ops=category-to-named", "--target=23", input=GENERIC)
+    assert b"linalg.generic" not in output_of("--linalg-morph-ops=category-to-named", "--target=24", input=GENERIC)
+
+
 @pytest.mark.parametrize(
     ("flags", "op"),
     [
