@@ -15,6 +15,6 @@ _MATCHERS = {
 
 
 def proposals(op: StructuredOp, form: Form) -> Iterator[Call]:
-    """The most specific come first."""
+    """The calls of one form that an op might be, the most specific first."""
     for matcher in _MATCHERS[form]:
         yield from matcher(op)

@@ -23,8 +23,11 @@ def applications(op: StructuredOp) -> Iterator[tuple[str, list[Operand]]]:
         if function.ops.get(kind) != result.op:
             continue
         reads = [op.operand_of(arg) for arg in result.args]
-        if (name == "reciprocal" and not is_one(op, result.args[0])) or (name == "square" and reads[0] != reads[1]):
+        if name == "reciprocal" and not is_one(op, result.args[0]):
             continue
+        if name == "square" and reads[0] != reads[1]:
+            continue
+        # Those two have one operand fewer than their scalar op: its last.
         operands = [read for read in reads[-function.arity :] if read]
         if len(operands) == function.arity:
             yield name, operands

@@ -10,7 +10,9 @@ from itertools import islice, product
 
 from ..analysis.patterns import operands_read
 from ..catalog.entry import Call, OpDef
+from ..catalog.formula import Axis
 from ..catalog.ops import FORMULA_OPS
+from ..ir.affine import AffineExpr
 from ..ir.structured import Operand, StructuredOp
 from .contraction import with_own_maps
 from .signs import with_signs
@@ -36,39 +38,43 @@ def named(op: StructuredOp) -> Iterator[Call]:
 def _assignments(op: StructuredOp, entry: OpDef, reads: list[Operand]) -> Iterator[tuple[Operand, ...]]:
     """The ways to give each of the formula's inputs an operand of its rank, such that everything read is used."""
     formula = entry.formula
-    used = formula.reads
-    if len(formula.output) != op.outputs[0].type.rank or len(reads) > len(used):
+    names_read = formula.reads
+    if len(formula.output) != op.outputs[0].type.rank or len(reads) > len(names_read):
         return
     choices = [
-        [operand for operand in (reads if name in used else op.ins) if operand.value.type.rank == len(axes)]
+        [operand for operand in (reads if name in names_read else op.ins) if operand.value.type.rank == len(axes)]
         for name, axes in formula.inputs.items()
     ]
     for operands in islice(product(*choices), _MOST_ASSIGNMENTS):
-        if {operand for name, operand in zip(formula.inputs, operands) if name in used} == set(reads):
+        if {operand for name, operand in zip(formula.inputs, operands) if name in names_read} == set(reads):
             yield operands
 
 
 def _fit(op: StructuredOp, entry: OpDef, operands: Sequence[Operand]) -> Call | None:
+    """The call with these inputs, if the op indexes them and its output as the formula does."""
     formula = entry.formula
-    pairs = [
-        pair
-        for axes, operand in zip((*formula.inputs.values(), formula.output), (*operands, op.outs[0]))
-        for pair in zip(axes, operand.map.results)
-    ]
-    loops: dict[int, int] = {}
-    for axis, result in pairs:
-        if axis.window is None and (result.loop is None or loops.setdefault(axis.loop, result.loop) != result.loop):
-            return None
+    indices: list[tuple[Axis, AffineExpr]] = []  # each axis of the formula, with the op's index on it
+    for axes, operand in zip((*formula.inputs.values(), formula.output), (*operands, op.outs[0])):
+        indices += zip(axes, operand.map.results)
+
+    loops: dict[int, int] = {}  # the op's loop for each loop of the formula
+    for axis, index in indices:
+        if axis.window is None:
+            loop = index.loop
+            if loop is None or loops.setdefault(axis.loop, loop) != loop:
+                return None
+
     strides, dilations = [], []
-    for axis, result in pairs:
+    for axis, index in indices:
         if axis.window is not None:
-            factors = result.coefficients or {}
+            factors = index.coefficients or {}
             if factors.keys() != {loops[axis.loop], loops[axis.window]}:
                 return None
             strides.append(factors[loops[axis.loop]])
             dilations.append(factors[loops[axis.window]])
 
     def attribute(factors: list[int]) -> tuple[int, ...]:
+        """An op without the attribute needs none for ones. Other factors stay, so that the call is refused."""
         return tuple(factors) if formula.stride_count or set(factors) - {1} else ()
 
     inputs = tuple(operand.value for operand in operands)

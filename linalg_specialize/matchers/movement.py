@@ -22,14 +22,17 @@ def named(op: StructuredOp) -> Iterator[Call]:
         yield Call(OPS["copy"], op.outputs, op.outputs)
     if op.reduction_loops or any(node.op not in _CAST_OPS for node in operations(op.yields)):
         return
-    output = op.outs[0]
-    for source in operands_read(op, with_inits=True)[:1]:
-        inputs, is_scalar = (source.value,), source.value.type.kind == "scalar"
-        if is_scalar:
-            yield Call(OPS["fill"], inputs, op.outputs)
-        if is_scalar or source.map == output.map:
-            yield from with_signs(op, Call(OPS["copy"], inputs, op.outputs))
-        elif order := permutation_between(source, output):
-            yield Call(OPS["transpose"], inputs, op.outputs, axes=order)
-        elif added := added_axes(source, output):
-            yield Call(OPS["broadcast"], inputs, op.outputs, axes=added)
+    reads = operands_read(op, with_inits=True)
+    if not reads:
+        return
+    source, output = reads[0], op.outs[0]
+    inputs = (source.value,)
+    is_scalar = source.value.type.kind == "scalar"
+    if is_scalar:
+        yield Call(OPS["fill"], inputs, op.outputs)
+    if is_scalar or source.map == output.map:
+        yield from with_signs(op, Call(OPS["copy"], inputs, op.outputs))
+    elif order := permutation_between(source, output):
+        yield Call(OPS["transpose"], inputs, op.outputs, axes=order)
+    elif added := added_axes(source, output):
+        yield Call(OPS["broadcast"], inputs, op.outputs, axes=added)

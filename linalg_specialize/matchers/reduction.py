@@ -12,14 +12,16 @@ from ..ir.structured import StructuredOp
 
 
 def named(op: StructuredOp) -> Iterator[Call]:
+    if not op.reduction_loops:
+        return
     sources, yields = [], []
     for position, result in enumerate(op.yields):
         term = accumulated(result, position)
         source = term and op.operand_of(uncast(term))
-        if not (op.reduction_loops and term and source and source.map.is_permutation):
+        if not (term and source and source.map.is_permutation):
             return
         element = Expr(INPUT, source.value.type.element, position=position)
-        if term.args:
+        if term.args:  # the element is cast
             element = Expr(term.op, term.type, [element])
         accumulator = Expr(INIT, result.type, position=position)
         yields.append(Expr(result.op, result.type, [element if arg is term else accumulator for arg in result.args]))

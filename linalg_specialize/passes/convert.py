@@ -63,6 +63,7 @@ def convert(plan: Plan, op: StructuredOp, strategies: Sequence[Strategy] = STRAT
 
     def with_added_ops() -> Results | None:
         hoisted = hoist_invariants(plan, op)
+        # `as_one_op` has failed already, unless hoisting changed the op.
         untried = [each for each in strategies if each is not as_one_op or hoisted is not op]
         return plan.attempt(*(partial(strategy, plan, hoisted) for strategy in untried))
 

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Mapping
 from ..analysis.invariants import require_regular
 from ..graph.proofs import Replacement
 from ..graph.window import View
-from ..ir.affine import ZERO, AffineMap
+from ..ir.affine import ZERO, AffineExpr, AffineMap
 from ..ir.payload import CAPTURE, INPUT, Expr, Value, transform
 from ..ir.reason import Refusal
 from ..ir.structured import Operand, StructuredOp, input_leaves
 from ..options.choices import Options
 from ..steps import KnownStep, ReshapeStep, StructuredStep, results_of
 from .convert import WITHOUT_COPIES, convert
-from .idioms import apply_idioms
+from .idioms import apply_idioms, fastmath_attempts
 from .plan import Plan
 
 
@@ -23,10 +23,10 @@ def fold_producers(view: View, options: Options) -> Iterator[Replacement]:
     *producers, consumer = view.steps
     assert isinstance(consumer, StructuredStep)
     definers = {result.name: step for step in producers for result in results_of(step)}
-    for fastmath in dict.fromkeys([frozenset[str](), options.fastmath]):
+    for fastmath in fastmath_attempts(options):
         plan = Plan(options)
         op = _Substitution(consumer.op, definers).op()
-        op = _turned_reduction(plan, op, definers) or op
+        op = _transposed_reduction(plan, op, definers) or op
         if not all(op.axes_of_loops):
             return  # only a broadcast gave some loop its extent
         require_regular(op)
@@ -35,7 +35,7 @@ def fold_producers(view: View, options: Options) -> Iterator[Replacement]:
 
 
 class _Substitution:
-    """An op that reads the operands of its producers, where those have no reduction loops."""
+    """Builds one op that computes its producers' elements itself. Producers with reduction loops remain inputs."""
 
     def __init__(self, consumer: StructuredOp, definers: Mapping[str, KnownStep]) -> None:
         self._consumer = consumer
@@ -50,6 +50,7 @@ class _Substitution:
         return StructuredOp.of(self._ins, consumer.outs, consumer.iterators, yields)
 
     def _element(self, operand: Operand) -> Expr:
+        """The payload for the element that an operand reads: its producer's, or else a read of an input."""
         step = self._definers.get(operand.value.name)
         if isinstance(step, ReshapeStep):
             return self._element(_through_unit_axes(operand, step.source))
@@ -60,8 +61,8 @@ class _Substitution:
         return Expr(INPUT, operand.value.type.element, position=self._ins.index(operand))
 
     def _computed(self, read: Operand, producer: StructuredOp) -> Expr:
-        indices = {written.loop: index for written, index in zip(producer.maps[-1].results, read.map.results)}
-        loops = [indices.get(loop, ZERO) for loop in range(producer.loop_count)]
+        """The producer's payload, at the element of its result that `read` reads."""
+        loops = _solved_for_loops(producer.maps[-1], read.map)
 
         def reread(node: Expr) -> Expr:
             operand = producer.operand_of(node) if node.op != CAPTURE else None
@@ -73,6 +74,12 @@ class _Substitution:
         return transform(producer.yields, reread)[0]
 
 
+def _solved_for_loops(first: AffineMap, second: AffineMap) -> list[AffineExpr]:
+    """For each loop of the first map, the second's index on the axis that the loop indexes, or 0 if there is none."""
+    indices = {own.loop: other for own, other in zip(first.results, second.results)}
+    return [indices.get(loop, ZERO) for loop in range(first.loop_count)]
+
+
 def _through_unit_axes(read: Operand, source: Value) -> Operand:
     """The same element, read from before a reshape that only adds or removes axes of extent 1."""
     indices = iter([index for index, extent in zip(read.map.results, read.value.type.shape) if extent != 1])
@@ -80,22 +87,21 @@ def _through_unit_axes(read: Operand, source: Value) -> Operand:
     return Operand(source, read.map._replace(results=results))
 
 
-def _turned_reduction(plan: Plan, op: StructuredOp, definers: Mapping[str, KnownStep]) -> StructuredOp | None:
+def _transposed_reduction(plan: Plan, op: StructuredOp, definers: Mapping[str, KnownStep]) -> StructuredOp | None:
     """transpose(reduction into init)  ->  that reduction with its output's axes permuted, into transpose(init)"""
     read = op.operand_of(op.yields[0])
     step = definers.get(read.value.name) if read else None
     if not read or not isinstance(step, StructuredStep) or read.whole_loops is None:
         return None
     reduction = step.op
-    init = _turned_init(plan, op, Operand(reduction.outputs[0], read.map), definers)
-    indices = {index.loop: written for index, written in zip(read.map.results, reduction.maps[-1].results)}
-    loops = [indices.get(loop, ZERO) for loop in range(op.loop_count)]
-    turned = AffineMap(reduction.loop_count, tuple(index.substituted(loops) for index in op.maps[-1].results))
-    return reduction.with_operands([*reduction.ins, Operand(init, turned)])
+    init = _transposed_init(plan, op, Operand(reduction.outputs[0], read.map), definers)
+    loops = _solved_for_loops(read.map, reduction.maps[-1])
+    output_map = AffineMap(reduction.loop_count, tuple(index.substituted(loops) for index in op.maps[-1].results))
+    return reduction.with_operands([*reduction.ins, Operand(init, output_map)])
 
 
-def _turned_init(plan: Plan, transpose: StructuredOp, init: Operand, definers: Mapping[str, KnownStep]) -> Value:
-    """The transpose, folded into the fill, broadcast or transpose that made the init. Two transposes may cancel."""
+def _transposed_init(plan: Plan, transpose: StructuredOp, init: Operand, definers: Mapping[str, KnownStep]) -> Value:
+    """The transposed init, made by one op from what the init's own producer reads. Two transposes may cancel."""
     if init.value.name not in definers:
         raise Refusal("payload", "the init of the reduction would need a transpose of its own")
     moved = StructuredOp.of([init], transpose.outs, transpose.iterators, input_leaves([init]))

@@ -7,11 +7,12 @@ from copy import copy
 
 from ..ir.payload import INIT, Expr, transform
 from ..ir.structured import StructuredOp
+from ..options.choices import Options
 from ..proof.axioms import IDIOMS, Scalar, simplified
 
 
 class _Payloads:
-    """The `Language` of one op's payload. Nodes that compute the same are made one, so identity is equality."""
+    """One op's payload as a `Language` of the axioms. Nodes that compute the same become one object."""
 
     def __init__(self, op: StructuredOp, fastmath: frozenset[str]) -> None:
         self.fastmath = fastmath
@@ -35,12 +36,22 @@ class _Payloads:
         if node.args and (idiom := simplified(self, self.look(node), IDIOMS)):
             idiom.label = idiom.label or node.label
             return idiom
+        return self._shared(node)
+
+    def _shared(self, node: Expr) -> Expr:
+        """The one node that stands for all that compute what this one does."""
         read = self._op.operand_of(node) if node.op != INIT else None
         key = read or (node.op, node.type, node.args, node.detail, node.position, node.literal)
+        # A node with flags is copied, as it may lose them below.
         shared = self._nodes.setdefault(key, copy(node) if node.flags else node)
         if shared.flags != node.flags:
             shared.flags = ""  # it stands for both ops, and neither may gain a flag
         return shared
+
+
+def fastmath_attempts(options: Options) -> list[frozenset[str]]:
+    """The flags to try in turn. None come first, so that they are used only where an op needs them."""
+    return [frozenset(), options.fastmath] if options.fastmath else [frozenset()]
 
 
 def apply_idioms(op: StructuredOp, fastmath: frozenset[str]) -> StructuredOp:

@@ -1,4 +1,4 @@
-"""The ways between forms that keep an op's own words: expanding it, and writing the same function anew."""
+"""Changes of form that need no matcher: to a generic, and between named and category elementwise ops."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ def as_generic(plan: Plan, op: StructuredOp) -> Results:
 
 
 def as_same_function(plan: Plan, op: StructuredOp, call: Call) -> Results | None:
-    """An elementwise op keeps its function and operands: `mul` of a value by itself does not turn into `square`."""
+    """An elementwise op in the wanted form, with its function kept: `mul` of a value by itself is not made `square`."""
     function = call.kind or (call.op.formula.term.name if call.op in NAMED_ELEMENTWISE.values() else "")
     if not function:
         return None

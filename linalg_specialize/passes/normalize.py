@@ -1,4 +1,4 @@
-"""Takes off the disguises that need no reshaping: unused results, and work that no loop depends on.
+"""Simplifies an op before it is matched: drops unused results, makes extracts inputs, and hoists invariant work.
 
 Unused inputs and dead ops need no pass: matchers and the prover see only what the yields reach.
 """
@@ -40,11 +40,15 @@ def keep_results(op: StructuredOp, kept: Sequence[int]) -> StructuredOp:
 
 
 def extracts_as_inputs(op: StructuredOp) -> StructuredOp:
-    """Each tensor that the payload extracts from becomes an input. That holds only if its extents are the loops'."""
+    """The op with each tensor that its payload extracts from as an input.
+
+    The two are equal only if the tensor has the extents of the loops, which the prover checks.
+    """
     extracts = [node for node in walk(op.yields) if node.op == EXTRACT]
     if not extracts:
         return op
-    ins = list(dict.fromkeys([*op.ins, *filter(None, map(op.operand_of, extracts))]))
+    extracted = [operand for node in extracts if (operand := op.operand_of(node))]
+    ins = list(dict.fromkeys([*op.ins, *extracted]))
 
     def reread(node: Expr) -> Expr:
         operand = op.operand_of(node) if node.op in (EXTRACT, INPUT) else None
@@ -64,9 +68,10 @@ def hoist_invariants(plan: Plan, op: StructuredOp) -> StructuredOp:
         return captured(operand.value) if operand and operand.value.type.kind == "scalar" else None
 
     def hoist(node: Expr) -> Expr:
-        args = list(filter(None, map(as_scalar, node.args)))
-        if node.op == CONSTANT or (args and len(args) == len(node.args) and node.op not in MAY_TRAP):
-            return captured(plan.scalar(node.with_args(args)))
+        scalars = [scalar for arg in node.args if (scalar := as_scalar(arg))]
+        is_invariant = bool(scalars) and len(scalars) == len(node.args)
+        if node.op == CONSTANT or (is_invariant and node.op not in MAY_TRAP):
+            return captured(plan.scalar(node.with_args(scalars)))
         return node
 
     yields = transform(op.yields, hoist)

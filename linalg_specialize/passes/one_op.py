@@ -18,7 +18,7 @@ from ..options.choices import Options
 from ..steps import StructuredStep
 from ..syntax.reader import WrittenOp
 from .convert import convert
-from .idioms import apply_idioms
+from .idioms import apply_idioms, fastmath_attempts
 from .morph import as_generic, as_same_function
 from .normalize import extracts_as_inputs, keep_results
 from .plan import Plan
@@ -41,15 +41,16 @@ def why_untouched(kernel: LinalgKernel, options: Options) -> Reason | None:
 
 
 def rewrite_alone(view: View, options: Options) -> Iterator[Replacement]:
+    """The replacements of each mode in turn. Only the last mode's refusal is passed on."""
     kernel, step, written = view.kernels[-1], view.steps[-1], view.written
     assert isinstance(kernel, LinalgKernel) and isinstance(step, StructuredStep) and written
     if reason := why_untouched(kernel, options):
         raise Refusal(*reason)
     refusal = None
-    for each in _modes(kernel, options):
+    for mode in _modes(kernel, options):
         try:
             refusal = None
-            yield from _replacements(written, step.op, view.used, each)
+            yield from _replacements(written, step.op, view.used, mode)
         except Refusal as problem:
             refusal = problem
     if refusal:
@@ -57,26 +58,31 @@ def rewrite_alone(view: View, options: Options) -> Iterator[Replacement]:
 
 
 def _modes(kernel: LinalgKernel, options: Options) -> list[Options]:
-    """The options to try in turn."""
+    """The options to try in turn: what the user asked for, then the fallbacks of --retarget."""
     entry = kernel.written.call.op
     is_misfit = misfit(kernel.written, kernel.meaning, options.target) is not None
     modes = []
     if entry.form in options.sources:
         may_stay = not is_misfit and entry.form in options.forms and entry.emitted
+        # A category op that may stay changes only into one named op.
         modes += [_only_named(options)] if may_stay else _named_first(entry.form, options)
     if is_misfit and options.retarget:
-        modes += [options._replace(emit="category")] if entry.form == "category" else []
-        modes += [*_named_first(entry.form, options._replace(emit="best")), options._replace(emit="generic")]
+        if entry.form == "category":
+            modes.append(options._replace(emit="category"))
+        modes += _named_first(entry.form, options._replace(emit="best"))
+        modes.append(options._replace(emit="generic"))
     return modes
 
 
 def _only_named(options: Options) -> Options:
-    """A category op that may stay changes only into one named op."""
     return options._replace(one_to_one=True, named_only=True)
 
 
 def _named_first(form: str, options: Options) -> list[Options]:
-    """Keeping an op's function must not give a category op that a second run would turn into a named one."""
+    """The options, after a try at one named op if the op is no generic and either form may be written.
+
+    Otherwise `as_same_function` could give a category op that a second run would turn into a named one.
+    """
     may_keep_function = form != "generic" and len(options.forms) > 1
     return [_only_named(options), options] if may_keep_function else [options]
 
@@ -87,8 +93,7 @@ def _replacements(written: WrittenOp, op: StructuredOp, used: Sequence[int], opt
     if results is not None:
         yield plan.replacement(range(len(results)), results)
         return
-    # Fast-math flags are used only where the op needs them.
-    for fastmath in dict.fromkeys([frozenset[str](), options.fastmath]):
+    for fastmath in fastmath_attempts(options):
         plain, kept = simplified(op, used, fastmath)
         plan = Plan(options)
         ways = [convert, split] if options.split_payloads and not options.one_to_one else [convert]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
 
 from ..catalog.entry import Call
 from ..catalog.views import collapsed_type, has_two_dynamic_axes
@@ -35,16 +36,24 @@ from ..steps import (
 )
 
 Results = tuple[Value, ...]
-Axis = tuple[Value, int]
+Axis = tuple[Value, int]  # a value, and the number of one of its axes
+
+
+class _Shared(NamedTuple):
+    """A value that was made once, and the plan's last step at that time."""
+
+    value: Value
+    position: int
+    step: Step
 
 
 class Plan:
-    """Nothing here is trusted: the whole plan is proved before it is committed."""
+    """A growing list of new steps. Nothing here is trusted: the whole plan is proved before it is committed."""
 
     def __init__(self, options: Options) -> None:
         self.options = options
         self.steps: list[Step] = []
-        self._shared: dict[Hashable, tuple[int, Step, Value]] = {}
+        self._shared: dict[Hashable, _Shared] = {}
         self._trailing: list[Step] = []
 
     def attempt(self, *ways: Callable[[], Results | None]) -> Results | None:
@@ -61,19 +70,19 @@ class Plan:
 
     def emit(self, op: StructuredOp, call: Call) -> Results:
         """Adds a matcher's guess at an op, if the guess is right."""
-        require_same(op, self._meaning(call))
+        require_same(op, self._checked_meaning(call))
         return self._add_call(call)
 
     def call(self, call: Call, *, is_trailing: bool = False) -> Results:
         """Adds a call. A trailing one only puts the result of the main op back in order."""
-        self._meaning(call)
+        self._checked_meaning(call)
         results = self._add_call(call)
         if is_trailing:
             self._trailing.append(self.steps[-1])
         return results
 
     def computes(self, op: StructuredOp, first_step: int, results: Results) -> bool:
-        """Whether the steps from one on give the results of an op."""
+        """Whether the steps from `first_step` on provably compute the op, with `results` for its results."""
         new = [legal_meaning(step, self.options.target) for step in self.steps[first_step:]]
         old_results = tuple(Value(f"%{FRESH}old{position}", result.type) for position, result in enumerate(results))
         # The new steps may use helpers, such as sizes, that were made before.
@@ -85,7 +94,8 @@ class Plan:
             return False
         return True
 
-    def _meaning(self, call: Call) -> StructuredOp:
+    def _checked_meaning(self, call: Call) -> StructuredOp:
+        """What a call computes. Refuses one that the options or the target rule out."""
         if not self.options.permits(call):
             raise Refusal("filtered", f"{call.name} may not be emitted")
         return require_legal(call, self.options.target)
@@ -98,13 +108,12 @@ class Plan:
 
     def shared(self, key: Hashable, make: Callable[[], Value]) -> Value:
         """Makes a value once, unless the attempt that made it was undone."""
-        if key in self._shared:
-            index, step, value = self._shared[key]
-            if index < len(self.steps) and self.steps[index] is step:
-                return value
+        known = self._shared.get(key)
+        if known and known.position < len(self.steps) and self.steps[known.position] is known.step:
+            return known.value
         value = make()
         if self.steps:
-            self._shared[key] = (len(self.steps) - 1, self.steps[-1], value)
+            self._shared[key] = _Shared(value, len(self.steps) - 1, self.steps[-1])
         return value
 
     def _fresh(self, type: Type, position: int = 0) -> Value:
@@ -115,7 +124,8 @@ class Plan:
         return step.result
 
     def scalar(self, expr: Expr) -> Value:
-        return self._add(ScalarStep(self._fresh(scalar(expr.type))._replace(constant=expr.literal), expr))
+        result = self._fresh(scalar(expr.type))._replace(constant=expr.literal)
+        return self._add(ScalarStep(result, expr))
 
     def constant(self, literal: str, element: str) -> Value:
         expr = Expr(CONSTANT, element, literal=number(literal, element))
@@ -126,7 +136,10 @@ class Plan:
         return tuple(self._size(value, axis) for value, axis in axes if value.type.shape[axis] is None)
 
     def _size(self, value: Value, axis: int) -> Value:
-        """A temporary is not asked for a size that it was made with: that use would keep --raise from folding it."""
+        """The run-time extent of one axis.
+
+        For a new tensor it is the size that made the tensor: a `tensor.dim` of it would keep --raise from folding it.
+        """
         definer = next((step for step in self.steps if value in results_of(step)), None)
         if isinstance(definer, LinalgStep):
             return self._size(definer.call.outputs[definer.results.index(value)], axis)
@@ -157,6 +170,7 @@ class Plan:
         sizes = self.sizes(axes_of(model))
         if not has_two_dynamic_axes(model.type.shape, groups):
             return self._add(ReshapeStep(self._fresh(model.type), source, groups, sizes))
+        # Some releases cannot lower an expand_shape of one axis into two dynamic ones.
         dynamic = iter(sizes)
         extents = [next(dynamic) if each is None else self.constant(str(each), "index") for each in model.type.shape]
         shape = self._add(ShapeStep(self._fresh(Type("tensor", "index", (len(extents),))), tuple(extents)))
@@ -168,21 +182,22 @@ class Plan:
     def replacement(self, positions: Sequence[int], results: Results) -> Replacement:
         """The steps, without helper ops that nothing came to use. `positions` are those of the old op's results."""
         kept = _needed(self.steps, results)
-        main = [
+        candidates = [
             number
             for number, step in enumerate(kept)
             if isinstance(step, LinalgStep | SoftmaxStep) and not any(step is each for each in self._trailing)
         ]
-        replacement = Replacement(tuple(kept), dict(zip(positions, results)), main[-1])
+        replacement = Replacement(tuple(kept), dict(zip(positions, results)), main=candidates[-1])
         filters = self.options.filters
-        for call in calls_of(replacement) if filters != NO_FILTERS else ():
-            if not filters.allows(call):
-                raise Refusal("filtered", f"it needs {call.name}, which {filters.objector(call)} rules out")
+        if filters != NO_FILTERS:
+            for call in calls_of(replacement):
+                if not filters.allows(call):
+                    raise Refusal("filtered", f"it needs {call.name}, which {filters.objector(call)} rules out")
         return replacement
 
 
 def calls_of(replacement: Replacement) -> list[Call]:
-    """Its linalg ops, as the filters see them."""
+    """The linalg ops of a replacement, as the filters see them."""
     return [
         step.call._replace(is_added=number != replacement.main)
         for number, step in enumerate(replacement.steps)

@@ -10,6 +10,7 @@ from ..graph.nodes import Graph, Op, Site, Variable
 from ..graph.proofs import Attempt
 from ..graph.rewriter import Proposal, Rewriter
 from .fold import fold_producers
+from .savings import linalg_ops_saved
 from .softmax import raise_softmax, raise_softmax_with_new_init, softmax_chain, writes_over_its_chain
 from .traits import Traits, traits_of
 
@@ -21,6 +22,8 @@ Path = tuple[Op, ...]  # a producer, then the unit reshapes between it and its c
 
 
 class Raiser:
+    """Works through a queue of ops, and tries each as the end of a softmax and as a consumer of producers."""
+
     def __init__(self, rewriter: Rewriter) -> None:
         self._rewriter = rewriter
         self._traits: dict[Kernel, Traits] = {}
@@ -40,7 +43,7 @@ class Raiser:
         self._work_off_queue()
 
     def revisit(self, rewired: Sequence[Op]) -> None:
-        """After something else has changed the operands of these ops, or taken uses away from any value."""
+        """Raises again, after another rule has changed the operands of these ops, or taken uses away from any value."""
         for op in rewired:
             self._queue += [op, *self._consumers(op)]
         self._unblock()
@@ -52,7 +55,8 @@ class Raiser:
             has_changed = False
             while self._queue:
                 op = self._queue.popleft()
-                has_changed |= not op.is_erased and (self._softmax(op) or self._fold(op))
+                if not op.is_erased and (self._softmax(op) or self._fold(op)):
+                    has_changed = True
             if has_changed:
                 self._unblock()
 
@@ -63,11 +67,14 @@ class Raiser:
     def traits(self, op: Op) -> Traits:
         is_of_interest = op.kernel or op.site.name.endswith(b"_shape")
         kernel = self._rewriter.kernels.of(op) if is_of_interest else None
-        if kernel and kernel not in self._traits:
+        if not kernel:
+            return Traits("other")
+        if kernel not in self._traits:
             self._traits[kernel] = traits_of(kernel, self._rewriter.options)
-        return self._traits[kernel] if kernel else Traits("other")
+        return self._traits[kernel]
 
     def _softmax(self, op: Op) -> bool:
+        """Raises the softmax that ends in this op, if there is one."""
         chain = softmax_chain(op, self.traits)
         if not chain:
             return False
@@ -80,6 +87,7 @@ class Raiser:
         return True
 
     def _fold(self, consumer: Op) -> bool:
+        """Folds producers into an op: those that serve it alone, or else one that it shares with other ops."""
         if self.traits(consumer).kind not in _CONSUMERS or len(consumer.results) > 1:
             return False
         paths = list(self._paths(consumer))
@@ -95,26 +103,17 @@ class Raiser:
         return False
 
     def _paths(self, consumer: Op) -> Iterator[Path]:
-        """The producers that are worth a try. None is made to compute more often than it does."""
+        """The paths from the producers that are worth folding into an op."""
         traits = self.traits(consumer)
         for position in traits.reads:
             path = self._path_to(consumer.operands[position], consumer) if position != traits.init else None
             if path is None or len(path[0].results) > 1:
                 continue
-            producer = self.traits(path[0])
-            is_read_once = position not in traits.repeats
-            # An elementwise op can become part of a cast, of a sum of products, or of a compare-and-select idiom.
-            may_vanish = traits.kind in ("move", "reduction") or traits.last_op == "arith.select"
-            is_worth_a_try = {
-                "move": True,
-                "widening": is_read_once or traits.kind == "reduction",
-                "elementwise": is_read_once and may_vanish,
-                "reduction": is_read_once and traits.kind == "move",
-            }
-            if is_worth_a_try.get(producer.kind):
+            if _is_worth_folding(self.traits(path[0]), traits, is_read_once=position not in traits.repeats):
                 yield path
 
     def _path_to(self, variable: Variable, user: Op) -> Path | None:
+        """The path that gives a value to its user, if all of it lies before the user in one block."""
         path: Path = ()
         while (definer := variable.definer) and definer.precedes(user) and len(path) < _MOST_PRODUCERS:
             path = (definer, *path)
@@ -128,7 +127,7 @@ class Raiser:
         if not paths:
             return
         deep = list(paths)
-        for producer, *_ in deep:
+        for producer, *_ in deep:  # it grows as the loop runs
             earlier = [path for path in self._paths(producer) if self.traits(path[0]).kind in _CHEAP]
             if len(deep) < _MOST_PRODUCERS and self.traits(producer).kind != "reduction":
                 deep += [path for path in earlier if _serves_only(path, producer)]
@@ -145,29 +144,37 @@ class Raiser:
         return [seed] if seed and seed.precedes(producer) and self.traits(seed).kind == "move" else []
 
     def _fold_into_all(self, producer: Op) -> bool:
-        """A cheap producer with several consumers goes away if each of them can take it."""
+        """Folds a cheap producer into all of its consumers, or into none."""
         if self.traits(producer).kind not in _CHEAP or producer in self._tried_for_all_users:
             return False
         self._tried_for_all_users.add(producer)
-        paths: dict[Op, set[Op]] = {}
+        ops_to_fold = self._ops_up_to_each_consumer(producer)
+        if ops_to_fold is None:
+            return False
+        windows = [[*sorted(ops, key=lambda op: op.position), user] for user, ops in ops_to_fold.items()]
+        return self._commit_if_fewer([self._rewriter.propose(fold_producers, ops) for ops in windows])
+
+    def _ops_up_to_each_consumer(self, producer: Op) -> dict[Op, set[Op]] | None:
+        """For each consumer, the producer and the unit reshapes between them. None if some user cannot take it."""
+        found: dict[Op, set[Op]] = {}
         pending: list[Path] = [(producer,)]
         for path in pending:
             for user in path[-1].results[0].uses:
                 if not isinstance(user, Op) or not path[-1].precedes(user):
-                    return False
+                    return None
                 if self.traits(user).kind == "unit reshape":
                     pending.append((*path, user))
                 elif self.traits(user).kind in _CONSUMERS and len(user.results) == 1 and path in self._paths(user):
-                    paths.setdefault(user, set()).update(path)
+                    found.setdefault(user, set()).update(path)
                 else:
-                    return False
-        windows = [[*sorted(ops, key=lambda op: op.position), user] for user, ops in paths.items()]
-        return self._commit_if_fewer([self._rewriter.propose(fold_producers, ops) for ops in windows])
+                    return None
+        return found
 
     def _commit_if_fewer(self, proposals: Sequence[Proposal]) -> bool:
+        """Commits all of the proposals, if all are proved and together they leave fewer linalg ops."""
         if not all(proposal.attempt.proved for proposal in proposals):
             return False
-        if _linalg_ops_saved(proposals) < 1:
+        if linalg_ops_saved(proposals) < 1:
             self._blocked[proposals[0].window.last] = None
             return False
         for proposal in proposals:
@@ -186,32 +193,25 @@ class Raiser:
         return users
 
 
+def _is_worth_folding(producer: Traits, consumer: Traits, *, is_read_once: bool) -> bool:
+    """Whether the two may become one op, in which the producer's work is not done more often than before."""
+    match producer.kind:
+        case "move":
+            return True
+        case "widening":
+            return is_read_once or consumer.kind == "reduction"
+        case "elementwise":
+            # It can become part of a cast, of a sum of products, or of a compare-and-select idiom.
+            return is_read_once and (consumer.kind in ("move", "reduction") or consumer.last_op == "arith.select")
+        case "reduction":
+            return is_read_once and consumer.kind == "move"
+    return False
+
+
 def _later_users(op: Op) -> list[Op]:
     return [user for result in op.results for user in result.uses if isinstance(user, Op) and op.precedes(user)]
 
 
 def _serves_only(path: Path, consumer: Op) -> bool:
+    """Whether each op of a path is used by the next alone, and the last by the consumer alone."""
     return all(op.results[0].uses.keys() == {user} for op, user in zip(path, [*path[1:], consumer]))
-
-
-def _linalg_ops_saved(proposals: Sequence[Proposal]) -> int:
-    removed = {proposal.window.last for proposal in proposals}
-    still_needed: set[Variable] = set()
-    written = 0
-
-    def loses_all_uses(result: Variable) -> bool:
-        return result not in still_needed and all(user in removed for user in result.uses)
-
-    for window, attempt in proposals:
-        assert attempt.proved
-        for kernel, operands, *_ in attempt.proved.new_ops:
-            written += kernel.is_linalg
-            still_needed.update(window.variables[place] for place in operands if place < len(window.variables))
-    # Removing an op may leave others unused, also by way of the `tensor.dim` and `tensor.empty` behind an init.
-    pending = list(removed)
-    for op in pending:
-        for definer in (operand.definer for operand in op.operands):
-            if definer and definer not in removed and all(map(loses_all_uses, definer.results)):
-                removed.add(definer)
-                pending.append(definer)
-    return sum(bool(op.kernel and op.kernel.is_linalg) for op in removed) - written

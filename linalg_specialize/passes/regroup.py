@@ -15,7 +15,7 @@ from ..matchers.layouts import Arrangement, Layout, layouts
 from ..matchers.signs import with_signs
 from ..steps import Groups
 from .plan import Plan, Results
-from .unit_dims import groups_without
+from .unit_dims import groups_without, shape_with_units
 
 # A layout with the wrong casts fails its proof, and so will the others of its kind.
 _MOST_REFUTATIONS = 6
@@ -24,6 +24,7 @@ Undo = Callable[[Value], Value]
 
 
 def regrouped(plan: Plan, op: StructuredOp) -> Results | None:
+    """Adds the cheapest layout that is allowed and computes the op."""
     if "named" not in plan.options.forms or any(0 in value.type.shape for value in op.inputs + op.outputs):
         return None
     refutations, most_unit_axes = 0, math.inf
@@ -37,7 +38,7 @@ def regrouped(plan: Plan, op: StructuredOp) -> Results | None:
                 return results
             refutations += 1
         except Refusal as refusal:
-            # Who rules out matmul does not want it back as a batch_matmul with a batch of 1.
+            # A user who rules out matmul does not want it back as a batch_matmul with a batch of 1.
             if refusal.reason.code == "filtered":
                 most_unit_axes = layout.cost.unit_axes
         del plan.steps[mark:]
@@ -45,6 +46,7 @@ def regrouped(plan: Plan, op: StructuredOp) -> Results | None:
 
 
 def _in_layout(plan: Plan, op: StructuredOp, layout: Layout) -> Results:
+    """Arranges the operands, adds the layout's op, and puts its result back into the shape of the op's."""
     image, second, output = layout.operands
     is_pooling = len(layout.entry.formula.reads) == 1
     if is_pooling and (second.value is None or second.is_transposed):
@@ -66,13 +68,14 @@ def _in_layout(plan: Plan, op: StructuredOp, layout: Layout) -> Results:
 
 
 def _new_window(plan: Plan, op: StructuredOp, layout: Layout) -> Arrangement:
-    """A pooling op reads only the shape of its window."""
+    """An empty tensor to be the window of a pooling op, which reads only its shape."""
     if not op.is_on_plain_tensors:
         raise Refusal("operands", "a new window would need an allocation")
-    _, slots = list(layout.entry.formula.inputs.values())
-    loops = [loop for slot in slots for loop in layout.slots[slot.loop]]
+    _, window_axes = layout.entry.formula.inputs.values()
+    slots = [layout.slots[axis.loop] for axis in window_axes]
+    loops = [loop for slot in slots for loop in slot]
     window = plan.empty(op.outputs[0].type.element, [op.axes_of_loops[loop][0] for loop in loops])
-    return Arrangement(window, tuple(tuple(map(loops.index, layout.slots[slot.loop])) for slot in slots))
+    return Arrangement(window, tuple(tuple(map(loops.index, slot)) for slot in slots))
 
 
 def _arranged(plan: Plan, arrangement: Arrangement) -> tuple[Value, list[Undo]]:
@@ -91,8 +94,7 @@ def _arranged(plan: Plan, arrangement: Arrangement) -> tuple[Value, list[Undo]]:
         undos.append(partial(plan.expand_like, model=value, groups=groups))
         value = plan.collapse(value, groups)
     if missing:
-        extents = iter(value.type.shape)
-        shape = tuple(1 if axis in missing else next(extents) for axis in range(len(wanted)))
+        shape = shape_with_units(value.type.shape, missing)
         groups = groups_without(missing, len(wanted))
         undos.append(partial(plan.collapse, groups=groups))
         value = plan.expand(value, shape, groups)

@@ -42,7 +42,7 @@ def softmax_chain(last: Op, traits_of: TraitsOf) -> list[Op] | None:
         return None
     views = _views_of_the_input(peak, traits_of)
     chain = [last]
-    for op in chain:
+    for op in chain:  # it grows as the loop runs
         for operand, producer in _producers(op, traits_of):
             is_step = operand not in views and traits_of(producer).scalar_ops <= _ALL_STEPS
             if is_step and producer not in chain and len(chain) < _MOST_OPS:
@@ -65,7 +65,7 @@ def _producers(op: Op, traits_of: TraitsOf) -> Iterator[tuple[Variable, Op]]:
 def _nearest(
     start: Op, traits_of: TraitsOf, is_wanted: Callable[[Traits], bool], passable: frozenset[str]
 ) -> Op | None:
-    """Searches backwards, through ops that compute nothing but `passable` scalar ops."""
+    """The nearest wanted op, searching backwards through ops that compute nothing but `passable` scalar ops."""
     queue = [start]
     for op in queue:
         traits = traits_of(op)
@@ -88,9 +88,12 @@ def _is_maximum(traits: Traits) -> bool:
 
 def _views_of_the_input(peak: Op, traits_of: TraitsOf) -> list[Variable]:
     """What the maximum reads, then what that is a reshape or a move of, and so on."""
-    views = [peak.operands[position] for position in traits_of(peak).reads if position != traits_of(peak).init][:1]
+    inputs = [position for position in traits_of(peak).reads if position != traits_of(peak).init]
+    if not inputs:
+        return []
+    views = [peak.operands[inputs[0]]]
     user = peak
-    while views and (definer := views[-1].definer) and definer.precedes(user) and len(views) < _MOST_OPS:
+    while (definer := views[-1].definer) and definer.precedes(user) and len(views) < _MOST_OPS:
         traits = traits_of(definer)
         if traits.kind not in ("unit reshape", "reshape", "move") or len(traits.reads) != 1:
             break
@@ -118,11 +121,12 @@ def raise_softmax(view: View, options: Options) -> Iterator[Replacement]:
 
 
 def raise_softmax_with_new_init(view: View, options: Options) -> Iterator[Replacement]:
-    """For a chain whose own init would keep some of its ops alive."""
+    """The rule for a chain whose own init would keep some of its ops alive."""
     return _softmaxes(view, options, with_new_init=not options.one_to_one)
 
 
 def _softmaxes(view: View, options: Options, *, with_new_init: bool) -> Iterator[Replacement]:
+    """A linalg.softmax for each input and axis that it may have, the last axis first."""
     last = view.steps[-1]
     assert isinstance(last, StructuredStep)
     output = last.op.outputs[0]

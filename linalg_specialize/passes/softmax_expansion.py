@@ -22,7 +22,8 @@ def expand_softmax(view: View, options: Options) -> Iterator[Replacement]:
     assert isinstance(step, SoftmaxStep)
     if options.one_to_one:
         raise Refusal("one-to-one", "it expands to several generics, which --one-to-one rules out")
-    plan, element, rank = Plan(options), step.source.type.element, step.source.type.rank
+    plan = Plan(options)
+    element, rank = step.source.type.element, step.source.type.rank
     kept = [axis for axis in range(rank) if axis != step.axis]
     whole, row = AffineMap.identity(rank), AffineMap.of(rank, kept)
 
@@ -34,20 +35,24 @@ def expand_softmax(view: View, options: Options) -> Iterator[Replacement]:
         empty = plan.shared("rows", lambda: plan.empty(element, [(step.source, axis) for axis in kept]))
         seeds = generic([], Operand(empty, AffineMap.identity(rank - 1)), captured(plan.constant(seed, element)))
         ins = [Operand(source, whole)]
-        return Operand(
-            generic(ins, Operand(seeds, row), Expr(combiner, element, [*input_leaves(ins), Expr(INIT, element)])), row
-        )
+        combined = Expr(combiner, element, [*input_leaves(ins), Expr(INIT, element)])
+        return Operand(generic(ins, Operand(seeds, row), combined), row)
 
     output = Operand(step.output, whole)
-    ins = [Operand(step.source, whole), along_rows("arith.maximumf", _minus_infinity(element), step.source)]
-    exponentials = generic(ins, output, Expr("math.exp", element, [Expr("arith.subf", element, input_leaves(ins))]))
-    ins = [Operand(exponentials, whole), along_rows("arith.addf", "0.0", exponentials)]
-    yield plan.replacement([0], (generic(ins, output, Expr("arith.divf", element, input_leaves(ins))),))
+    maxima = along_rows("arith.maximumf", _minus_infinity(element), step.source)
+    ins = [Operand(step.source, whole), maxima]
+    difference = Expr("arith.subf", element, input_leaves(ins))
+    exponentials = generic(ins, output, Expr("math.exp", element, [difference]))
+    sums = along_rows("arith.addf", "0.0", exponentials)
+    ins = [Operand(exponentials, whole), sums]
+    quotients = generic(ins, output, Expr("arith.divf", element, input_leaves(ins)))
+    yield plan.replacement([0], (quotients,))
 
 
 def _minus_infinity(element: str) -> str:
-    """MLIR spells an infinity by its bits."""
+    """The literal of minus infinity, which MLIR spells by its bits."""
     format = FLOAT_FORMATS[element]
-    below_exponent = format.stores_leading_bit + format.fraction_bits
-    bits = ((1 << (1 + format.exponent_bits)) - 1) << below_exponent | format.stores_leading_bit << format.fraction_bits
-    return f"0x{bits:X}"
+    sign_and_exponent = (1 << (1 + format.exponent_bits)) - 1  # all ones
+    significand = format.stores_leading_bit << format.fraction_bits
+    significand_bits = format.stores_leading_bit + format.fraction_bits
+    return f"0x{sign_and_exponent << significand_bits | significand:X}"

@@ -18,7 +18,7 @@ from ..ir.structured import Operand, StructuredOp, input_leaves
 from .convert import convert
 from .normalize import hoist_invariants, keep_results
 from .plan import Plan, Results
-from .unfold import Layout, into_temporary
+from .unfold import LoopOrder, into_temporary
 
 
 def split(plan: Plan, op: StructuredOp) -> Results | None:
@@ -48,6 +48,7 @@ def _cuts(op: StructuredOp) -> list[Sequence[Expr]]:
 
 
 def _with_computed(plan: Plan, op: StructuredOp, cut: Sequence[Expr]) -> Results | None:
+    """Computes the nodes of a cut into tensors, and converts the op that reads those in their place."""
     wanted = [node for node in dict.fromkeys(cut) if node.args]
     if not wanted:
         return None
@@ -64,7 +65,8 @@ def _with_computed(plan: Plan, op: StructuredOp, cut: Sequence[Expr]) -> Results
 
 
 def _computed(plan: Plan, op: StructuredOp, node: Expr, ins: list[Operand]) -> Operand:
-    loops = _layout(op, node, ins)
+    """A new tensor with a node's value in each iteration. `ins` holds the values of its arguments."""
+    loops = _loop_order(op, node, ins)
 
     def make() -> Value:
         results = convert(plan, into_temporary(plan, op, ins, node.with_args(input_leaves(ins)), loops))
@@ -75,7 +77,7 @@ def _computed(plan: Plan, op: StructuredOp, node: Expr, ins: list[Operand]) -> O
     return Operand(plan.shared((node, loops), make), AffineMap.of(op.loop_count, loops))
 
 
-def _layout(op: StructuredOp, node: Expr, ins: list[Operand]) -> Layout:
+def _loop_order(op: StructuredOp, node: Expr, ins: list[Operand]) -> LoopOrder:
     """The loops that a node's value depends on, in its operands' order if they agree on one."""
     orders = [operand.map.projection(allow_zeros=True) for operand in ins]
     if not ins or (op.reduction_loops and None in orders):
@@ -85,8 +87,8 @@ def _layout(op: StructuredOp, node: Expr, ins: list[Operand]) -> Layout:
     if node.op in MAY_TRAP or any(each.whole_loops is None for each in ins):
         # A division, or a read of a slice, must still not run when one of the other loops is empty.
         used.update(loop for loop in range(op.loop_count) if op.extents(loop) <= {None, 0})
-    whole = {order for order in orders if order is not None and set(order) == used}
-    if len(whole) == 1:
-        return whole.pop()
-    order = dict.fromkeys([*(op.outs[0].whole_loops or ()), *range(op.loop_count)])
-    return tuple(loop for loop in order if loop in used)
+    full_orders = {order for order in orders if order is not None and set(order) == used}
+    if len(full_orders) == 1:
+        return full_orders.pop()
+    output_first = dict.fromkeys([*(op.outs[0].whole_loops or ()), *range(op.loop_count)])
+    return tuple(loop for loop in output_first if loop in used)

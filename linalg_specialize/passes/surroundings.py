@@ -26,7 +26,10 @@ def _may_take_an_operand(source: Source, start: int, end: int) -> bool:
     is_open = False
     depth = 0
     for token in tokens_in(source, start, end):
-        depth += (token.text in (b"(", b"[", b"{")) - (token.text in (b")", b"]", b"}"))
+        if token.text in (b"(", b"[", b"{"):
+            depth += 1
+        elif token.text in (b")", b"]", b"}"):
+            depth -= 1
         if depth:
             continue
         if token.text in (b":", b"->", b"loc"):

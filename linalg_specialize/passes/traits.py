@@ -18,11 +18,15 @@ Kind = Literal["unit reshape", "reshape", "move", "widening", "elementwise", "re
 
 
 class Traits(NamedTuple):
-    """A move is a copy, a transpose, a broadcast or a fill. Raising leaves the "other" kind alone."""
+    """The kind of an op, and what it reads.
+
+    A move is a copy, a transpose, a broadcast or a fill. A widening only casts to types that are no narrower.
+    Raising leaves the "other" kind alone.
+    """
 
     kind: Kind
     scalar_ops: frozenset[str] = frozenset()  # those behind the first result
-    last_op: str = ""
+    last_op: str = ""  # the scalar op that gives the first result
     reads: tuple[int, ...] = ()  # the positions of the operands whose elements the first result depends on
     repeats: tuple[int, ...] = ()  # those of them whose elements it reads more than once
     init: int | None = None  # the position of the first output
@@ -43,12 +47,12 @@ def traits_of(kernel: Kernel, options: Options) -> Traits:
     long_loops = {loop for loop in range(op.loop_count) if op.extents(loop) != {1}}
     repeated = [read for read in reads if read.whole_loops is None or not long_loops <= read.map.loops]
     return Traits(
-        _kind(op, computed),
-        frozenset(node.op for node in computed),
-        op.yields[0].op,
-        tuple(dict.fromkeys(positions[split_use(read.value.name)] for read in reads)),
-        tuple(positions[split_use(read.value.name)] for read in repeated),
-        positions[split_use(op.outputs[0].name)],
+        kind=_kind(op, computed),
+        scalar_ops=frozenset(node.op for node in computed),
+        last_op=op.yields[0].op,
+        reads=tuple(dict.fromkeys(positions[split_use(read.value.name)] for read in reads)),
+        repeats=tuple(positions[split_use(read.value.name)] for read in repeated),
+        init=positions[split_use(op.outputs[0].name)],
     )
 
 

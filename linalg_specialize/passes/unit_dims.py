@@ -1,15 +1,18 @@
-"""Axes of static extent 1. Such an axis has one index, so 0 and a loop of extent 1 say the same, and removing
-the axis moves no element."""
+"""Adds and removes axes and loops of static extent 1.
+
+Such a *unit* axis has one index, so 0 and a unit loop say the same on it, and removing it moves no element.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Collection, Container
 from itertools import pairwise
 
 from ..ir.affine import AffineExpr, AffineMap, dim, positions
 from ..ir.payload import Value
 from ..ir.reason import Refusal
 from ..ir.structured import PARALLEL, Operand, StructuredOp
+from ..ir.types import Shape
 from ..steps import Groups
 from .plan import Plan, Results
 
@@ -24,7 +27,10 @@ def index_inputs_by_loops(op: StructuredOp) -> StructuredOp:
 
 
 def _aligned(operand: Operand, written: list[int | None], units: list[int]) -> Operand:
-    """`written` has the loop of each axis of the output, and `units` those of them that run once."""
+    """The operand with unit loops in place of its indices 0, where they fit.
+
+    `written` has the loop of each axis of the output, and `units` those of them that run once.
+    """
     indices = list(operand.map.results)
 
     def places_in_output(some: list[AffineExpr]) -> list[int]:
@@ -52,15 +58,17 @@ def index_all_by_loops(op: StructuredOp) -> StructuredOp:
     count = op.loop_count + max(len(output.unit_axes) - len(spare), 0)
     loops = dict(zip(output.unit_axes, [*spare, *range(op.loop_count, count)]))
     results = tuple(dim(loops[axis]) if axis in loops else result for axis, result in enumerate(output.map.results))
-    operands = [Operand(value, AffineMap(count, indexing.results)) for value, indexing in op.ins]
+    ins = [Operand(value, AffineMap(count, indexing.results)) for value, indexing in op.ins]
+    output = Operand(output.value, AffineMap(count, results))
     iterators = op.iterators + (PARALLEL,) * (count - op.loop_count)
-    return index_inputs_by_loops(
-        op.with_operands([*operands, Operand(output.value, AffineMap(count, results))], iterators)
-    )
+    return index_inputs_by_loops(op.with_operands([*ins, output], iterators))
 
 
 def without_unit_loops(op: StructuredOp) -> StructuredOp:
-    """Fixes at 0 each loop of extent 1, unless that would leave a loop to claim an axis that may be longer."""
+    """The op with each loop of extent 1 fixed at 0.
+
+    A unit loop stays where `i + unit` would become a bare `i` on an axis that may be longer than the loop `i`.
+    """
     units = {loop for loop in range(op.loop_count) if op.extents(loop) == {1}}
     for value, indexing in op.operands:
         for index, extent in zip(indexing.results, value.type.shape):
@@ -91,14 +99,24 @@ def with_unit_axes_of(plan: Plan, value: Value, model: Value) -> Value | None:
     """The value with axes of extent 1 just where the model has them. None if their other axes differ in number."""
     if value.type.rank == model.type.rank:
         return value
-    units, wanted = ([axis for axis, extent in enumerate(each.type.shape) if extent == 1] for each in (value, model))
+    units, wanted = _unit_axes(value), _unit_axes(model)
     if value.type.rank - len(units) != model.type.rank - len(wanted):
         return None
     if units:
         value = plan.collapse(value, groups_without(units, value.type.rank))
-    extents = iter(value.type.shape)
-    shape = tuple(1 if axis in wanted else next(extents) for axis in range(model.type.rank))
-    return plan.expand(value, shape, groups_without(wanted, model.type.rank)) if wanted else value
+    if not wanted:
+        return value
+    return plan.expand(value, shape_with_units(value.type.shape, wanted), groups_without(wanted, model.type.rank))
+
+
+def _unit_axes(value: Value) -> list[int]:
+    return [axis for axis, extent in enumerate(value.type.shape) if extent == 1]
+
+
+def shape_with_units(shape: Shape, units: Collection[int]) -> Shape:
+    """The shape with an extent of 1 inserted at each of these places of the result."""
+    extents = iter(shape)
+    return tuple(1 if axis in units else next(extents) for axis in range(len(shape) + len(units)))
 
 
 def groups_without(units: Container[int], rank: int) -> Groups:
