@@ -20,8 +20,10 @@ _LISTS = ("only", "skip", "sources", "fastmath")
 
 
 class Options(NamedTuple):
+    """The settings, read and checked. Most fields are the command line's options of the same names."""
+
     emit: Emit = "named"
-    sources: frozenset[str] = frozenset({"generic"})
+    sources: frozenset[str] = frozenset({"generic"})  # --from
     target: int = DEFAULT_RELEASE
     retarget: bool = False
     filters: Filters = NO_FILTERS
@@ -35,7 +37,7 @@ class Options(NamedTuple):
     raise_: bool = False
     verify: bool = False
     fastmath: frozenset[str] = frozenset()
-    split_marker: bytes = b"// -----"  # parts a file into independent ones
+    split_marker: bytes = b"// -----"  # splits a file into independent parts
     named_only: bool = False  # set by the pipeline, to try named ops before category ops
 
     @property
@@ -51,10 +53,13 @@ class Options(NamedTuple):
         return RELEASES[-1] if self.retarget else self.target
 
     def permits(self, call: Call) -> bool:
-        """In named mode, linalg.elementwise stands in for the named ops that a release lacks; contract does not."""
+        """Whether a rewrite may plan on this op."""
         if self.named_only and call.op.form != "named":
             return False
-        return self.filters.may_allow(call) and not (call.op.name == "contract" and self.emit == "named")
+        # In named mode, linalg.elementwise stands in for the named ops that a release lacks. Contract does not.
+        if self.emit == "named" and call.op.name == "contract":
+            return False
+        return self.filters.may_allow(call)
 
     def validated(self) -> Options:
         if self.emit not in get_args(Emit):
@@ -67,11 +72,18 @@ class Options(NamedTuple):
             )
         if self.emit == "category" and self.target not in CATEGORY_OPS:
             raise SpecializeError(f"LLVM {self.target} has no category ops; they are in {describe(CATEGORY_OPS)}")
+        for name in SWITCHES:
+            if isinstance(value := getattr(self, name), str):  # "false" would count as true
+                raise SpecializeError(f"'{name}' takes True or False, not {value!r}")
         return self
 
 
+# The options that a user turns on or off.
+SWITCHES = [name for name, default in Options._field_defaults.items() if default is False and name != "named_only"]
+
+
 def with_defaults(given: Settings, profile: Settings) -> Settings:
-    """What the user gave wins over the profile."""
+    """The user's settings, and the profile's for those that the user left out."""
     settings = {**profile, **given}
     # One who asks only to retarget wants no other change, so the profile's `raise` is set aside.
     if given.get("retarget") and "sources" not in settings and "raise_" not in given:
@@ -80,7 +92,7 @@ def with_defaults(given: Settings, profile: Settings) -> Settings:
 
 
 def options_from(settings: Settings) -> Options:
-    """Each setting is the field of its name, but for the lists, which are read here."""
+    """The options that the settings stand for. Raises an error if they are invalid."""
     lists = {name: _entries(name, value) for name, value in settings.items() if name in _LISTS}
     options = Options(**{name: value for name, value in settings.items() if name not in _LISTS})
     return options._replace(

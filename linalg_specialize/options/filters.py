@@ -18,11 +18,12 @@ from ..catalog.ops import LISTED_OPS, NAMED_ELEMENTWISE
 from ..catalog.releases import RELEASES
 from ..errors import SpecializeError
 from ..ir.affine import AffineMap
+from ..ir.floats import FLOAT_FORMATS
 
 NOTHING = "none"  # `--skip none` sets a profile's list aside
 
 _PATTERN = r"(?:linalg\.)?(?P<name>[^<>:]+)(?:<(?P<variants>[^:]+)>)?(?P<types>(?::[^:]+)*)"
-_ELEMENT_TYPE = r"[su]?i\d+|index|bf16|tf32|f\d+\w*|\w+<.+>|!.+"
+_OTHER_THAN_FLOAT = r"[su]?i\d+|index|\w+<.+>|!.+"  # such as ui8, complex<f32> or !quant.uniform<...>
 _GLOB_CHARACTERS = set("*?[")
 _FUNCTION_OF_NAMED_OP = {op.name: function for function, op in NAMED_ELEMENTWISE.items()}
 
@@ -62,6 +63,7 @@ _PROPERTIES: dict[str, Callable[[Call], bool]] = {
 class Variant(NamedTuple):
     """One word between angle brackets."""
 
+    text: str
     subject: str  # "function", "from", "to", "rank", or one of the properties
     glob: str  # on the function, the element type or the rank
     is_negated: bool
@@ -83,18 +85,20 @@ class Variant(NamedTuple):
 
 
 class Pattern(NamedTuple):
+    """One entry of `--only` or `--skip`."""
+
     text: str
-    names: frozenset[str]
+    names: frozenset[str]  # of the ops that its glob matches
     variants: tuple[Variant, ...]
-    types: tuple[str, ...]
+    types: tuple[str, ...]  # globs
     profile: str | None = None  # the profile that it comes from
 
     def admits(self, call: Call) -> bool:
-        """As `--only` reads it: the op uses no other types than those listed."""
+        """Whether it matches as an entry of `--only`, for which the op may use no types but those listed."""
         return self._matches(call) and (not self.types or all(self._are_types_listed(call)))
 
     def rules_out(self, call: Call) -> bool:
-        """As `--skip` reads it: the op uses any of the types listed."""
+        """Whether it matches as an entry of `--skip`, for which one of the listed types is enough."""
         return self._matches(call) and (not self.types or any(self._are_types_listed(call)))
 
     def _matches(self, call: Call) -> bool:
@@ -132,6 +136,8 @@ def _computes(op: OpDef, function: str, release: int) -> bool:
 
 
 class Filters(NamedTuple):
+    """The patterns of `--only` and `--skip`. An empty `only` admits every op."""
+
     only: tuple[Pattern, ...] = ()
     skip: tuple[Pattern, ...] = ()
 
@@ -141,7 +147,7 @@ class Filters(NamedTuple):
         return not any(pattern.rules_out(call) for pattern in self.skip)
 
     def may_allow(self, call: Call) -> bool:
-        """While a rewrite is being planned, it is still open which of its ops will count as added."""
+        """Whether it is allowed as the main op or as an added one. While a rewrite is planned, that is still open."""
         return self.allows(call) or self.allows(call._replace(is_added=True))
 
     def objector(self, call: Call) -> str:
@@ -170,23 +176,29 @@ NO_FILTERS = Filters()
 
 
 def _spellings_in(release: int, pattern: Pattern) -> list[str]:
-    """What took the place of a pattern's ops in a release, or came before them."""
+    """The patterns that mean in a release what this one means in others."""
+    narrowing = [variant.text for variant in pattern.variants if variant.subject != "function"]
     spellings = []
     for name in sorted(pattern.names):
         function = _FUNCTION_OF_NAMED_OP.get(name)
         untransposed, is_transposed, _ = name.partition("_transpose_")
-        if function in pattern.functions:
-            spellings.append(f"elementwise<{function}>")
+        if function and function in pattern.functions:
+            spellings.append(_with_variants("elementwise", [function, *narrowing]))
         elif name == "elementwise":
-            spellings += [op.name for each, op in NAMED_ELEMENTWISE.items() if each in pattern.functions]
+            names = [op.name for kind, op in NAMED_ELEMENTWISE.items() if kind in pattern.functions]
+            spellings += [_with_variants(each, narrowing) for each in names]
         elif is_transposed:
-            spellings.append(f"{untransposed}<maps>")
+            spellings.append(_with_variants(untransposed, ["maps", *narrowing]))
     types = "".join(f":{glob}" for glob in pattern.types)
     return [each + types for each in dict.fromkeys(spellings) if read_pattern(each).names_an_op_of(release)]
 
 
+def _with_variants(name: str, variants: list[str]) -> str:
+    return f"{name}<{','.join(variants)}>" if variants else name
+
+
 def listed_words(lists: Iterable[str]) -> list[str]:
-    """Splits at the commas outside angle brackets."""
+    """The words of comma-separated lists. A comma within angle brackets separates nothing."""
     words = []
     for text in lists:
         word = ""
@@ -206,9 +218,10 @@ def read_patterns(option: str, lists: Iterable[str | Pattern]) -> tuple[Pattern,
     for entry in lists:
         if isinstance(entry, Pattern):
             patterns.append(entry)
-        else:
-            words = [word for word in listed_words([entry]) if option == "only" or word != NOTHING]
-            patterns += map(read_pattern, words)
+            continue
+        for word in listed_words([entry]):
+            if not (option == "skip" and word == NOTHING):
+                patterns.append(read_pattern(word))
     return tuple(patterns)
 
 
@@ -235,20 +248,21 @@ def _read_variant(text: str) -> Variant:
     is_negated = word != text
     subject, _, value = word.partition("=")
     if subject in ("from", "to") and value:
-        return Variant(subject, _read_type(value), is_negated)
+        return Variant(text, subject, _read_type(value), is_negated)
     if re.fullmatch(r"rank=(0|[1-9]\d*)", word):
-        return Variant(subject, value, is_negated)
+        return Variant(text, subject, value, is_negated)
     if word in _PROPERTIES:
-        return Variant(word, "", is_negated)
+        return Variant(text, word, "", is_negated)
     # The named op `max` computes the function `max_signed`, and either word will do.
     word = _FUNCTION_OF_NAMED_OP.get(word, word)
     if any(fnmatchcase(function, word) for function in FUNCTIONS):
-        return Variant("function", word, is_negated)
+        return Variant(text, "function", word, is_negated)
     choices = ", ".join([*_PROPERTIES, "from=TYPE", "to=TYPE", "rank=N"])
     raise SpecializeError(f"unknown variant '{text}': choose from {choices}, or a kind of elementwise")
 
 
 def _read_type(text: str) -> str:
-    if _GLOB_CHARACTERS.isdisjoint(text) and not re.fullmatch(_ELEMENT_TYPE, text):
+    is_type = text in FLOAT_FORMATS or re.fullmatch(_OTHER_THAN_FLOAT, text)
+    if not is_type and _GLOB_CHARACTERS.isdisjoint(text):
         raise SpecializeError(f"'{text}' is no element type; write one such as i8, f32 or f8*")
     return text

@@ -19,16 +19,13 @@ from typing import Any
 
 from ..catalog.releases import DEFAULT_RELEASE, RELEASES
 from ..errors import SpecializeError
-from .choices import Options, Settings, options_from
+from .choices import SWITCHES, Settings, options_from
 from .filters import read_patterns
 
 _NO_PROFILE = "none"
 _BUILT_IN_FOLDER = os.path.dirname(__file__)
 _LARGEST_PROFILE = 2**16  # bytes; locating an error takes quadratic time
 
-# Each switch of `Options`, but for the one that only the passes set.
-_SWITCHES = [name for name, default in Options._field_defaults.items() if default is False]
-_SWITCHES.remove("named_only")  # the pipeline sets it, not the user
 # Each key of a profile, with the setting that it stands for and the type of its value.
 _KEYS: dict[str, tuple[str, type]] = {
     "emit": ("emit", str),
@@ -37,7 +34,7 @@ _KEYS: dict[str, tuple[str, type]] = {
     "only": ("only", list),
     "skip": ("skip", list),
     "fastmath": ("fastmath", list),
-    **{name.rstrip("_").replace("_", "-"): (name, bool) for name in _SWITCHES},
+    **{name.rstrip("_").replace("_", "-"): (name, bool) for name in SWITCHES},
 }
 _TYPE_NAMES = {str: "a string", list: "a list of strings", int: "a number", bool: "true or false"}
 
@@ -63,6 +60,8 @@ def profile_settings(profile: str | os.PathLike[str], target: int | None) -> Set
 
 
 class _ProfileFile:
+    """Reads and checks one profile. Each error has its line and column."""
+
     def __init__(self, path: str) -> None:
         self._path = path
         try:
@@ -75,7 +74,7 @@ class _ProfileFile:
             raise SpecializeError("this is too large to be a profile", path, 1, 1)
 
     def settings(self, target: int | None) -> dict[str, Any]:
-        """All tables are checked, also those for other releases."""
+        """What it sets for the target. The tables for other releases are checked too."""
         document = self._parsed()
         tables = document.pop("release", {})
         settings = self._read_table(document, ())
@@ -109,6 +108,7 @@ class _ProfileFile:
             raise SpecializeError(f"invalid TOML: {message}", self._path, line, column) from None
 
     def _read_releases(self, place: KeyPath) -> range:
+        """The releases in the name of a table: `24`, or `19-23`."""
         bounds = place[-1].split("-", 1)
         if not set(bounds) <= set(map(str, RELEASES)) or int(bounds[0]) > int(bounds[-1]):
             known = f"{RELEASES[0]}-{RELEASES[-1]}"
