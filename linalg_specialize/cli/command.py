@@ -16,6 +16,7 @@ from ..options.choices import Emit
 from .main import Target, execute
 from .opt_flags import respelled
 
+_TARGET_VARIABLE = "LINALG_SPECIALIZE_TARGET"
 _FILE = click.Path(readable=False, allow_dash=True)
 _EXAMPLES = """\b
 Examples:
@@ -38,6 +39,7 @@ Exit status: 0 done, 1 bad input, not proved, or --check found changes, 2 bad us
 
 
 def _read_target(context: click.Context, _: click.Parameter, value: str | None) -> Target | None:
+    """A number is a release, and anything else a program to probe."""
     if value is None or context.resilient_parsing:  # completing a command line must run no program
         return None
     if value.isdecimal() and len(value) < 10:  # `int` refuses very long numbers
@@ -47,12 +49,14 @@ def _read_target(context: click.Context, _: click.Parameter, value: str | None) 
     try:
         return Target(probe_release(value), profile="iree" if is_iree(value) else None)
     except SpecializeError as error:
-        raise click.BadParameter(error.message) from None
+        is_from_environment = context.get_parameter_source("target") == ParameterSource.ENVIRONMENT
+        hint = f"${_TARGET_VARIABLE}" if is_from_environment else "'--target'"
+        raise click.BadParameter(error.message, param_hint=hint) from None
 
 
 @contextmanager
 def _printable_usage_errors(context: click.Context) -> Iterator[None]:
-    """They quote the command line, which may hold a terminal's escapes."""
+    """Keeps a terminal's escapes out of usage errors, which quote the command line."""
     try:
         yield
     except click.UsageError as error:
@@ -60,6 +64,8 @@ def _printable_usage_errors(context: click.Context) -> Iterator[None]:
 
 
 class _Command(click.Command):
+    """A command that takes mlir-opt's spellings too."""
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         with _printable_usage_errors(ctx):
             if not ctx.resilient_parsing:
@@ -83,7 +89,7 @@ class _Command(click.Command):
 @click.option(
     "--target",
     metavar="N|PATH",
-    envvar="LINALG_SPECIALIZE_TARGET",
+    envvar=_TARGET_VARIABLE,
     show_envvar=True,
     callback=_read_target,
     help=f"LLVM {RELEASES[0]} to {RELEASES[-1]}, or a program to probe.  [default: {DEFAULT_RELEASE}]",

@@ -1,4 +1,4 @@
-"""`A --compare B`"""
+"""Runs `A --compare B`, and prints the verdicts."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from .files import read_input, say, writing
 
 def compare_files(first: str, second: str, options: Options, *, report: str | None, explain: bool, quiet: bool) -> int:
     """Returns the exit status."""
-    comparison = compare_sources(read_input(first)[0], read_input(second)[0], options)
+    comparison = compare_sources(read_input(first).source, read_input(second).source, options)
     if report is not None:
         with writing(report) as file:
             file.write(json.dumps(comparison.to_json(), indent=2).encode() + b"\n")
@@ -24,4 +24,4 @@ def compare_files(first: str, second: str, options: Options, *, report: str | No
     elif not quiet and sys.stderr.isatty():
         count = sum(verdict.function is not None for verdict in comparison.verdicts)
         say(f"linalg-specialize: proved {count} function(s) equal for LLVM {options.target}")
-    return int(not comparison.proved)
+    return 0 if comparison.proved else 1

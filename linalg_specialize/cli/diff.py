@@ -44,6 +44,7 @@ def header(path: str) -> bytes:
 
 
 def hunks(source: Source, edits: Iterable[Edit]) -> Iterator[bytes]:
+    """The diff of one file, after its header."""
     lines_gained = 0
     for hunk in _hunks(source, _changes(source, edits)):
         hunk_edits = [edit for change in hunk.changes for edit in change.edits]
@@ -65,7 +66,7 @@ def hunks(source: Source, edits: Iterable[Edit]) -> Iterator[bytes]:
 
 
 def _changes(source: Source, edits: Iterable[Edit]) -> list[_Change]:
-    """Edits that share a line form one change."""
+    """The edits, gathered into changes. Those that share a line form one."""
     changes: list[_Change] = []
     for edit in edits:
         # An edit at the very end of the text joins a change of the last line, which may lack its newline.
@@ -82,13 +83,13 @@ def _changes(source: Source, edits: Iterable[Edit]) -> list[_Change]:
 
 
 def _replaces_whole_lines(source: Source, edit: Edit) -> bool:
-    """If it does, the line that follows the edit is no part of the change."""
+    """Whether its old and its new text are both whole lines, so that the next line is no part of the change."""
     starts_and_ends_lines = source.line_start(edit.start) == edit.start and source.line_start(edit.end) == edit.end
     return starts_and_ends_lines and (not edit.text or edit.text.endswith(b"\n"))
 
 
 def _hunks(source: Source, changes: Iterable[_Change]) -> list[_Hunk]:
-    """Changes whose contexts meet form one hunk."""
+    """The changes, gathered into hunks. Those whose contexts meet form one."""
     found: list[_Hunk] = []
     for change in changes:
         start, end = change.start, change.end
@@ -103,6 +104,7 @@ def _hunks(source: Source, changes: Iterable[_Change]) -> list[_Hunk]:
 
 
 def _edited(source: Source, start: int, end: int, edits: Iterable[Edit]) -> Iterator[bytes]:
+    """A span of the source, with the edits made."""
     for edit in edits:
         yield from source.pieces(start, edit.start)
         if edit.text:

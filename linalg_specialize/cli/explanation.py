@@ -59,6 +59,8 @@ def _added_ops(op: OpReport) -> str:
 
 
 class _Totals:
+    """Counts the ops as they pass, for the tables at the end."""
+
     def __init__(self) -> None:
         self._summary = Summary()
         # Heavy ops hold most of a network's arithmetic, so many cheap ops must not crowd them out.
@@ -81,9 +83,10 @@ class _Totals:
         if results:
             yield ""
             yield _results_table(results, Console(stderr=True).width)
-        for leftovers in filter(None, [self._heavy, self._light]):
-            yield ""
-            yield leftovers.table()
+        for leftovers in (self._heavy, self._light):
+            if leftovers:
+                yield ""
+                yield leftovers.table()
         if results:
             yield Text(f"\nAdded {summary.added_ops} op(s) and {decimal(summary.added_bytes)} of tensors", "bold")
         if count := self._cheaper_as_best:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import mmap
 import os
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import IO, NamedTuple
 
@@ -16,7 +16,7 @@ from ..errors import SpecializeError
 from ..syntax.source import Buffer, Source
 from .paths import STANDARD_STREAM, can_be_replaced, display_name
 
-_SPOOL_BYTES = 4 * 2**20
+_SPOOL_BYTES = 4 * 2**20  # more than this waits in a temporary file
 
 
 class Input(NamedTuple):
@@ -25,7 +25,7 @@ class Input(NamedTuple):
 
 
 class Output:
-    """Set `wanted` to False to leave the target as it was."""
+    """A file that is being written. Set `wanted` to False to leave the target as it was."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self.write = file.write
@@ -34,6 +34,7 @@ class Output:
 
 @contextmanager
 def failing_as(action: str, path: str) -> Iterator[None]:
+    """Turns the system's errors into ours, such as "a.mlir:1:1: error: cannot read it: Permission denied"."""
     try:
         yield
     except OSError as error:
@@ -41,37 +42,38 @@ def failing_as(action: str, path: str) -> Iterator[None]:
 
 
 def say(message: object, end: str = "\n") -> None:
-    """To standard error. If nobody listens there, the work and its exit status stand."""
+    """Prints to standard error. If nobody listens there, the work and its exit status stand."""
     with suppress(OSError), open(2, "w", errors="backslashreplace", closefd=False) as stream:
         print(message, end=end, file=stream)
 
 
 def read_input(path: str) -> Input:
-    """A pipe is spooled to a temporary file first, so that it can be mapped like any other."""
+    """Maps a file into memory. A pipe that holds much is copied to a temporary file first."""
     name = display_name(path)
     with failing_as("read it", name), open(0 if path == STANDARD_STREAM else path, "rb") as file:
         status = os.fstat(file.fileno())
         if stat.S_ISREG(status.st_mode) and status.st_size and not file.tell():
-            return Input(_mapped(file, name), status)
+            return Input(mapped(file, name), status)
         # An endless device of binary data is refused before it fills the disk.
         head = Source(file.read(_SPOOL_BYTES), name)
         if head.size < _SPOOL_BYTES or not head.is_text:
             return Input(head, status)
-        return Input(through_temporary_file(name, lambda spool: copy(file, spool, head.data)), status)
+        with temporary_file() as spool:
+            copy(file, spool, head.data)
+            return Input(mapped(spool, name), status)
 
 
-def _mapped(file: IO[bytes], name: str) -> Source:
+def mapped(file: IO[bytes], name: str) -> Source:
+    """All of an open file. The source stays valid when the file is closed."""
     file.flush()
     size = os.fstat(file.fileno()).st_size
     return Source(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if size else b"", name)
 
 
-def through_temporary_file(name: str, fill: Callable[[IO[bytes]], object]) -> Source:
+def temporary_file() -> IO[bytes]:
     import tempfile
 
-    with tempfile.TemporaryFile() as spool:
-        fill(spool)
-        return _mapped(spool, name)
+    return tempfile.TemporaryFile()
 
 
 def temporary_folder() -> AbstractContextManager[str]:
@@ -84,6 +86,7 @@ def temporary_folder() -> AbstractContextManager[str]:
 
 
 def copy(source: IO[bytes], target: IO[bytes] | Output, head: Buffer = b"") -> None:
+    """Writes `head`, and then the rest of the source."""
     import shutil
 
     target.write(head)
@@ -92,7 +95,7 @@ def copy(source: IO[bytes], target: IO[bytes] | Output, head: Buffer = b"") -> N
 
 @contextmanager
 def writing(path: str, made_from: os.stat_result | None = None) -> Iterator[Output]:
-    """The target changes only if the block ends without an error.
+    """Opens an output. The target changes only if the block ends without an error.
 
     `made_from` is the status of the input. If the target is that file, it is replaced only if it has not changed since.
     """
@@ -103,6 +106,7 @@ def writing(path: str, made_from: os.stat_result | None = None) -> Iterator[Outp
             with _replacing(path, made_from if is_input else None) as output:
                 yield output
             return
+        # A pipe, a device or an open descriptor.
         with (
             suppress(BrokenPipeError),  # a reader that closes the pipe has what it wanted
             open(1, "wb", closefd=False) if is_standard else open(path, "ab") as stream,
@@ -134,7 +138,7 @@ def _spooled(destination: AbstractContextManager[Output]) -> Iterator[Output]:
 
 @contextmanager
 def _replacing(path: str, expected: os.stat_result | None) -> Iterator[Output]:
-    """Writes a file beside the target, and renames it."""
+    """Writes a file beside the target, and renames it. With `expected`, the target must still have that status."""
     target = os.path.realpath(path)
     folder, name = os.path.split(target)
     temporary = os.path.join(folder, f".{name[:48]}.{os.urandom(4).hex()}.tmp")
@@ -149,14 +153,18 @@ def _replacing(path: str, expected: os.stat_result | None) -> Iterator[Output]:
             yield output
         if output.wanted:
             if old:
-                with suppress(OSError, AttributeError):  # only root gives files away, and Windows has no owners
-                    os.chown(temporary, old.st_uid, old.st_gid)
+                _copy_owner(old, temporary)
             if expected and _has_changed(path, expected):
                 raise SpecializeError("it changed after it was read, so it is left as it is; run again", path, 1, 1)
             os.replace(temporary, target)
     finally:
         with suppress(OSError):
             os.unlink(temporary)
+
+
+def _copy_owner(old: os.stat_result, path: str) -> None:
+    with suppress(OSError, AttributeError):  # only root gives files away, and Windows has no owners
+        os.chown(path, old.st_uid, old.st_gid)
 
 
 def _has_changed(path: str, before: os.stat_result) -> bool:

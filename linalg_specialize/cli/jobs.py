@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import gc
 import os
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, closing, nullcontext
-from functools import partial
-from typing import IO, TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import SpecializeError
 from ..options.choices import Options
-from ..report import Diagnostic, Report
+from ..report import Diagnostic
 from ..rewrite.run import Run
 from ..rewrite.splice import Edit
 from ..syntax.source import Source
-from .files import Output, failing_as, read_input, rewriting, through_temporary_file, writing
+from .files import Output, failing_as, mapped, read_input, rewriting, temporary_file, writing
 from .paths import can_be_replaced, display_name
 
 if TYPE_CHECKING:
@@ -50,6 +49,7 @@ class Outcome(NamedTuple):
 
 
 def process(job: Job, path: str, watch: Watcher = lambda _: None) -> Outcome:
+    """Does the job on one file. An error becomes part of the outcome."""
     name = display_name(path)
     try:
         return _process(job, path, watch)
@@ -71,12 +71,12 @@ def _process(job: Job, path: str, watch: Watcher) -> Outcome:
     entries = _entry_writer(job.folder, source.path) if job.with_report else None
     with _destination(job, path, status) as output:
         for stage in earlier_stages:
-            earlier = source
-            source = through_temporary_file(source.path, partial(_run_stage, earlier, stage, earlier_warnings))
-            earlier.close()
+            source, stage_warnings = _after_stage(source, stage)
+            earlier_warnings += stage_warnings
         watch(source)
-        start_run = partial(Run, source, options, take_entry=entries.add if entries else None, edits=edits)
-        run, report = _finished(start_run, source, options, output.write if output else None)
+        with _verifying(source, options, output.write if output else None) as write:
+            run = Run(source, options, write, take_entry=entries.add if entries else None, edits=edits)
+            report = run.finish()
         entries_file = entries.finish() if entries else None
         hunks_file = _save_hunks(source, edits, job.folder) if edits else None
         source.close()  # Windows cannot replace a file that is mapped
@@ -108,31 +108,30 @@ def _destination(job: Job, path: str, status: os.stat_result) -> AbstractContext
     return nullcontext() if job.output is None else writing(job.output, made_from=status)
 
 
-def _run_stage(source: Source, options: Options, warnings: list[Diagnostic], output: IO[bytes]) -> None:
-    warnings += _finished(partial(Run, source, options), source, options, output.write)[1].warnings
+def _after_stage(source: Source, options: Options) -> tuple[Source, Sequence[Diagnostic]]:
+    """What a stage before the last makes of the source, and its warnings. The source is closed."""
+    with closing(source), temporary_file() as file:
+        with _verifying(source, options, file.write) as write:
+            report = Run(source, options, write).finish()
+        return mapped(file, source.path), report.warnings
 
 
-def _finished(
-    start_run: Callable[[Writer | None], Run], source: Source, options: Options, write: Writer | None
-) -> tuple[Run, Report]:
-    """With --verify, the output waits in a temporary file until it has been proved."""
+@contextmanager
+def _verifying(source: Source, options: Options, write: Writer | None) -> Iterator[Writer | None]:
+    """Gives the writer for a run. With --verify, the output waits in a temporary file until it has been proved."""
     if not options.verify:
-        run = start_run(write)
-        return run, run.finish()
+        yield write
+        return
     from ..comparison.texts import OUTPUT_NAME, verify
 
-    finished: list[tuple[Run, Report]] = []
-
-    def fill(file: IO[bytes]) -> None:
-        run = start_run(file.write)
-        finished.append((run, run.finish()))
-
-    with closing(through_temporary_file(OUTPUT_NAME, fill)) as rewritten:
+    with failing_as("verify it", source.path), temporary_file() as file:
+        yield file.write
+        rewritten = mapped(file, OUTPUT_NAME)
+    with closing(rewritten):
         verify(source, rewritten, options)
         if write:
             for piece in rewritten.pieces(0, rewritten.size):
                 write(piece)
-    return finished[0]
 
 
 def _without_repeats(earlier: Sequence[Diagnostic], last: Sequence[Diagnostic]) -> tuple[Diagnostic, ...]:

@@ -21,6 +21,8 @@ _STANDARD_INPUT, _STANDARD_OUTPUT = 0, 1
 
 
 class Target(NamedTuple):
+    """The value of `--target`."""
+
     release: int
     profile: str | None = None  # the one that suits the program which was probed
 
@@ -81,7 +83,9 @@ def execute(given: Mapping[str, Any]) -> int:
     try:
         if request.list_ops:
             return _list_ops(stages[-1].target)
-        return _rewrite(request, stages) if request.compare is None else _compare(request, request.compare, stages[-1])
+        if request.compare is not None:
+            return _compare(request, request.compare, stages[-1])
+        return _rewrite(request, stages)
     except SpecializeError as error:
         say(error)
         return 1
@@ -107,10 +111,10 @@ def _stages(request: Request, settings: dict[str, Any]) -> tuple[Options, ...]:
 
 
 def _options_of_pass(opt_pass: Pass, defaults: Settings, given: Settings) -> Options:
-    """What a pass implies wins over a profile, and gives way to our own options."""
+    """The options for one pass. What it implies wins over a profile, and gives way to what the user gave."""
     target = given.get("target", defaults.get("target", DEFAULT_RELEASE))
     settings = {**defaults, **opt_pass.settings(target), **given}
-    if given.get("split_payloads"):
+    if given.get("split_payloads"):  # a split adds ops, which most passes rule out
         settings["one_to_one"] = given.get("one_to_one", False)
     settings["skip"] = [*settings.get("skip", ()), *opt_pass.unwritten_ops(target)]
     return options_from(settings)
@@ -141,11 +145,12 @@ def _rewrite(request: Request, stages: tuple[Options, ...]) -> int:
     _refuse_conflicts(request, files)
     if len(stages) > 1 and (request.takes_many_files or request.with_report):
         raise UsageError("several pass flags work only on one file, with no report")
-    job = Job(stages, request.destination, in_place=request.in_place, with_report=request.with_report)
+    job = Job(
+        stages, request.destination, in_place=request.in_place, with_report=request.with_report, with_diff=request.diff
+    )
     session = Session(
         job,
         check=request.check,
-        diff=request.diff,
         explain=request.explain,
         report=request.report,
         quiet=request.quiet,
@@ -161,7 +166,8 @@ def _refuse_conflicts(request: Request, files: list[str]) -> None:
         raise UsageError("-i cannot be combined with --check or --diff")
     if request.in_place and STANDARD_STREAM in request.inputs:
         raise UsageError("-i needs files or folders, not standard input")
-    if not request.takes_many_files and files != [request.inputs[0]]:
+    is_one_file = files == [request.inputs[0]]
+    if not is_one_file and not request.takes_many_files:
         raise UsageError("several files or a folder need -i, --check or --diff")
     if request.report == STANDARD_STREAM and (request.diff or request.output == STANDARD_STREAM):
         raise UsageError("--report - needs standard output for itself")

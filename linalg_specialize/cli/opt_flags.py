@@ -16,8 +16,8 @@ from ..options.choices import FORMS, Settings
 class Pass(NamedTuple):
     """One of mlir-opt's passes, or one direction of its morph pass."""
 
-    sources: tuple[Form, ...]
-    form: Form
+    sources: tuple[Form, ...]  # the forms that it reads
+    form: Form  # the one that it writes
     may_add_ops: bool = False
 
     def settings(self, target: int) -> Settings:
@@ -33,7 +33,7 @@ class Pass(NamedTuple):
         }
 
     def _forms_read(self, *, writes_both: bool) -> tuple[Form, ...]:
-        """Some directions read more than their names say, in mlir-opt too."""
+        """The forms that it rewrites. As in mlir-opt, some directions read more than their names say."""
         if self.form == "generic":
             return ("named", "category")
         if writes_both and self == _DIRECTIONS["category-to-named"]:
@@ -41,7 +41,8 @@ class Pass(NamedTuple):
         return self.sources
 
     def unwritten_ops(self, target: int) -> tuple[str, ...]:
-        """Until the named elementwise ops went, they were the only named ops to become category ops."""
+        """The ops that the target's own pass never writes, though they are of its form."""
+        # While there were named elementwise ops, they were the only named ops to become category ops.
         leaves_matmuls = self == _DIRECTIONS["named-to-category"] and target in NAMED_ELEMENTWISE_OPS
         return ("contract",) if leaves_matmuls else ()
 
@@ -83,22 +84,24 @@ def respelled(arguments: Iterable[str], parameters: Iterable[click.Parameter]) -
     for word in words:
         flag, has_value, value = word.partition("=")
         name = flag.removeprefix("-").removeprefix("-")
+        last_option = "-" + flag[1:].lstrip(short_switches)  # `-o`, in `-qo`
         if word == "--":
             yield from (word, *words)
         elif not word.startswith("-"):
             yield word
-        elif "-" + flag[1:].lstrip(short_switches) in value_takers:  # as in `-qo`
-            # The value is ours whatever it looks like. And click would take `-o=x` to name the file `=x`.
+        elif last_option in value_takers:
+            # Its value is passed on untouched, and as a word of its own: click takes `-o=x` to name the file `=x`.
             given = value if has_value else next(words, None)
             yield from [flag] if given is None else [flag, given]
         elif name == "pass-pipeline":
             yield f"--pass-pipeline={value if has_value else next(words, '')}"
         elif name == _MORPH:
-            yield f"--pass-pipeline={name}{{{_unbraced(value if has_value else next(words, ''))}}}"
+            yield _as_pipeline(name, value if has_value else next(words, ""))
         elif name in _PASSES:
-            yield f"--pass-pipeline={name}{{{_unbraced(value)}}}"
+            yield _as_pipeline(name, value)
         elif name == "split-input-file":
-            yield from [f"--split-input-file={value}"] if value else []
+            if value:  # files are always split, so only a marker matters
+                yield f"--split-input-file={value}"
         elif name in _WITHOUT_EFFECT:
             continue
         elif not flag.startswith("--") and (len(name) > 2 or name.startswith("o")):
@@ -106,6 +109,10 @@ def respelled(arguments: Iterable[str], parameters: Iterable[click.Parameter]) -
             raise click.UsageError(f"No such option '{flag}'.")
         else:
             yield word
+
+
+def _as_pipeline(name: str, options: str) -> str:
+    return "--pass-pipeline=" + name + "{" + _unbraced(options) + "}"
 
 
 def _unbraced(text: str) -> str:
@@ -120,9 +127,10 @@ def read_pipelines(pipelines: Iterable[str]) -> list[Pass]:
 def _read_pipeline(pipeline: str) -> list[Pass]:
     """Reads text such as `builtin.module(func.func(linalg-morph-ops{generic-to-named}), linalg-categorize-ops)`."""
     tokens = r"""(?x)
-          (?P<anchor> [\w.]+ ) \s* \(
-        | (?P<name> [\w-]+ ) \s* (?: \{ (?P<options> (?: [^{}] | \{[^{}]*\} )* ) \} )?
-        | (?P<mark> \S )
+          (?P<anchor> [\w.]+ ) \s* \(                                  # func.func(
+        | (?P<name> [\w-]+ ) \s*                                       # linalg-morph-ops
+          (?: \{ (?P<options> (?: [^{}] | \{[^{}]*\} )* ) \} )?        # and perhaps {generic-to-named={true}}
+        | (?P<mark> \S )                                               # a comma, a closing bracket or a mistake
     """
     passes, depth = [], 0
     for token in re.finditer(tokens, pipeline):
@@ -154,6 +162,7 @@ def _read_pass(name: str, options: str) -> list[Pass]:
 
 
 def _read_directions(options: str) -> list[Pass]:
+    """Reads the morph pass's options, such as `generic-to-named named-to-category=false`."""
     is_on = {}
     for option in options.replace(",", " ").split() or [""]:
         name, _, value = option.partition("=")

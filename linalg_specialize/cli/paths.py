@@ -44,6 +44,7 @@ def is_descriptor(path: str) -> bool:
 
 
 def _is_special(path: str) -> bool:
+    """Whether it is a folder, a pipe, a socket or a device."""
     return os.path.exists(path) and not os.path.isfile(path)
 
 
@@ -56,7 +57,8 @@ def mlir_files(paths: Iterable[str]) -> list[str]:
     """Each file once. A folder stands for the regular `.mlir` files below it, but for hidden files and folders."""
     found = []
     for path in paths:
-        found += _files_below(path) if path != STANDARD_STREAM and os.path.isdir(path) else [path]
+        is_folder = path != STANDARD_STREAM and os.path.isdir(path)
+        found += _files_below(path) if is_folder else [path]
     # Hard links count as several files, as replacing one leaves the others as they were.
     first_spellings: dict[str, str] = {}
     for path in found:
@@ -79,7 +81,7 @@ def _files_below(top: str) -> list[str]:
 def names_for_patch(paths: Sequence[str]) -> list[str]:
     """The names under which `patch` finds these files: from the working folder if all are below it, else absolute.
 
-    It follows no symbolic link and no `..`, and takes an absolute name only when it runs in the root folder.
+    `patch` follows no symbolic link and no `..`, and takes an absolute name only when it runs in the root folder.
     """
     here = os.path.join(_resolved(os.curdir), "")
     files = {path: _resolved(path) for path in paths if path != STANDARD_STREAM and not is_descriptor(path)}

@@ -13,11 +13,15 @@ from ..catalog.ops import OPS
 from ..catalog.releases import CATEGORY_OPS, QUIRKS, RELEASES
 from ..errors import SpecializeError
 
-TIME_LIMIT = 10
+TIME_LIMIT = 10  # seconds, for each probe
+_LONGEST_COMPLAINT = 200
 _LONG_KIND = {release for release in CATEGORY_OPS if release in QUIRKS["long kind"]}
+_LONG_KIND_WITH_SIN = _LONG_KIND.intersection(FUNCTIONS["sin"].kind_releases)
 
 
 class _Probe(NamedTuple):
+    """An op that only some releases accept."""
+
     op: str
     input_count: int
     releases: Container[int]  # those that accept it
@@ -37,9 +41,7 @@ _PROBES = [
     _Probe("linalg.exp", 1, OPS["exp"].releases),
     _Probe("linalg.elementwise <exp>", 1, QUIRKS["short kind"]),
     _Probe("linalg.elementwise kind=#linalg.elementwise_kind<exp>", 1, _LONG_KIND),
-    _Probe(
-        "linalg.elementwise kind=#linalg.elementwise_kind<sin>", 1, _LONG_KIND & set(FUNCTIONS["sin"].kind_releases)
-    ),
+    _Probe("linalg.elementwise kind=#linalg.elementwise_kind<sin>", 1, _LONG_KIND_WITH_SIN),
     _Probe(
         "linalg.matmul indexing_maps = [affine_map<(m, n, k) -> (k, m)>, affine_map<(m, n, k) -> (k, n)>,"
         " affine_map<(m, n, k) -> (m, n)>]",
@@ -50,12 +52,12 @@ _PROBES = [
 
 
 def is_iree(program: str) -> bool:
-    """Goes by the name, as `iree-opt --version` does not mention IREE."""
+    """Whether it is one of IREE's. Only the name tells, as `iree-opt --version` does not mention IREE."""
     return os.path.basename(program).startswith(("iree-opt", "iree-compile"))
 
 
 def _reading_command(executable: str) -> list[str]:
-    """Left to itself, iree-compile wants a file and a device, and compiles all the way."""
+    """The command that reads and verifies standard input. Left alone, iree-compile would compile all the way."""
     names = [os.path.basename(path) for path in (executable, os.path.realpath(executable))]
     if any(name.startswith("iree-compile") for name in names):
         return [executable, "-", "--compile-to=input"]
@@ -69,23 +71,34 @@ def probe_release(program: str) -> int:
     if not executable:
         raise SpecializeError(f"'{program}' is no release from {RELEASES[0]} to {RELEASES[-1]}, and no program")
     command = _reading_command(executable)
-    if _accepts(command, "this is not MLIR") or not _accepts(command, _ALWAYS_VALID.text):
-        raise SpecializeError(f"{program} does not read linalg ops from standard input, as mlir-opt does")
+    _require_reader(program, command)
     candidates = set(RELEASES)
     for probe in _PROBES:
-        accepted = _accepts(command, probe.text)
+        accepted = _run(command, probe.text).returncode == 0
         candidates = {release for release in candidates if (release in probe.releases) == accepted}
     if len(candidates) != 1:
         raise SpecializeError(f"the linalg ops of {program} match no known release; give a number instead")
     return candidates.pop()
 
 
-def _accepts(command: list[str], text: str) -> bool:
-    silent = subprocess.DEVNULL
+def _require_reader(program: str, command: list[str]) -> None:
+    """It must take a valid op and refuse nonsense, or its answers mean nothing."""
+    problem = f"{program} does not read linalg ops from standard input, as mlir-opt does"
+    done = _run(command, _ALWAYS_VALID.text)
+    if done.returncode:
+        # A broken installation says what it lacks, such as a shared library or a Python module.
+        complaint = done.stderr.decode(errors="replace").strip().rpartition("\n")[2][:_LONGEST_COMPLAINT]
+        raise SpecializeError(f"{problem}; it says: {complaint}" if complaint else problem)
+    if _run(command, "this is not MLIR").returncode == 0:
+        raise SpecializeError(problem)
+
+
+def _run(command: list[str], text: str) -> subprocess.CompletedProcess[bytes]:
     try:
-        done = subprocess.run(command, input=text.encode(), stdout=silent, stderr=silent, timeout=TIME_LIMIT)
+        return subprocess.run(
+            command, input=text.encode(), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, timeout=TIME_LIMIT
+        )
     except subprocess.TimeoutExpired:
         raise SpecializeError(f"{command[0]} did not answer within {TIME_LIMIT} seconds") from None
     except OSError as error:
         raise SpecializeError(f"cannot run {command[0]}: {error.strerror}") from None
-    return done.returncode == 0

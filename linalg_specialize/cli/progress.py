@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 
 from ..syntax.source import Source
 
-_DELAY = 0.5
-_REFRESH = 0.1
+_DELAY = 0.5  # seconds
+_REFRESH = 0.1  # seconds
 
 
 class Tracker:
@@ -29,7 +29,7 @@ class Tracker:
 
     @property
     def completed(self) -> float:
-        """In files, with the share of the current one that has been read."""
+        """The files that are done, plus the share of the current one that has been read."""
         source = self.source  # read once, as the other thread may clear it
         if source and source.size:
             return self.files_done + source.scanned / source.size

@@ -31,6 +31,7 @@ def _file(file: FileEntries, summary: Summary) -> Iterator[str]:
 
 
 def _array(elements: Iterable[Iterable[str]], depth: int) -> Iterator[str]:
+    """A JSON array. Each element comes as the pieces of its text."""
     is_empty = True
     for pieces in elements:
         yield ("[" if is_empty else ",") + _new_line(depth + 1)

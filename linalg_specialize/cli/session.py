@@ -16,12 +16,13 @@ from .workers import process_all
 
 
 class Session:
+    """One invocation that rewrites. The keywords are the options of the same names."""
+
     def __init__(
-        self, job: Job, *, check: bool, diff: bool, explain: bool, report: str | None, quiet: bool, profile: str | None
+        self, job: Job, *, check: bool, explain: bool, report: str | None, quiet: bool, profile: str | None
     ) -> None:
         self._job = job
         self._check = check
-        self._diff = diff
         self._explain = explain
         self._report = report
         self._is_chatty = not quiet and sys.stderr.isatty()
@@ -40,14 +41,15 @@ class Session:
         if self._warnings_on_options and self._warnings_fail:
             return 1
         with ExitStack() as stack:
-            job = self._job._replace(with_diff=self._diff)
+            job = self._job
             if job.with_report or job.with_diff:
                 job = job._replace(folder=stack.enter_context(temporary_folder()))
             outcomes = self._process_and_report(job, paths)
-            if self._diff:
+            if job.with_diff:
                 _print_diff(paths, outcomes)
             self._conclude(outcomes)
-        return int(any(self._has_failed(outcome) or (self._check and outcome.changed) for outcome in outcomes))
+        has_found_changes = self._check and any(outcome.changed for outcome in outcomes)
+        return 1 if has_found_changes or any(map(self._has_failed, outcomes)) else 0
 
     def _process_and_report(self, job: Job, paths: Sequence[str]) -> list[Outcome]:
         if self._report is None:
@@ -71,7 +73,8 @@ class Session:
         with ExitStack() as stack:
             if self._is_chatty and not is_typed and not is_printed:
                 stack.enter_context(progress_bar(tracker))
-            for outcome in stack.enter_context(closing(process_all(job, paths, tracker.watch))):
+            arriving = stack.enter_context(closing(process_all(job, paths, tracker.watch)))
+            for outcome in arriving:
                 tracker.finish_file()
                 outcomes.append(outcome)
         for outcome in outcomes:
@@ -94,7 +97,7 @@ class Session:
         return outcome.error is not None or (self._warnings_fail and bool(outcome.warnings))
 
     def _entries(self, outcomes: Sequence[Outcome]) -> list[FileEntries]:
-        """Of the files that could be read."""
+        """The report of each file that could be read."""
         from .entry_files import read_entries
 
         files = []
@@ -106,17 +109,19 @@ class Session:
         return files
 
     def _conclude(self, outcomes: Sequence[Outcome]) -> None:
+        """Ends with the explanation, or else with a line of summary."""
+        has_all_failed = bool(outcomes) and all(map(self._has_failed, outcomes))
         if self._explain and (files := self._entries(outcomes)):
             from .explanation import explanation
 
             for piece in explanation(files, self._goal):
                 say(piece, end="")
-        elif self._is_chatty and (not outcomes or not all(map(self._has_failed, outcomes))):
+        elif self._is_chatty and not has_all_failed:
             say(self._summary(outcomes))
 
     def _summary(self, outcomes: Sequence[Outcome]) -> str:
         done = [outcome for outcome in outcomes if not self._has_failed(outcome)]
-        verb = "would rewrite" if self._check or self._diff else "rewrote"
+        verb = "would rewrite" if self._check or self._job.with_diff else "rewrote"
         ops = f"{sum(each.rewritten_count for each in done)} of {sum(each.read_count for each in done)} ops"
         files = f" in {sum(each.changed for each in done)} of {len(outcomes)} files" if len(outcomes) != 1 else ""
         return f"linalg-specialize: {verb} {ops}{files} for {self._goal}"

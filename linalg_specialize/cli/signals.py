@@ -14,7 +14,7 @@ def unwind_on_signals() -> None:
 
 
 def leave_signals_to_the_parent() -> None:
-    """For a worker. It still obeys SIGTERM, with which a broken pool ends its workers."""
+    """Makes a worker ignore the terminal's signals. It still obeys SIGTERM, with which a broken pool ends it."""
     for number in _FROM_THE_TERMINAL:
         signal.signal(number, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, _unwind)

@@ -52,7 +52,7 @@ def worker_count(paths: Sequence[str]) -> int:
 
 
 def _has_room_for_threads() -> bool:
-    """The pool hangs if it cannot start its threads, as under a tight `ulimit -v`."""
+    """Whether a pool could start its threads. Under a tight `ulimit -v` it cannot, and hangs."""
     if sys.platform == "win32":
         return True
     import resource
@@ -70,6 +70,8 @@ def _total_size(paths: Sequence[str]) -> int:
 
 
 class _Workers:
+    """A pool of processes. Once the parent stops reading outcomes, they begin no further file."""
+
     def __init__(self, count: int) -> None:
         from concurrent.futures import ProcessPoolExecutor
         from ctypes import c_bool

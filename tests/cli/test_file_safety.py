@@ -210,6 +210,22 @@ def test_the_library_takes_a_path_object_and_refuses_what_is_no_text(read):
         read(Path("a.mlir"))
 
 
+def test_the_library_refuses_a_switch_as_a_string():
+    with pytest.raises(SpecializeError, match="'one_to_one' takes True or False, not 'false'"):
+        specialize("", one_to_one="false")
+
+
+def test_with_no_room_to_verify_a_file_the_others_are_still_read():
+    create({"a.mlir": GENERIC, "b.mlir": GENERIC})
+    program = after("import tempfile; tempfile.tempdir = 'missing'")
+    done = run("--verify", "--check", "a.mlir", "b.mlir", program=program)
+    assert done.returncode == 1
+    assert [line.partition(": No such")[0] for line in done.stderr.decode().splitlines()] == [
+        "a.mlir:1:1: error: cannot verify it",
+        "b.mlir:1:1: error: cannot verify it",
+    ]
+
+
 def test_the_library_refuses_a_release_as_a_string():
     with pytest.raises(SpecializeError, match="must be an int, such as 23, not '22'"):
         specialize("", target="22")

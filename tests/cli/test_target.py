@@ -77,6 +77,12 @@ def test_a_program_that_is_no_mlir_opt_is_refused(body: str) -> None:
     assert "./opt does not read linalg ops" in usage_error_of("--target", script("opt", body))
 
 
+def test_a_broken_program_is_quoted() -> None:
+    message = usage_error_of("--target", script("opt", "echo starting >&2; echo no libMLIR.so >&2; exit 127"))
+    assert message.startswith("Invalid value for '--target': ./opt ")
+    assert message.endswith("; it says: no libMLIR.so\n")
+
+
 def test_an_unknown_release_is_not_guessed() -> None:
     assert "no known release" in usage_error_of("--target", mock_opt("*linalg.matmul*"))
 
