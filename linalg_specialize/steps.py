@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from .catalog.entry import Call
@@ -134,7 +134,8 @@ def known_with_values(step: KnownStep, change: Change) -> KnownStep:
 
 def op_with_values(op: StructuredOp, change: Change) -> StructuredOp:
     inputs, outputs = tuple(map(change, op.inputs)), tuple(map(change, op.outputs))
-    if (inputs, outputs) == (op.inputs, op.outputs) and all(change(n.value) == n.value for n in op.nodes if n.value):
+    captures = (node.value for node in op.nodes if node.value)
+    if (inputs, outputs) == (op.inputs, op.outputs) and all(change(value) == value for value in captures):
         return op
     payload = op.payload._replace(yields=_with_captures(op.yields, change))
     return StructuredOp(inputs, outputs, op.maps, op.iterators, payload)
@@ -162,7 +163,7 @@ def _plain_with_values(step: PlainStep, change: Change) -> PlainStep:
             return ReshapeStep(result, change(step.source), step.groups, tuple(map(change, step.sizes)))
 
 
-def _with_captures(roots: tuple[Expr, ...] | list[Expr], change: Change) -> tuple[Expr, ...]:
+def _with_captures(roots: Sequence[Expr], change: Change) -> tuple[Expr, ...]:
     if not _captures(roots):
         return tuple(roots)
     return transform(roots, lambda node: node.with_value(change(node.value)) if node.value else node)

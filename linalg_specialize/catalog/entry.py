@@ -29,6 +29,20 @@ class MapChoices(NamedTuple):
     read_only_output: str = ""  # verifies and means what it says, but back ends do not expect it
 
 
+class OlderLoops(NamedTuple):
+    """Another order of a formula's loops, and the releases that have it."""
+
+    order: str
+    releases: range
+
+
+class Uncast(NamedTuple):
+    """An input that the formula casts, and the releases that do not cast it."""
+
+    input: str
+    releases: range
+
+
 class OpDef:
     """One catalog entry. `formula.py` explains the notation."""
 
@@ -39,12 +53,12 @@ class OpDef:
         text: str,
         *,
         releases: range = RELEASES,
-        older_loops: tuple[str, range] = ("", NEVER),
+        older_loops: OlderLoops | None = None,
         indexing: Indexing = "formula",
         form: Form = "named",
         unsigned_cast: range = NEVER,
         map_choices: MapChoices | None = None,
-        uncast: tuple[str, range] = ("", NEVER),
+        uncast: Uncast | None = None,
         kind_attribute: str = "",
         default_kind: str = "",
         has_body: bool = False,
@@ -54,16 +68,16 @@ class OpDef:
         self.loops = loops.split()
         self.text = text
         self.releases = releases
-        self.older_loops = older_loops  # another order of the loops, and the releases that have it
+        self.older_loops = older_loops
         self.indexing = indexing
         self.form = form
         self.unsigned_cast = unsigned_cast  # where the `cast` attribute is obeyed
         self.map_choices = map_choices
-        self.uncast = uncast  # an input that is not always cast, and the releases in which it is not
+        self.uncast = uncast
         self.kind_attribute = kind_attribute  # names the formula's `kind` function
         self.default_kind = default_kind
         self.has_body = has_body  # the user writes the region
-        self.emitted = emitted
+        self.emitted = emitted  # if not, the tool reads the op and never writes it
 
     @cached_property
     def formula(self) -> Formula:
@@ -71,9 +85,13 @@ class OpDef:
 
     def loop_numbers(self, release: int) -> dict[int, int]:
         """For each loop of the formula, the number that a release gives it."""
-        order, releases = self.older_loops
-        names = order.split() if release in releases else self.loops
+        older = self.older_loops
+        names = older.order.split() if older and release in older.releases else self.loops
         return {loop: names.index(name) for loop, name in enumerate(self.loops)}
+
+    def skips_cast(self, input: str, release: int) -> bool:
+        """Whether a release leaves out the cast that the formula has on an input."""
+        return self.uncast is not None and self.uncast.input == input and release in self.uncast.releases
 
     @property
     def list_attribute(self) -> str:

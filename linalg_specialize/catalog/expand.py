@@ -12,7 +12,7 @@ from .functions import FUNCTIONS, apply, cast
 
 
 def expand(call: Call, release: int) -> StructuredOp:
-    """Attributes that the release ignores are ignored here too, so a call that relies on one fails the check."""
+    """The meaning of a call. Attributes that the release ignores are ignored, so relying on one fails the proof."""
     maps = maps_of(call, release)
     iterators = _iterators(call, maps, release)
     return StructuredOp(call.inputs, call.outputs, maps, iterators, call.body or _payload(call, release))
@@ -24,16 +24,17 @@ def _iterators(call: Call, maps: tuple[AffineMap, ...], release: int) -> tuple[s
     if call.op.name == "elementwise":
         return (PARALLEL,) * call.outputs[0].type.rank
     numbers = call.op.loop_numbers(release)
-    loop_count = len(numbers) or maps[-1].loop_count  # a formula with `[...]` lists no loops
-    kept = {numbers[axis.loop] for axis in call.op.formula.output} if numbers else maps[-1].loops
+    if numbers:
+        loop_count, kept = len(numbers), frozenset(numbers[axis.loop] for axis in call.op.formula.output)
+    else:  # a formula with `[...]` lists no loops
+        loop_count, kept = maps[-1].loop_count, maps[-1].loops
     return tuple(PARALLEL if loop in kept else REDUCTION for loop in range(loop_count))
 
 
 def maps_of(call: Call, release: int) -> tuple[AffineMap, ...]:
     if call.maps is not None and call.op.takes_maps(release):
         return call.maps
-    _, reordering_releases = call.op.older_loops
-    if release in reordering_releases:
+    if call.op.older_loops and release in call.op.older_loops.releases:
         return tuple(indexing.renumbered(call.op.loop_numbers(release)) for indexing in default_maps(call))
     return default_maps(call)
 
@@ -101,8 +102,7 @@ def _expression(term: Term, leaves: dict[str, Expr], call: Call, release: int) -
     args = [_expression(arg, leaves, call, release) for arg in term.args if arg.args or arg.name in leaves]
     if term.name not in ("cast", "ucast"):
         return apply(call.kind if term.name == "kind" else term.name, args, release)
-    uncast_input, uncast_releases = call.op.uncast
-    if term.args[0].name == uncast_input and release in uncast_releases:
+    if call.op.skips_cast(term.args[0].name, release):
         return args[0]
     unsigned = term.name == "ucast" or (call.unsigned and release in call.op.unsigned_cast)
     return cast(args[0], call.outputs[0].type.element, release, unsigned=unsigned)

@@ -42,6 +42,8 @@ class Term(NamedTuple):
 
 
 class Formula(NamedTuple):
+    """A parsed formula. `inputs` are in the order of the operands, and `scalars` names the bare ones."""
+
     inputs: dict[str, tuple[Axis, ...]]
     output: tuple[Axis, ...]
     term: Term
@@ -81,6 +83,7 @@ def parse_formula(text: str, loops: list[str]) -> Formula:
         return Axis(loop, window[0] if window else None, "stride" in names)
 
     def term(node: ast.expr) -> Term:
+        """The term of a node. It also records each operand that it meets."""
         match node:
             case ast.BinOp(left, operator, right):
                 return Term(_OPERATORS[type(operator)], (term(left), term(right)))

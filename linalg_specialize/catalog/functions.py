@@ -15,11 +15,11 @@ _NARROW_TF32 = since(20)  # before, it counts as 32 bits wide
 
 
 class Function(NamedTuple):
-    """`ops` maps an element class to its payload op; `limited` holds the classes that only some releases take."""
+    """A scalar function, and the payload op that it is for each element class."""
 
     arity: int
-    ops: dict[str, str]
-    limited: dict[str, range]
+    ops: dict[str, str]  # by element class
+    limited: dict[str, range]  # the classes that only some releases take, and those releases
     kind_releases: range = since(21)  # where it is a kind of linalg.elementwise
 
 
@@ -28,7 +28,7 @@ def _unary(op: str, kind_releases: range = since(21)) -> Function:
 
 
 def _binary(columns: str, **limited: range) -> Function:
-    """`columns` names the op for float, int, bool, index and complex elements; "-" is none."""
+    """A function whose `columns` name the op for float, int, bool, index and complex elements; "-" is none."""
     names = zip(("float", "int", "bool", "index", "complex"), columns.split())
     ops = {kind: op if "." in op else f"arith.{op}" for kind, op in names if op != "-"}
     return Function(2, ops, {"index": until(20), **limited})
@@ -87,7 +87,8 @@ def cast(source: Expr, element: str, release: int, *, unsigned: bool) -> Expr:
             halves = [Expr(op, complex_part(source.type), (source,)) for op in ("complex.re", "complex.im")]
         else:
             halves = [source, Expr(CONSTANT, part, literal=number("0.0", part))]
-        if halves[0].type == part or _conversion(halves[0].type, part, release, unsigned) not in (None, "convertf"):
+        real = halves[0].type
+        if real == part or _conversion(real, part, release, unsigned) not in (None, "convertf"):
             return Expr("complex.create", element, [cast(half, part, release, unsigned=unsigned) for half in halves])
     elif op := _conversion(source.type, element, release, unsigned):
         return Expr(f"arith.{op}", element, (source,))
@@ -95,6 +96,8 @@ def cast(source: Expr, element: str, release: int, *, unsigned: bool) -> Expr:
 
 
 def _conversion(source: str, result: str, release: int, unsigned: bool) -> str | None:
+    """The name of the arith op that converts between two different element types, if a release has one."""
+
     def width(element: str) -> int:
         return 19 if element == "tf32" and release in _NARROW_TF32 else bit_width(element)
 

@@ -24,17 +24,8 @@ def require_well_formed(call: Call) -> None:
         return
     if entry.kind_attribute and call.kind not in FUNCTIONS:
         raise Refusal("malformed", f"it has no kind '{call.kind}'")
-    outputs = max(len(call.inputs), 1) if entry.indexing == "reduced_dimensions" else 1
-    lacks_input = entry.list_attribute and not call.inputs
-    if lacks_input or (len(call.inputs), len(call.outputs)) != (input_count(call), outputs):
-        given = f"{len(call.inputs)} and {len(call.outputs)}"
-        raise Refusal("malformed", f"it takes {input_count(call) or 1} input(s) and {outputs} output(s), not {given}")
-    count = entry.formula.stride_count
-    for name, factors in (("strides", call.strides), ("dilations", call.dilations)):
-        if factors and not count:
-            raise Refusal("maps", f"it has no {name}, and the maps need {name} {list(factors)}")
-        if factors and len(factors) != count:
-            raise Refusal("malformed", f"it takes {count} {name}, not {len(factors)}")
+    _require_operand_counts(call)
+    _require_stride_counts(call)
     if entry.list_attribute:
         _require_axes(call)
     if call.maps is not None and len(call.maps) != len(call.inputs) + 1:
@@ -57,7 +48,7 @@ def require_accepted(call: Call, release: int) -> None:
 
 
 def require_carried_out(call: Call, release: int) -> None:
-    """A release may accept a call, and then not do what it says."""
+    """Refuses a call that a release accepts, and then does not carry out."""
     is_on_memrefs = any(output.type.kind == "memref" for output in call.outputs)
     if _is_identity_transpose(call) and is_on_memrefs and release not in IDENTITY_TRANSPOSE_COPIES:
         raise Refusal("release", f"LLVM {release} deletes a transpose that moves no axis")
@@ -76,7 +67,7 @@ def require_operand_types(call: Call, release: int) -> None:
 
 
 def require_buildable(call: Call, release: int) -> None:
-    """The custom form's parser builds the region from the element types. Types that the tool does not know pass."""
+    """Refuses element types that the custom form's parser can build no region for. Unknown types pass."""
     elements = [value.type.element for value in call.inputs + call.outputs]
     function = FUNCTIONS.get(call.kind or call.op.formula.term.name)
     if function and function.arity == 1 and elements[0].startswith("vector<") and release not in UNARY_ON_VECTORS:
@@ -107,13 +98,31 @@ def require_writable(call: Call, release: int) -> None:
     if _is_identity_transpose(call):
         # MLIR crashes on that at rank 0, and LLVM 19 folds it away even on memrefs.
         raise Refusal("shape", "its permutation moves no axis")
-    if entry.has_body and not (call.body and all(map(_is_combiner, call.body.yields, range(len(call.outputs))))):
+    if entry.has_body and not _has_standard_combiners(call):
         raise Refusal("payload", "its payload is not one standard combiner per result")
     _require_operand_kinds(call)
 
 
 def _is_identity_transpose(call: Call) -> bool:
     return call.op.indexing == "permutation" and list(call.axes) == sorted(call.axes)
+
+
+def _require_operand_counts(call: Call) -> None:
+    inputs = input_count(call)
+    outputs = max(len(call.inputs), 1) if call.op.indexing == "reduced_dimensions" else 1
+    lacks_input = call.op.list_attribute and not call.inputs
+    if lacks_input or (len(call.inputs), len(call.outputs)) != (inputs, outputs):
+        given = f"{len(call.inputs)} and {len(call.outputs)}"
+        raise Refusal("malformed", f"it takes {inputs or 1} input(s) and {outputs} output(s), not {given}")
+
+
+def _require_stride_counts(call: Call) -> None:
+    count = call.op.formula.stride_count
+    for name, factors in (("strides", call.strides), ("dilations", call.dilations)):
+        if factors and not count:
+            raise Refusal("maps", f"it has no {name}, and the maps need {name} {list(factors)}")
+        if factors and len(factors) != count:
+            raise Refusal("malformed", f"it takes {count} {name}, not {len(factors)}")
 
 
 def _require_axes(call: Call) -> None:
@@ -135,6 +144,7 @@ def _require_axes(call: Call) -> None:
 
 
 def _require_map_choices(call: Call, maps: tuple[AffineMap, ...], outputs: str) -> None:
+    """Refuses maps that are none of the op's choices. `outputs` are the choices for the output."""
     entry = call.op
     assert entry.map_choices
     roles = ("first input", "second input", "output")
@@ -143,10 +153,9 @@ def _require_map_choices(call: Call, maps: tuple[AffineMap, ...], outputs: str) 
         subject = f"the map of its {role}, {value.name},"
         if indexing.loop_count != len(entry.loops):
             raise Refusal("maps", f"{subject} must have the {len(entry.loops)} loops ({', '.join(entry.loops)})")
-        found = f"({indexing.spelled(entry.loops)})"
-        spelled = [f"({', '.join(choice)})" for choice in choices.split()]
-        if found not in spelled:
-            raise Refusal("maps", f"{subject} is {found} but must be {' or '.join(spelled)}")
+        if indexing.projection() not in [tuple(map(entry.loops.index, choice)) for choice in choices.split()]:
+            wanted = " or ".join(f"({', '.join(choice)})" for choice in choices.split())
+            raise Refusal("maps", f"{subject} is ({indexing.spelled(entry.loops)}) but must be {wanted}")
     if unbound := set(range(len(entry.loops))).difference(*(indexing.loops for indexing in maps)):
         raise Refusal("maps", f"neither input's map has the loop {entry.loops[min(unbound)]}")
 
@@ -163,6 +172,12 @@ def _require_einsum(call: Call) -> None:
         raise Refusal("maps", "no loop is summed")
     if lonely := summed - (lhs & rhs):
         raise Refusal("maps", f"the summed loop d{min(lonely)} is not in both inputs")
+
+
+def _has_standard_combiners(call: Call) -> bool:
+    if call.body is None:
+        return False
+    return all(_is_combiner(result, position) for position, result in enumerate(call.body.yields[: len(call.outputs)]))
 
 
 def _is_combiner(result: Expr, position: int) -> bool:
@@ -196,6 +211,6 @@ def _require_operand_kinds(call: Call) -> None:
 
 
 def _require_same_domain(element: str, output: str) -> None:
-    """A cast to complex takes several payload ops, which the verifier of a contraction does not see through."""
+    """Refuses a cast to complex: its several payload ops hide a contraction from the verifier."""
     if element != output and element_class(output) == "complex":
         raise Refusal("element-type", f"it does not cast {element} to {output}")

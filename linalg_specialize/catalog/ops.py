@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .entry import MapChoices, OpDef
+from .entry import MapChoices, OpDef, Uncast
 from .functions import FUNCTIONS
 from .releases import CATEGORY_OPS, NAMED_ELEMENTWISE_OPS, RELEASES, since, until
 from .windows import WINDOW_OPS
@@ -24,7 +24,7 @@ _CONTRACTIONS = [
     OpDef("batch_matmul", "b m n k", "O[b, m, n] += cast(A[b, m, k]) * cast(B[b, k, n])",
           unsigned_cast=since(21), map_choices=MapChoices(since(21), _BATCH_LHS, _BATCH_RHS, "bmn")),
     OpDef("batch_reduce_matmul", "b m n k", "O[m, n] += cast(A[b, m, k]) * cast(B[b, k, n])",
-          uncast=("A", until(19)), map_choices=MapChoices(since(21), _BATCH_LHS, _BATCH_RHS, "mn")),
+          uncast=Uncast("A", until(19)), map_choices=MapChoices(since(21), _BATCH_LHS, _BATCH_RHS, "mn")),
     OpDef("matmul_transpose_a", "m n k", "O[m, n] += cast(A[k, m]) * cast(B[k, n])",
           releases=until(21), unsigned_cast=RELEASES),
     OpDef("matmul_transpose_b", "m n k", "O[m, n] += cast(A[m, k]) * cast(B[n, k])",
@@ -39,7 +39,7 @@ _CONTRACTIONS = [
 ]
 
 _MOVEMENT = [
-    OpDef("fill", "", "O[...] = cast(value)", indexing="identity", uncast=("value", since(22))),
+    OpDef("fill", "", "O[...] = cast(value)", indexing="identity", uncast=Uncast("value", since(22))),
     OpDef("copy", "", "O[...] = cast(A[...])", indexing="identity", unsigned_cast=RELEASES),
     OpDef("transpose", "", "O[...] = A[...]", indexing="permutation"),
     OpDef("broadcast", "", "O[...] = A[...]", indexing="added_dimensions"),

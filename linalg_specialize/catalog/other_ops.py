@@ -7,7 +7,7 @@ from ..ir.scalar_ops import SCALAR_OPS
 CONSTANT_OP = "arith.constant"
 SOFTMAX_OP = "linalg.softmax"
 
-# Named ops that no formula describes. Those of linalg.softmax with a tensor result are read all the same.
+# Named ops that no formula describes. A linalg.softmax with a tensor result is read all the same, as a step.
 UNREAD_OPS = ("linalg.fill_rng_2d", SOFTMAX_OP)
 
 PACK_OPS = ("tensor.pack", "tensor.unpack", "linalg.pack", "linalg.unpack")

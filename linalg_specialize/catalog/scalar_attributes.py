@@ -24,6 +24,7 @@ _FLOAT_OPS = [
     *(name for name in SCALAR_OPS if not name.startswith("arith.") and name not in _WITHOUT_FASTMATH),
 ]
 
+# Each row: the attribute, the releases that have it, and the ops that have it there.
 # fmt: off
 ATTRIBUTE_ROWS: list[tuple[str, range, Collection[str]]] = [
     ("predicate",     RELEASES,  PREDICATES),

@@ -16,7 +16,7 @@ _STRIDED = r"strided<\[(?P<strides>[\d?, ]*)\](?P<offset>, offset: [\d?]+)?>"
 
 
 def collapsed_shape(shape: Shape, groups: Groups) -> Shape:
-    """The groups must list the axes in order. With no group at all, every axis must have extent 1."""
+    """The shape after a collapse. The groups must list the axes in order; with none, all extents must be 1."""
     listed = [axis for group in groups for axis in group]
     fits = (all(groups) and listed == list(range(len(shape)))) if groups else set(shape) <= {1}
     if not fits:
@@ -26,12 +26,12 @@ def collapsed_shape(shape: Shape, groups: Groups) -> Shape:
 
 
 def has_two_dynamic_axes(shape: Shape, groups: Groups) -> bool:
-    """Whether some group has them. MLIR 19 to 22 verify an expansion into such a group, and crash on lowering it."""
+    """Whether some group has two dynamic axes. MLIR 19 to 22 verify an expansion into one, and crash on lowering it."""
     return any(sum(shape[axis] is None for axis in group) > 1 for group in groups)
 
 
 def collapsed_type(type: Type, groups: Groups, release: int) -> Type:
-    """Raises a `Refusal` where the layout of the result is not certain, or the elements may not be adjacent."""
+    """The type after a collapse. Refuses where its layout is not certain, or the elements may not be adjacent."""
     shape = collapsed_shape(type.shape, groups)
     if not type.layout:
         return type._replace(shape=shape)
@@ -41,14 +41,16 @@ def collapsed_type(type: Type, groups: Groups, release: int) -> Type:
         raise uncertain
     strides = [int(stride) if stride.isdigit() else None for stride in strided["strides"].split(", ")]
     offset = strided["offset"] or ""
-    is_identity = strides == [1] and offset in ("", ", offset: 0")  # to some releases
+    is_identity = strides == [1] and offset in ("", ", offset: 0")  # some releases take it for no layout
     if len(strides) != type.rank or is_identity:
         raise uncertain
     kept = []
     for group in groups:
         long_axes = [axis for axis in group if type.shape[axis] != 1]
         innermost = long_axes[-1] if long_axes else group[0]
-        kept.append(None if type.shape[innermost] is None and innermost != group[0] else strides[innermost])
+        # Which axis gives the stride depends on whether the extent of the innermost one is 1.
+        is_stride_unknown = type.shape[innermost] is None and innermost != group[0]
+        kept.append(None if is_stride_unknown else strides[innermost])
         if not _are_adjacent(type.shape, strides, long_axes):
             raise uncertain
         if release not in COLLAPSE_IGNORES_UNIT_STRIDES and _looks_scattered(type.shape, strides, group, kept[-1]):

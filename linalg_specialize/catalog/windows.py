@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from .entry import OpDef
-from .releases import NEVER, RELEASES, since, until
+from .entry import OlderLoops, OpDef
+from .releases import RELEASES, since, until
 
 _POOLED = {
     "sum": "+= cast({})",
@@ -21,7 +21,7 @@ def _conv(
     image: str,
     kernel: str,
     releases: range = RELEASES,
-    older_loops: tuple[str, range] = ("", NEVER),
+    older_loops: OlderLoops | None = None,
 ) -> OpDef:
     formula = f"O[{output}] += cast(I[{image}]) * cast(K[{kernel}])"
     return OpDef(name, loops, formula, releases=releases, older_loops=older_loops)
@@ -33,10 +33,13 @@ def _quantized(name: str, loops: str, output: str, image: str, kernel: str, rele
 
 
 def _pooling(names: str, loops: str, output: str, image: str, window: str) -> list[OpDef]:
-    return [
-        OpDef(name, loops, f"O[{output}] {_POOLED[name.split('_', 2)[2]].format(f'I[{image}]')}; W[{window}]")
-        for name in names.split()
-    ]
+    """One op for each name, which is `pooling_<layout>_<combiner>`."""
+    ops = []
+    for name in names.split():
+        _, _, combiner = name.split("_", 2)
+        update = _POOLED[combiner].format(f"I[{image}]")
+        ops.append(OpDef(name, loops, f"O[{output}] {update}; W[{window}]"))
+    return ops
 
 
 # fmt: off
@@ -84,7 +87,7 @@ WINDOW_OPS = [
                "kd, kh, kw, c, f"),
     _conv("conv_3d_ncdhw_fcdhw", "n f d h w c kd kh kw",
           "n, f, d, h, w", "n, c, stride*d + dilation*kd, stride*h + dilation*kh, stride*w + dilation*kw",
-          "f, c, kd, kh, kw", older_loops=("n d h w f kd kh kw c", until(20))),
+          "f, c, kd, kh, kw", older_loops=OlderLoops("n d h w f kd kh kw c", until(20))),
     _conv("depthwise_conv_1d_nwc_wc", "n w c kw",
           "n, w, c", "n, stride*w + dilation*kw, c", "kw, c"),
     _conv("depthwise_conv_1d_ncw_cw", "n w c kw",

@@ -43,15 +43,18 @@ class AffineExpr(NamedTuple):
         return found if len(found) == len(self.terms) and not self.offset else None
 
     def times(self, factor: int) -> AffineExpr:
-        return AffineExpr(tuple((atom, c * factor) for atom, c in self.terms if factor), self.offset * factor)
+        if factor == 0:
+            return ZERO
+        return AffineExpr(tuple((atom, coefficient * factor) for atom, coefficient in self.terms), self.offset * factor)
 
     def divided(self, operator: str, divisor: int) -> AffineExpr:
+        """The `floordiv`, `ceildiv` or `mod`. It folds away where the divisor divides every coefficient."""
         if divisor < 1 or any(coefficient % divisor for _, coefficient in self.terms):
             return AffineExpr(((Division(operator, self, divisor), 1),))
         if operator == "mod":
             return constant(self.offset % divisor)
         offset = self.offset // divisor if operator == "floordiv" else -(-self.offset // divisor)
-        return AffineExpr(tuple((atom, c // divisor) for atom, c in self.terms), offset)
+        return AffineExpr(tuple((atom, coefficient // divisor) for atom, coefficient in self.terms), offset)
 
     def substituted(self, values: Sequence[AffineExpr]) -> AffineExpr:
         """The expression with `values[n]` in place of loop `n`."""
@@ -90,10 +93,12 @@ ZERO = constant(0)
 
 @cache
 def dim(loop: int) -> AffineExpr:
+    """The expression that is one bare loop."""
     return AffineExpr(((loop, 1),))
 
 
 def total(parts: Iterable[AffineExpr]) -> AffineExpr:
+    """The sum, in normal form: the loops by number, then the divisions."""
     sums: dict[int | Division, int] = {}
     offset = 0
     for part in parts:

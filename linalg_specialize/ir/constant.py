@@ -17,15 +17,16 @@ class Constant(NamedTuple):
 
     @property
     def identity(self) -> str:
-        """Among constants of one type, equal only if their bits are. So it tells zeros apart, and NaNs."""
+        """A key that two constants of one type share only if their bits are equal. It tells zeros apart, and NaNs."""
         if isinstance(self.value, int):
             return hex(self.value)
         return self.text if self.value is None or math.isnan(self.value) else repr(self.value)
 
 
 def number(literal: str, element: str) -> Constant:
+    """The constant that a literal spells in an element type."""
     if literal in ("true", "false"):
-        return Constant(literal, -(literal == "true"))
+        return Constant(literal, -1 if literal == "true" else 0)  # integers are held signed
     try:
         value = _value(literal, element)
     except ValueError:
@@ -56,7 +57,7 @@ def _value(literal: str, element: str) -> int | float | None:
 
 
 def _signed(value: int, width: int) -> int | None:
-    """A literal may spell its bits as signed or as unsigned. MLIR refuses one that fits neither way."""
+    """The signed value of a literal, which may spell its bits either way. None if it fits neither way."""
     if value < 0:
         return value if (~value).bit_length() < width else None
     if value.bit_length() == width:

@@ -80,12 +80,12 @@ class _Magnitude(NamedTuple):
 
 def from_bits(bits: int, format: FloatFormat) -> float | None:
     sign, pattern = divmod(bits, 1 << format.magnitude_bits)
-    if not 0 <= sign <= format.is_signed:
+    if sign not in ((0, 1) if format.is_signed else (0,)):
         return None
     magnitude = _decoded(pattern, format)
     is_normal = pattern >> (format.fraction_bits + 1) != 0
     if format.stores_leading_bit and (pattern >> format.fraction_bits) % 2 != is_normal:
-        return None
+        return None  # the leading bit contradicts the exponent
     if format.specials == "negative zero" and sign and not pattern:
         return math.nan
     if pattern <= format.largest_pattern:
@@ -97,7 +97,10 @@ def from_bits(bits: int, format: FloatFormat) -> float | None:
 
 
 def from_decimal(literal: str, format: FloatFormat) -> float | None:
-    """LLVM 24 rounds a literal straight to its type, and older releases round it to a double first. Both must agree."""
+    """The value of a decimal literal, if all releases agree on it.
+
+    LLVM 24 rounds a literal straight to its type, and older releases round it to a double first.
+    """
     digits = literal.removeprefix("-")
     is_negative = digits != literal
     if len(digits) > _LONGEST_DECIMAL or (is_negative and not format.is_signed):
@@ -120,6 +123,7 @@ def _decoded(pattern: int, format: FloatFormat) -> _Magnitude:
 
 
 def _decimal_ratio(digits: str) -> tuple[int, int]:
+    """The numerator and the denominator of a decimal literal with no sign."""
     mantissa, _, exponent = digits.lower().partition("e")
     whole, _, fraction = mantissa.partition(".")
     power = int(exponent or 0) - len(fraction)

@@ -27,18 +27,18 @@ class Value(NamedTuple):
     constant: Constant | None = None
 
     def is_same(self, other: Value) -> bool:
-        """`%r`, `%r#0` and `%r #00` name one value."""
+        """Whether two uses name one value, as `%r`, `%r#0` and `%r #00` do."""
         return split_use(self.name) == split_use(other.name)
 
 
 def split_use(use: str) -> tuple[str, str]:
-    """The name that defines a value, and the digits of its result number, which are none for the first."""
+    """The name and the result number of a use: ("%r", "2") for `%r#2`, and ("%r", "") for `%r` and `%r#0`."""
     name, _, number = use.partition("#")
     return name.rstrip(), number.lstrip("0")
 
 
 class Expr:
-    """One node. Nodes compare by identity, so a shared subexpression is never walked twice."""
+    """One node of a payload. Nodes compare by identity, so a shared subexpression is never walked twice."""
 
     __slots__ = ("args", "detail", "flags", "label", "literal", "loops", "op", "position", "type", "value")
 
@@ -59,8 +59,8 @@ class Expr:
         self.op = op
         self.type = type
         self.args = tuple(args)
-        self.position = position
-        self.value = value
+        self.position = position  # of a block argument, or the loop of a linalg.index
+        self.value = value  # of a capture or an extract
         self.literal = literal
         self.loops = loops  # the one that indexes each axis of an extract
         self.detail = detail  # a comparison's predicate or a rounding mode
@@ -73,7 +73,7 @@ class Expr:
         return Expr(self.op, self.type, args, detail=self.detail, flags=self.flags, label=self.label)
 
     def with_value(self, value: Value) -> Expr:
-        """A capture or an extract, of another value."""
+        """The same capture or extract, of another value."""
         return Expr(self.op, self.type, value=value, loops=self.loops, label=self.label)
 
     @property
@@ -87,8 +87,12 @@ class Expr:
     @property
     def single_flags(self) -> list[str]:
         """Its flags one by one, such as nsw, nuw and exact."""
-        lists = [flag.rpartition("<")[2].removesuffix(">") for flag in self.flags.split()]
-        return [each for listed in lists for case in listed.split(",") for each in (FAST if case == "fast" else [case])]
+        found: list[str] = []
+        for flag in self.flags.split():
+            cases = flag.rpartition("<")[2].removesuffix(">")  # a flag with no brackets is its own case
+            for case in cases.split(","):
+                found += FAST if case == "fast" else [case]
+        return found
 
     def is_init(self, position: int = 0) -> bool:
         return self.op == INIT and self.position == position
@@ -106,12 +110,12 @@ def captured(value: Value) -> Expr:
 
 
 class Payload(NamedTuple):
-    """Only what the yields reach is kept, so dead ops are gone from the start."""
+    """The region of an op. Only what the yields reach is kept, so dead ops are gone from the start."""
 
-    arguments: tuple[str, ...]
+    arguments: tuple[str, ...]  # the types of the block's arguments
     yields: tuple[Expr, ...]
     unreadable: Reason | None = None  # when set, `yields` is empty
-    flags: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()  # all that were written on its ops
 
 
 def walk(roots: Iterable[Expr]) -> list[Expr]:

@@ -34,7 +34,10 @@ class Operand(NamedTuple):
 
 
 class StructuredOp:
-    """`maps` holds one map per input, then one per output. `iterators` are "parallel" or "reduction"."""
+    """A nest of loops around a payload.
+
+    `maps` holds one map per input, then one per output. `iterators` are "parallel" or "reduction".
+    """
 
     # Not a dataclass: that module is slow to import.
     def __init__(
@@ -86,7 +89,7 @@ class StructuredOp:
 
     @property
     def is_on_plain_tensors(self) -> bool:
-        """New tensors would need allocation among memrefs, and would lose an encoding."""
+        """Whether new tensors may join its operands: a memref would need an allocation, and an encoding be lost."""
         return all(value.type.kind != "memref" and not value.type.layout for value in self.inputs + self.outputs)
 
     @cached_property

@@ -40,7 +40,7 @@ def scalar(element: str) -> Type:
 
 @lru_cache(maxsize=256)
 def element_class(element: str) -> ElementClass:
-    """Signed and unsigned integers are "other", as arith takes signless ones only."""
+    """The class of an element type. Signed and unsigned integers are "other", as arith takes only signless ones."""
     if element == "i1":
         return "bool"
     if element == "index":
@@ -72,4 +72,5 @@ def byte_size(type: Type) -> int:
     if None in type.shape or kind == "other":
         return 0
     parts, element = (2, complex_part(type.element)) if kind == "complex" else (1, type.element)
-    return math.prod(extent or 0 for extent in type.shape) * parts * -(-bit_width(element) // 8)
+    bytes_per_part = (bit_width(element) + 7) // 8
+    return math.prod(extent or 0 for extent in type.shape) * parts * bytes_per_part

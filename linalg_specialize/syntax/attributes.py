@@ -27,6 +27,7 @@ from .tree import (
     nodes,
     start_of,
     tokens,
+    type_list,
     unquoted,
 )
 
@@ -34,15 +35,24 @@ _ALIASES = ("ATTRIBUTE_ALIAS", "TYPE_ALIAS")
 _TYPES = ("SCALAR_TYPE", "DIALECT_TYPE", "shaped_type", "complex_type", "tuple_type", "function_type")
 # A memref's one extra parameter can be a layout or a memory space. Any other dialect attribute counts as a layout.
 _MEMORY_SPACE = r'\d|"|\{|#\w+\.(address_space|memory_space|descriptor_type|storage_class)<'
+_ENUM_CASE = (
+    r"#[\w.]+<\s*"  # #linalg.type_fn<
+    r"(?:\w+\s*<|\w+\s+(?=\w))?\s*"  # the enumeration's name, in #linalg<type_fn<...>> or #linalg<type_fn ...>
+    r"([\w\s,]+?)"  # the case, or a list of flags
+    r"\s*>?\s*>"
+)
 
 
 class Attributes:
+    """Reads the trees of one file's types and attributes. It parses each alias once."""
+
     def __init__(self, source: Source, aliases: Aliases) -> None:
         self._source = source
         self._aliases = aliases
         self._trees: dict[int, Branch] = {}
 
     def resolve(self, branch: Branch) -> Branch:
+        """The tree that an alias stands for. Any other branch stands for itself."""
         while isinstance(branch, Token) and branch.type in _ALIASES:
             alias = self._aliases.lookup(encode(branch), start_of(branch))
             if alias.start == alias.end:
@@ -70,6 +80,7 @@ class Attributes:
         return "".join(parts)
 
     def require_defined(self, branch: Branch) -> None:
+        """Fails on an alias with no definition. Those in locations may be defined later."""
         if isinstance(branch, Token):
             if branch.type in _ALIASES:
                 self._aliases.lookup(encode(branch), start_of(branch))
@@ -81,19 +92,23 @@ class Attributes:
         """Valid text with every alias expanded, in one layout."""
         if isinstance(branch, Token) and branch.type not in _ALIASES:
             return _plain(branch)
-        parts, size = [""], 0
+        parts, size = [], 0
+        last = ""  # the character before, where that decides on a space
         pending = [branch]
         while pending:
             piece = self.resolve(pending.pop())
             if not isinstance(piece, Token):
                 pending += reversed(piece.children)
                 continue
-            last, word = parts[-1][-1:], _plain(piece)
-            joins_words = last.isalnum() and piece[0].isalnum()
-            parts.append(f" {word}" if joins_words or last in (",", ":") else word)
             if piece.type == "SHAPE":
-                parts[-1:] = ["".join(piece.split()), ""]
-            if (size := size + len(piece)) > MAX_ALIAS_GROWTH:
+                parts.append("".join(piece.split()))
+                last = ""  # the element type follows with no space
+            else:
+                needs_space = last in (",", ":") or (last.isalnum() and piece[0].isalnum())
+                parts.append(f" {_plain(piece)}" if needs_space else _plain(piece))
+                last = parts[-1][-1:]
+            size += len(piece)
+            if size > MAX_ALIAS_GROWTH:
                 raise fail(branch, f"this expands to more than {MAX_ALIAS_GROWTH} bytes")
         return "".join(parts)
 
@@ -113,11 +128,17 @@ class Attributes:
         if any(extent.startswith(("*", "[")) for extent in extents):
             return None
         shape = tuple(None if extent == "?" else integer(extent, start_of(found)) for extent in extents)
-        element, *extras = (self.canonical(child) for child in found.children[2 + len(shapes) : -1 : 2])
+        parameters = found.children[2 + len(shapes) : -1 : 2]  # after `tensor<` and the extents, without the commas
+        element, *extras = map(self.canonical, parameters)
         if found.children[0] != "memref":
             return Type("tensor", element, shape, ", ".join(extras))
         space = extras.pop() if len(extras) > 1 or (extras and re.match(_MEMORY_SPACE, extras[0])) else ""
         return Type("memref", element, shape, ", ".join(extras), space)
+
+    def function_types(self, op: Node) -> tuple[list[Branch], list[Branch]]:
+        """The operand types and the result types of an op that ends in a function type, as the generic form does."""
+        function = self.expect(op.children[-1], "function_type", "a function type")
+        return type_list(node(function, "type_group")), type_list(node(function, "result_types"))
 
     def entries(self, branch: Branch) -> list[Node]:
         return nodes(self.expect(branch, "dictionary", "a dictionary of attributes"), "entry")
@@ -136,7 +157,7 @@ class Attributes:
         if kind_of(found) == "string":
             return unquoted(leaves(found)[0])
         text = leaves(found)[0].replace('"', "")
-        case = re.fullmatch(r"#[\w.]+<\s*(?:\w+\s*<|\w+\s+(?=\w))?\s*([\w\s,]+?)\s*>?\s*>", text)
+        case = re.fullmatch(_ENUM_CASE, text)
         if kind_of(found) != "dialect_attribute" or not case:
             raise fail(branch, "expected a keyword attribute")
         return case[1]
@@ -213,16 +234,18 @@ class Attributes:
 
 
 def _plain(token: Token) -> str:
-    """MLIR reads `i01` as `i1`."""
+    """The text of a token without leading zeros in a width: MLIR reads `i01` as `i1`."""
     return re.sub(r"i0+(?=\d)", "i", token) if token.type == "SCALAR_TYPE" and "i0" in token else str(token)
 
 
 def _map_results(affine_map: Node) -> list[Branch]:
-    return affine_map.children[5 + bool(node(affine_map, "symbols")) : -2 : 2]
+    """The branches between `-> (` and `)>`, without the commas."""
+    first = 6 if node(affine_map, "symbols") else 5
+    return affine_map.children[first:-2:2]
 
 
 def _surely_folds(result: Branch) -> bool:
-    """MLIR folds constants into a lone loop, but does not always multiply out or divide a sum."""
+    """Whether MLIR simplifies a result that amounts to one loop. It does not always multiply out or divide a sum."""
     words = leaves(result)
     has_inner_sum = any(kind_of(each) == "sum" for each in descendants(result) if each is not result)
     scales = re.search(r"\*|- [-(]|\b(floordiv|ceildiv|mod)\b", " ".join(words))
@@ -230,6 +253,7 @@ def _surely_folds(result: Branch) -> bool:
 
 
 def _index(branch: Branch, loops: dict[str, AffineExpr]) -> AffineExpr:
+    """The index expression that a branch spells, if its numbers fit into 64 bits."""
     found = _folded(branch, loops)
     if max([abs(found.offset), *(abs(factor) for _, factor in found.terms)]) >= 2**63:
         raise fail(branch, "this index expression overflows 64 bits")
@@ -248,11 +272,13 @@ def _folded(branch: Branch, loops: dict[str, AffineExpr]) -> AffineExpr:
         inner = children[-2] if children[-1] == ")" else children[-1]
         return _index(inner, loops).times((-1) ** len(tokens(branch, "MINUS")))
     result, *operands = (_index(child, loops) for child in children[::2])
+    operators = children[1::2]
     if branch.rule == "sum":
-        return total([result, *(term.times(-1 if sign == "-" else 1) for sign, term in zip(children[1::2], operands))])
+        signed = [term.times(-1 if sign == "-" else 1) for sign, term in zip(operators, operands)]
+        return total([result, *signed])
     if len(operands) > MAX_OP_NESTING:
         raise fail(branch, f"this product has more than {MAX_OP_NESTING} factors")
-    for operator, operand in zip(children[1::2], operands):
+    for operator, operand in zip(operators, operands):
         if operand.terms and (result.terms or operator != "*"):
             raise fail(operator, "this is not affine: it needs a constant operand")
         if operator != "*":

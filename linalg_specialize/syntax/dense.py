@@ -24,7 +24,7 @@ def element_literals(elements: Branch, element: str, count: int) -> list[str]:
 
 
 def _from_hex(string: Token, element: str, count: int) -> list[str]:
-    """The string holds each element's bytes, lowest first."""
+    """The literals of a hex string, which holds each element's bytes, lowest first."""
     if len(string) % 2 or not re.fullmatch(r'"0x[0-9a-fA-F]+"', string):
         return []
     data = bytes.fromhex(string[3:-1])
@@ -41,7 +41,10 @@ def _from_hex(string: Token, element: str, count: int) -> list[str]:
 
 
 def _booleans(data: bytes, count: int) -> list[str]:
-    """Up to LLVM 22 a byte holds eight elements, and later one. Only these strings mean the same either way."""
+    """The literal of a hex string of i1, if all releases read it alike.
+
+    Up to LLVM 22 a byte holds eight elements, and later one.
+    """
     if not any(data):
         return ["false"]
     return ["true"] if set(data) == {0xFF} or (data == b"\1" and count == 1) else []

@@ -23,6 +23,8 @@ START_RULES = ["file", "operation", "attribute"]
 
 
 class Tables(NamedTuple):
+    """The parser's tables, in types that `marshal` can store."""
+
     actions: list[dict[str, int]]  # per state and symbol: the next state, or the complement of the rule to reduce
     rules: list[tuple[str, int, bool]]  # the name, the length, and whether a lone child stands for it (`?rule`)
     starts: dict[str, tuple[int, int]]  # per start rule: the first and the final state
@@ -66,7 +68,7 @@ def load_tables() -> Tables:
 
 
 def _cache_folder() -> str | None:
-    """None for a user with no home, whose `~` stays as it is. A relative path would litter the working folder."""
+    """The cache's folder, or None for a user with no home. A relative path would litter the working folder."""
     for folder in (os.environ.get("XDG_CACHE_HOME", ""), os.path.expanduser("~/.cache")):
         if os.path.isabs(folder):
             return os.path.join(folder, "linalg-specialize")
@@ -99,7 +101,7 @@ def _checksum(data: bytes) -> bytes:
 
 
 def _store(data: bytes, path: str) -> None:
-    """Processes that start at once each write a file of their own, and the last rename wins."""
+    """Writes the cache. Processes that start at once each write a file of their own, and the last rename wins."""
     os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
     temporary = f"{path}.{os.getpid()}"
     try:

@@ -25,11 +25,14 @@ _CLOSERS = frozenset(")]}>")
 
 
 class _Lexicon:
+    """The compiled patterns and the words of the grammar's terminals."""
+
     def __init__(self) -> None:
         self.literals, patterns = load_tables().literals, load_tables().patterns
         marks = sorted((text for text in self.literals if not text[0].isalpha()), key=len, reverse=True)
         kinds = {b"MARK": "|".join(map(re.escape, marks)).encode(), **_PATTERNS, b"OTHER": rb"(?s:.)"}
-        self.token = re.compile(BLANK + b"(?:%b)?" % b"|".join(b"(?P<%b>%b)" % pair for pair in kinds.items()))
+        groups = b"|".join(b"(?P<%b>%b)" % (kind, pattern) for kind, pattern in kinds.items())
+        self.token = re.compile(BLANK + b"(?:%b)?" % groups)  # no group matches at the end
         self.shape = re.compile(patterns["SHAPE"].encode())
         self.scalar_type = re.compile(patterns["SCALAR_TYPE"])
         self.words = {
@@ -53,7 +56,7 @@ class Lexer:
         self._lexicon = _lexicon()
 
     def next_token(self, expected: Container[str]) -> Token:
-        """A word is a keyword, and digits start a shape, only where the parser expects one."""
+        """The next token. A word is a keyword, and digits start a shape, only where the parser expects one."""
         data, lexicon = self._source.data, self._lexicon
         found = lexicon.token.match(data, self._offset, self._end)
         assert found
@@ -77,7 +80,7 @@ class Lexer:
         return Token.make(kind, text, at, end)
 
     def _track_bracket(self, mark: str, at: int) -> None:
-        """The `<=` and `>=` of an affine set are no brackets."""
+        """Keeps the stack of open brackets. The `<=` and `>=` of an affine set are none."""
         data, openers = self._source.data, self._openers
         if mark in _OPENERS and data[at : at + 2] != b"<=":
             openers.append(at)
@@ -87,6 +90,7 @@ class Lexer:
             openers.pop()
 
     def _word(self, word: str, at: int, end: int, expected: Container[str]) -> tuple[str, int]:
+        """The terminal of a word, and its end. An op of unknown syntax takes the rest of its region as one token."""
         kind = self._lexicon.words.get(word)
         if kind and kind in expected:
             return kind, end
@@ -100,6 +104,7 @@ class Lexer:
         return "ID", end
 
     def _irregular(self, at: int) -> tuple[str, int]:
+        """The terminal and the end of a string, an alias, or the attribute or type of a dialect."""
         source = self._source
         char = source.data[at]
         if char == ord('"'):

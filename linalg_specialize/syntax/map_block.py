@@ -32,7 +32,7 @@ class MapBlock(NamedTuple):
 
     @property
     def last_argument_span(self) -> tuple[int, int]:
-        """With the comma before it."""
+        """The span of the last argument, with the comma before it."""
         assert self.argument_list
         *earlier, last = self.arguments
         return start_of(self.argument_list.children[-3] if earlier else last), end_of(last)
@@ -49,14 +49,14 @@ class MapBlock(NamedTuple):
 
 
 def map_block(op: Node) -> MapBlock:
-    """The op must not be in the short form, which has no block."""
+    """The block of a map that is not in the short form, which has none."""
     region = nodes(node(op, "regions") or op, "region")[0]
     block = node(region, "block")
     return MapBlock(region, block, node(op, "arguments") or node(block, "arguments"))
 
 
 def read_map_block(source: Source, name_start: int, end: int) -> MapBlock:
-    """That of the map at this span, which must have one."""
+    """The block of the map at this span, which must have one."""
     operation = parse_span(source, name_start, end, "operation")
     assert isinstance(operation, Node)
     return map_block(nodes(operation, "quoted_op", "body_op")[0])

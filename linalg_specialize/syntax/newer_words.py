@@ -33,6 +33,8 @@ class NewerWord(NamedTuple):
 
 
 class _Search(NamedTuple):
+    """A pattern for one spelling that some releases cannot parse."""
+
     releases: Container[int]  # those that parse it
     what: str
     needle: bytes  # a part of every match, which spares most runs from compiling the pattern
@@ -41,7 +43,7 @@ class _Search(NamedTuple):
 
 
 def _searches() -> Iterator[_Search]:
-    """Where two match at one place, the earlier counts."""
+    """All the searches. Where two match at one place, the earlier counts."""
     yield _Search(QUIRKS["keyword in quotes"], "a keyword in quotes", b'"', _QUOTED_KEYWORD, _without_quotes)
     yield _Search(QUIRKS["type before elements"], "a dense attribute with its type first", b"dense", _TYPE_FIRST)
     yield _Search(CATEGORY_OPS, "#linalg.elementwise_kind", b"_kind<", rb"\#linalg\.elementwise_kind<")
@@ -62,7 +64,7 @@ def _searches() -> Iterator[_Search]:
 
 
 def _attribute_searches(attribute: str, releases: range, ops: Collection[str]) -> Iterator[_Search]:
-    """For the attribute as a property in the generic op form, and as each of its keywords in the custom form."""
+    """The searches for an attribute: as a property in the generic op form, and as each keyword of the custom form."""
     what = f"'{attribute}' on {' or '.join(ops)}"
     names = encode("|".join(map(re.escape, ops)))
     as_property = rb'"(?:%b)"%b%b<%b\{[^{}]*\b%b\b' % (names, _QUOTED_OPERANDS, BLANK, BLANK, encode(attribute))
@@ -82,7 +84,7 @@ def _searches_for(release: int) -> list[_Search]:
 
 
 def newer_words(text: bytes, release: int) -> list[NewerWord]:
-    """In the order of the text, which must hold whole tokens."""
+    """The words that a release cannot parse, in the order of the text, which must hold whole tokens."""
     words: dict[int, NewerWord] = {}  # by the start of the match
     for search in _searches_for(release):
         if search.needle not in text:

@@ -9,7 +9,7 @@ from .parser import parse_span
 from .skipping import Lexeme, skip_atom, skip_group, skip_trivia, tokens_in
 from .source import Malformed, Source, decode
 from .step_reader import DYNAMIC_EXTENT
-from .tree import Branch, Node, fail, integer, nodes, type_list
+from .tree import Branch, Node, dictionaries_of, fail, integer, nodes
 
 _CUSTOM_WORDS = (b"padding_value", b"outer_dims_perm", b"inner_dims_pos", b"inner_tiles", b"into")
 
@@ -17,7 +17,7 @@ _Lists = dict[str, tuple[int | None, ...]]  # by the name of their clause; None 
 
 
 def read_pack(source: Source, attributes: Attributes, start: int, name_end: int) -> Pack | None:
-    """`start` is that of the op's name. None if the text is no such op: it may be an attribute of that name."""
+    """The op whose name is at `start`. None if the text is no such op: it may be an attribute of that name."""
     name = source.data[start:name_end]
     try:
         if name.startswith(b'"'):
@@ -40,15 +40,13 @@ def read_pack(source: Source, attributes: Attributes, start: int, name_end: int)
 def _quoted(attributes: Attributes, operation: Branch) -> tuple[_Lists, list[Branch]]:
     assert isinstance(operation, Node)
     op = nodes(operation, "quoted_op")[0]
-    holders = [*nodes(op, "dictionary"), *(properties.children[1] for properties in nodes(op, "properties"))]
     lists: _Lists = {}
-    for holder in holders:
+    for holder in dictionaries_of(op):
         for name, value in attributes.named(holder).items():
             if name in ("outer_dims_perm", "inner_dims_pos", "static_inner_tiles"):
                 numbers = attributes.integers(value)
                 lists[name.removeprefix("static_")] = tuple(None if n == DYNAMIC_EXTENT else n for n in numbers)
-    function = attributes.expect(op.children[-1], "function_type", "a function type")
-    operand_types = type_list(nodes(function, "type_group")[0])
+    operand_types, _ = attributes.function_types(op)
     if len(operand_types) < 2:
         raise fail(op, "expected a source and a destination")
     return lists, operand_types[:2]

@@ -20,15 +20,17 @@ def parse_span(source: Source, start: int, end: int, rule: str) -> Branch:
 
 
 def _parse(source: Source, start: int, end: int, rule: str, only: str | None = None) -> list[Branch]:
-    """The tree. With `only`, just the tokens of that terminal, as the tree of a whole file would be huge."""
-    actions, rules, starts, _, _ = load_tables()
-    first_state, final_state = starts[rule]
+    """A list of the one tree. With `only`, the tokens of that terminal instead, as a whole file's tree is huge."""
+    tables = load_tables()
+    actions, rules = tables.actions, tables.rules
+    first_state, final_state = tables.starts[rule]
     lexer = Lexer(source, start, end, MAX_FILE_NESTING if rule == "file" else MAX_OP_NESTING)
     states = [first_state]
     # What each symbol adds to its parent's children. A rule named `_rule` adds its own children.
     parts: list[list[Branch]] = []
     while True:
         token = lexer.next_token(actions[states[-1]])
+        # Reduce as often as the token allows, then shift it.
         while (action := actions[states[-1]].get(token.type)) is not None and action < 0:
             name, length, lone_child_stands_in = rules[~action]
             children = parts[-length] if length else []

@@ -17,6 +17,7 @@ from .tree import (
     Branch,
     Node,
     Token,
+    dictionaries_of,
     fail,
     integer,
     kind_of,
@@ -72,7 +73,7 @@ class PayloadReader:
         raise fail(region.children[-1], "expected linalg.yield at the end of the region")
 
     def read_short(self, body: Node, types: Sequence[str], *, accumulates: bool) -> Payload:
-        """`{ arith.subf }` applies one op to the inputs in order or, in a reduction, to the accumulator first."""
+        """Reads `{ arith.subf }`: one op on the inputs in order or, in a reduction, on the accumulator first."""
         name = str(body.children[1])
         args = [self._argument(position, element, "") for position, element in enumerate(types)]
         args = [args[-1], *args[:-1]] if accumulates else args[:-1]
@@ -102,7 +103,10 @@ class PayloadReader:
         return str(self._attributes.type(branch))
 
     def _require_followed(self, yields: Sequence[Expr]) -> None:
-        for live in walk(yields) if self._unfollowed_uses else ():
+        """Refuses a payload whose results depend on an op that the tool cannot follow."""
+        if not self._unfollowed_uses:
+            return
+        for live in walk(yields):
             if live in self._unfollowed_uses:
                 raise _opaque(live.op)
 
@@ -125,8 +129,10 @@ class PayloadReader:
             self._unfollowed[str(name)] = op_name
 
     def _use(self, name: Token, element: str) -> Expr:
+        """The node that a name stands for. A name that the region has not defined is a capture."""
         if op_name := self._unfollowed.get(split_use(name)[0]):
-            self._unfollowed_uses.add(use := Expr(op_name, element))
+            use = Expr(op_name, element)
+            self._unfollowed_uses.add(use)
             return use
         spelling = "".join(name.split())
         found = self._values.get(spelling.removesuffix("#0")) or self._captures.get(name)
@@ -155,12 +161,7 @@ class PayloadReader:
         if name == EXTRACT or name in OTHER_PURE_OPS:
             self._define_unfollowed(defined, name)
             return None
-        operand_types, result_types = self._signature(op, name)
-        names = tokens(node(op, "values"), "VALUE")
-        arity = len(operand_types) if name == _YIELD else SCALAR_OPS[name].arity if name in SCALAR_OPS else 0
-        if len(names) != arity or len(operand_types) != arity or len(result_types) != (name != _YIELD):
-            raise fail(op, f"{name} has the wrong number of operands, types or results")
-        args = tuple(map(self._use, names, operand_types))
+        args, result_types = self._arguments_and_results(op, name)
         if len(defined) > len(result_types):
             raise fail(operation, f"{name} has {len(result_types)} result(s), not {len(defined)}")
         if name == _YIELD:
@@ -174,13 +175,22 @@ class PayloadReader:
             self._define(defined[0], expr)
         return None
 
+    def _arguments_and_results(self, op: Node, name: str) -> tuple[tuple[Expr, ...], list[str]]:
+        """The nodes that an op uses, and the types of its results."""
+        operand_types, result_types = self._signature(op, name)
+        names = tokens(node(op, "values"), "VALUE")
+        if name == _YIELD:
+            arity, result_count = len(operand_types), 0
+        else:
+            arity, result_count = SCALAR_OPS[name].arity if name in SCALAR_OPS else 0, 1
+        if len(names) != arity or len(operand_types) != arity or len(result_types) != result_count:
+            raise fail(op, f"{name} has the wrong number of operands, types or results")
+        return tuple(map(self._use, names, operand_types)), result_types
+
     def _extract(self, op: Node, label: str) -> Expr | None:
         """The leaf for an element of a tensor from outside, if each index is a loop."""
         names = [*tokens(op, "VALUE"), *tokens(node(op, "values"), "VALUE")]
-        types = [op.children[-1]]
-        if op.rule == "quoted_op":
-            function = self._attributes.expect(op.children[-1], "function_type", "a function type")
-            types = type_list(node(function, "type_group"))
+        types = self._attributes.function_types(op)[0] if op.rule == "quoted_op" else [op.children[-1]]
         if not names or not types or self._named_entries(op):
             return None
         tensor = Value(str(names[0]), self._attributes.type(types[0]))
@@ -193,20 +203,19 @@ class PayloadReader:
         return Expr(EXTRACT, tensor.type.element, value=tensor, loops=loops, label=label)
 
     def _named_entries(self, op: Node) -> dict[str, Branch]:
-        holders = [*nodes(op, "dictionary"), *(properties.children[1] for properties in nodes(op, "properties"))]
-        return {name: value for holder in holders for name, value in self._attributes.named(holder).items()}
+        return {name: value for each in dictionaries_of(op) for name, value in self._attributes.named(each).items()}
 
     def _signature(self, op: Node, name: str) -> tuple[list[str], list[str]]:
         """The operand types and the result types."""
         if op.rule == "quoted_op":
-            function = self._attributes.expect(op.children[-1], "function_type", "a function type")
-            operands, results = (type_list(side) for side in nodes(function, "type_group", "result_types"))
+            operands, results = self._attributes.function_types(op)
             return list(map(self._element, operands)), list(map(self._element, results))
         if name == _YIELD:
             return list(map(self._element, type_list(node(op, "types")))), []
         if name == "arith.constant":
             return [], [self._constant_type(op.children[-1])]
-        first, *second = map(self._element, op.children[op.children.index(tokens(op, "COLON")[0]) + 1 :: 2])
+        colon = op.children.index(tokens(op, "COLON")[0])
+        first, *second = map(self._element, op.children[colon + 1 :: 2])
         if name not in SCALAR_OPS:
             return [], [first]
         arity, signature = SCALAR_OPS[name]
@@ -216,7 +225,7 @@ class PayloadReader:
             case "cast", [result], True:
                 return [first], [result]
             case "compare", [], _:
-                return [first, first], [re.sub(r"^(\w+<(?:[^a-z,>]+x)*|)\w+", r"\1i1", first)]
+                return [first, first], [_with_i1_elements(first)]
             case "select", [], _:
                 return ["i1", first, first], [first]
             case "select", [result], False:
@@ -236,9 +245,12 @@ class PayloadReader:
             return self._element(found.children[-1])
         if literal is None:
             raise _opaque("arith.constant of this kind")
-        return "i1" if literal in ("true", "false") else "f64" if "." in literal else "i64"
+        if literal in ("true", "false"):
+            return "i1"
+        return "f64" if "." in literal else "i64"
 
     def _leaf(self, name: str, element: str, op: Node, label: str) -> Expr:
+        """The node of a constant or a linalg.index."""
         entries = self._named_entries(op)
         key = "dim" if name == LOOP_INDEX else "value"
         in_custom_form = op.children[-1] if name == "arith.constant" else op.children[1]
@@ -264,6 +276,11 @@ def _first_token(parent: Node) -> Token:
     first = parent.children[0]
     assert isinstance(first, Token)
     return first
+
+
+def _with_i1_elements(type: str) -> str:
+    """The result type of a comparison: `i1` for a scalar, and `vector<4xi1>` for `vector<4xf32>`."""
+    return re.sub(r"^(\w+<(?:[^a-z,>]+x)*|)\w+", r"\1i1", type)
 
 
 def _opaque(name: str) -> Refusal:

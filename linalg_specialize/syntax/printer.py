@@ -48,7 +48,10 @@ def op_name(step: Step) -> str:
 
 
 class Printer:
-    """`spellings` are the user's own words for the types of values, by name, and for maps."""
+    """Prints steps for one release and op form.
+
+    `spellings` are the user's own words for the types of values, by name, and for maps.
+    """
 
     def __init__(self, release: int, is_quoted: bool, spellings: Mapping[str | AffineMap, str]) -> None:
         self._release = release
@@ -82,9 +85,8 @@ class Printer:
                 return self._helper(name, sizes, result, f" {self._list(sizes)} : {self._type(result)}")
             case FlatReshapeStep(result, source, shape):
                 types = f"({self._types((source, shape))}) -> {self._type(result)}"
-                return self._helper(
-                    name, (source, shape), result, f" {self._name(source)}({self._name(shape)}) : {types}"
-                )
+                custom = f" {self._name(source)}({self._name(shape)}) : {types}"
+                return self._helper(name, (source, shape), result, custom)
 
     def _name(self, value: Value) -> str:
         return self._names.get(value.name, value.name)
@@ -104,12 +106,8 @@ class Printer:
             names, types, dimension = self._list(operands), self._types(operands), f"dimension = {step.axis} : i64"
             return _quoted(SOFTMAX_OP, names, [dimension], types, result_type, _dictionary(attributes))
         ins, outs = (f"{self._name(value)} : {self._type(value)}" for value in operands)
-        parts = [
-            SOFTMAX_OP,
-            _dictionary(attributes),
-            f"dimension({step.axis}) ins({ins}) outs({outs}) -> {result_type}",
-        ]
-        return " ".join(filter(None, parts))
+        clauses = f"dimension({step.axis}) ins({ins}) outs({outs}) -> {result_type}"
+        return " ".join(filter(None, [SOFTMAX_OP, _dictionary(attributes), clauses]))
 
     def _helper(self, name: str, operands: Sequence[Value], result: Value, custom: str, *properties: str) -> str:
         """An op with one result and no region. `custom` follows its name in the custom form."""
@@ -203,11 +201,10 @@ class Printer:
                 lines.append(f"{names[node]} = {self._scalar(node, [names[arg] for arg in node.args])}")
         yielded = ", ".join(names[result] for result in payload.yields)
         types = ", ".join(result.type for result in payload.yields)
-        lines.append(
-            _quoted("linalg.yield", yielded, (), types, "()")
-            if self._is_quoted
-            else f"linalg.yield {yielded} : {types}"
-        )
+        if self._is_quoted:
+            lines.append(_quoted("linalg.yield", yielded, (), types, "()"))
+        else:
+            lines.append(f"linalg.yield {yielded} : {types}")
         head = f"{{\n^bb0({arguments}):" if has_label else f"({arguments}) {{"
         return head + "".join(f"\n  {line}" for line in lines) + "\n}"
 
@@ -219,6 +216,7 @@ class Printer:
 
 
 def _options(call: Call) -> list[str]:
+    """The attributes for the cast, the dilations and the strides of a call."""
     options = ["cast = #linalg.type_fn<cast_unsigned>"] if call.unsigned else []
     for name, factors in (("dilations", call.dilations), ("strides", call.strides)):
         if factors:
@@ -237,5 +235,6 @@ def _dense_array(numbers: Iterable[int]) -> str:
 
 
 def _quoted(name: str, operands: str, properties: Sequence[str], types: str, results: str, region: str = "") -> str:
+    """An op in the generic op form."""
     parts = [f'"{name}"({operands})', f"<{_dictionary(properties)}>" if properties else "", region]
     return f"{' '.join(filter(None, parts))} : ({types}) -> {results}"

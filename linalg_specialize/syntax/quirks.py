@@ -11,12 +11,13 @@ from .tree import Node, Token, kind_of, leaves, node
 
 
 def find_quirks(attributes: Attributes, entry: OpDef, op: Node, entries: Mapping[str, Node]) -> frozenset[Quirk]:
-    """`entries` are the op's attributes and properties, by name."""
+    """The quirks of one op. `entries` are its attributes and properties, by name."""
     if entry.form == "generic":
         return frozenset()  # it is never respelled
     is_quoted = op.rule == "quoted_op"
     outs, maps = node(op, "outs"), entries.get("indexing_maps")
-    after_outs = op.children[op.children.index(outs) :] if outs and op.rule == "named_op" and entry.has_segments else []
+    is_named_op = op.rule == "named_op" and entry.has_segments
+    after_outs = op.children[op.children.index(outs) :] if outs and is_named_op else []
     own = [attributes.resolve(each.children[-1]) for name, each in entries.items() if name in entry.properties]
     values = [value for value in own if isinstance(value, Node)]
     keywords = [leaves(value)[0] for value in values if value.rule == "dialect_attribute"]

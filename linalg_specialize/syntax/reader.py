@@ -25,6 +25,7 @@ from .tree import (
     leaves,
     node,
     nodes,
+    properties_of,
     start_of,
     tokens,
     type_list,
@@ -82,8 +83,9 @@ class OpReader:
         self._op = op
         self._is_quoted = op.rule == "quoted_op"
         self._plain_entries = self._collect_entries(self._op.children)
-        in_angles = [each.children[1] for each in nodes(op, "properties")]
-        dictionaries = [attributes.expect(each, "dictionary", "a dictionary of attributes") for each in in_angles]
+        dictionaries = [
+            attributes.expect(each, "dictionary", "a dictionary of attributes") for each in properties_of(op)
+        ]
         self._properties = self._collect_entries(dictionaries)
         obeyed = {name: each for name, each in self._properties.items() if name in entry.properties}
         self._entries = self._plain_entries | obeyed  # MLIR sets properties last
@@ -102,13 +104,13 @@ class OpReader:
         payload = self._payload(payload_reader, call)
         block_quirk: Quirk | None = None
         if entry.name == "map" and payload and not node(op, "short_body"):
-            has_init = len(payload.arguments) > len(inputs)
-            if has_init and self._uses_last_argument():
+            if len(payload.arguments) <= len(inputs):
+                block_quirk = "no init argument"
+                payload = payload._replace(arguments=(*payload.arguments, outputs[0].type.element))
+            elif self._uses_last_argument():
                 quirks |= {"init argument"}
             else:
-                block_quirk = "init argument" if has_init else "no init argument"
-            padding = () if has_init else (outputs[0].type.element,)
-            payload = payload._replace(arguments=payload.arguments + padding)
+                block_quirk = "init argument"
         dropped = ("doc",) if entry.form == "generic" and self._take("doc") else ()
         library_call = entry.form == "generic" and bool(self._take("library_call"))
         for carried in self._entries.values():
@@ -153,6 +155,7 @@ class OpReader:
         return entries
 
     def _take(self, name: str) -> Branch | None:
+        """The value of an attribute, which it removes. Those that nothing takes are the discardable ones."""
         entry = self._entries.pop(name, None)
         return entry.children[-1] if entry else None
 
@@ -188,7 +191,8 @@ class OpReader:
         return values
 
     def _operands(self) -> _Operands:
-        sizes = next(filter(None, [self._take(name) for name in SEGMENT_SIZES]), None)
+        taken = [self._take(name) for name in SEGMENT_SIZES]  # both spellings, so that neither is carried
+        sizes = next(filter(None, taken), None)
         return self._quoted_operands(sizes) if self._is_quoted else self._custom_operands(sizes)
 
     def _custom_operands(self, sizes: Branch | None) -> _Operands:
@@ -205,8 +209,8 @@ class OpReader:
 
     def _quoted_operands(self, sizes: Branch | None) -> _Operands:
         op = self._op
-        function = self._attributes.expect(op.children[-1], "function_type", "a function type")
-        values = self._values(op, type_list(node(function, "type_group")))
+        operand_types, result_types = self._attributes.function_types(op)
+        values = self._values(op, operand_types)
         if not values:
             raise fail(op, f"linalg.{self._entry.name} needs operands")
         if self._entry.has_segments:
@@ -218,10 +222,10 @@ class OpReader:
             split = counts[0]
         else:
             split = len(values) // 2 if self._entry.indexing == "reduced_dimensions" else len(values) - 1
-        result_types = list(map(self._attributes.type, type_list(node(function, "result_types"))))
-        return values[:split], values[split:], result_types
+        return values[:split], values[split:], list(map(self._attributes.type, result_types))
 
     def _result_names(self, outputs: tuple[Value, ...], types: list[Type] | None) -> tuple[tuple[str, int], ...]:
+        """The name and the count of each group of results. It also checks the results against the outputs."""
         tensors = [output.type for output in outputs if output.type.kind == "tensor"]
         if types is not None:
             if len(types) != len(tensors):
@@ -287,6 +291,7 @@ class OpReader:
         return entry.default_kind
 
     def _built_as(self, call: Call) -> Call | None:
+        """The call without its `<{...}>`, where that may differ. MLIR builds the region from this one."""
         names = self._entry.region_attributes
         if self._is_quoted or names.isdisjoint(self._properties):
             return None

@@ -60,6 +60,7 @@ def _keywords(name: str, op: Node) -> dict[str, str]:
 
 
 def _as_keyword(attributes: Attributes, name: str, attribute: str, value: Branch) -> str:
+    """An attribute's value as the custom form spells it."""
     if not attribute_releases(name, attribute):
         raise unknown_attribute(name, attribute)
     if keyword := _FLAG_KEYWORDS.get(attribute):

@@ -20,7 +20,20 @@ from ..steps import (
 )
 from .attributes import Attributes
 from .payload_reader import PayloadReader
-from .tree import Branch, Node, Token, fail, integer, leaves, node, nodes, start_of, tokens, type_list, unquoted
+from .tree import (
+    Branch,
+    Node,
+    Token,
+    dictionaries_of,
+    fail,
+    integer,
+    leaves,
+    node,
+    start_of,
+    tokens,
+    type_list,
+    unquoted,
+)
 
 _INDEX = scalar("index")
 DYNAMIC_EXTENT = -(2**63)  # stands for `?` in an array of extents
@@ -44,8 +57,7 @@ class StepReader:
             raise fail(op, f"the syntax of {name} is unknown")
         self._op = op
         self._is_quoted = op.rule == "quoted_op"
-        holders = [*nodes(op, "dictionary"), *(properties.children[1] for properties in nodes(op, "properties"))]
-        entries = [entry for holder in holders for entry in attributes.entries(holder)]
+        entries = [entry for dictionary in dictionaries_of(op) for entry in attributes.entries(dictionary)]
         self._entries = {unquoted(leaves(entry)[0]): entry for entry in entries}
 
     def read(self) -> WrittenStep:
@@ -72,8 +84,7 @@ class StepReader:
     def _signature(self, operand_types: list[Branch], result_type: Branch | None) -> tuple[Value, list[Value]]:
         """The result and the operands. The types are the custom form's, where any type that is left out is `index`."""
         if self._op.rule in ("quoted_op", "flat_reshape_op"):
-            function = self._attributes.expect(self._op.children[-1], "function_type", "a function type")
-            operand_types, results = (type_list(side) for side in nodes(function, "type_group", "result_types"))
+            operand_types, results = self._attributes.function_types(self._op)
             if len(results) != 1:
                 raise fail(self._op, f"{self._name} has one result")
             result_type = results[0]
@@ -92,7 +103,8 @@ class StepReader:
 
     def _softmax(self) -> SoftmaxStep:
         operand_types = [*type_list(node(self._op, "ins")), *type_list(node(self._op, "outs"))]
-        result, operands = self._signature(operand_types, next(iter(type_list(node(self._op, "result_types"))), None))
+        result_types = type_list(node(self._op, "result_types"))
+        result, operands = self._signature(operand_types, result_types[0] if result_types else None)
         if len(operands) != 2:
             raise fail(self._op, f"{SOFTMAX_OP} takes one input and one output")
         if self._is_quoted:
@@ -108,7 +120,8 @@ class StepReader:
         return DimStep(result, *operands)
 
     def _reshape(self) -> ReshapeStep:
-        result, operands = self._signature(self._op.children[-3:-2], self._op.children[-1])
+        source_type, _, result_type = self._op.children[-3:]  # `source into result`, in the custom form
+        result, operands = self._signature([source_type], result_type)
         grouping = self._take("reassociation") if self._is_quoted else self._op.children[2]
         groups = tuple(self._attributes.integers(group) for group in self._attributes.items(grouping))
         expands = "expand" in self._name

@@ -11,7 +11,7 @@ _ESCAPES = {b"n": b"\n", b"t": b"\t"}
 
 
 class Token(str):
-    """`type` is the terminal's name; `start` and `end` are offsets into the source."""
+    """The text of a token. `type` is the terminal's name; `start` and `end` are offsets into the source."""
 
     __slots__ = ("end", "start", "type")
     type: str
@@ -42,19 +42,22 @@ def kind_of(branch: Branch) -> str:
 
 
 def nodes(parent: Node | None, *rules: str) -> list[Node]:
-    return (
-        [child for child in parent.children if not isinstance(child, Token) and child.rule in rules] if parent else []
-    )
+    """The children that are nodes of one of these rules."""
+    if parent is None:
+        return []
+    return [child for child in parent.children if not isinstance(child, Token) and child.rule in rules]
 
 
 def node(parent: Node | None, *rules: str) -> Node | None:
+    """The first of `nodes`."""
     return next(iter(nodes(parent, *rules)), None)
 
 
 def tokens(parent: Node | None, *terminals: str) -> list[Token]:
-    return (
-        [child for child in parent.children if isinstance(child, Token) and child.type in terminals] if parent else []
-    )
+    """The children that are tokens of one of these terminals."""
+    if parent is None:
+        return []
+    return [child for child in parent.children if isinstance(child, Token) and child.type in terminals]
 
 
 def descendants(branch: Branch) -> Iterator[Branch]:
@@ -91,6 +94,16 @@ def type_list(parent: Node | None) -> list[Branch]:
     if parent.rule == "result_types" and not node(parent, "type_group"):
         return parent.children[1:]
     return type_list(node(parent, "types", "type_group"))
+
+
+def properties_of(op: Node) -> list[Branch]:
+    """What stands in the angle brackets of an op's `<{...}>`, if it has them: a dictionary, or an alias of one."""
+    return [properties.children[1] for properties in nodes(op, "properties")]
+
+
+def dictionaries_of(op: Node) -> list[Branch]:
+    """An op's dictionary of attributes, and then that of its properties."""
+    return [*nodes(op, "dictionary"), *properties_of(op)]
 
 
 def unquoted(token: Token) -> str:

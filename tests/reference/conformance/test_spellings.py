@@ -43,7 +43,7 @@ def property_cases(release: int) -> dict[str, str]:
         if release not in entry.releases or not (entry.loops or name in ("copy", "contract")):
             continue
         call = on_memrefs(with_workable_elements(plain_calls(entry)[0], release))
-        if entry.formula.casts and not entry.formula.scalars and not entry.uncast[0]:
+        if entry.formula.casts and not entry.formula.scalars and not entry.uncast:
             cases[f"{name} cast"] = with_property(with_elements(call, "i8", "i8", "i32"), _UNSIGNED, release)
         if entry.loops:
             loops = {loop: len(entry.loops) - 1 - loop for loop in range(len(entry.loops))}

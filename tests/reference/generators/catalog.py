@@ -55,7 +55,7 @@ def catalog_kernel(rng: Random, op: OpDef, release: int) -> Kernel:
     casts = ("cast" in names or "ucast" in names) and rng.random() < 0.5
     values = {}
     for position, (name, axes) in enumerate(formula.inputs.items()):
-        is_cast = casts and not (name == op.uncast[0] and release in op.uncast[1])
+        is_cast = casts and not op.skips_cast(name, release)
         source = castable_type(rng, element) if is_cast else element
         source = "i1" if "select" in names and position == 0 else source
         values[name] = kernel.input(source, indices(axes), scalar=name in formula.scalars)
