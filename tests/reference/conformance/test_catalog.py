@@ -77,8 +77,9 @@ def test_every_cast(release: int) -> None:
 
 def test_every_combiner(release: int) -> None:
     legal = conforming(reduce_calls(), release)
-    assert legal == reduce_calls()
-    assert {call.body.yields[0].op for call in legal} == COMBINERS
+    too_new = {"arith.maximumnumf", "arith.minimumnumf"} if release < 24 else set()
+    assert legal == [call for call in reduce_calls() if call.body.yields[0].op not in too_new]
+    assert {call.body.yields[0].op for call in legal} == COMBINERS - too_new
 
 
 def test_every_op_with_its_strides_maps_axes_and_ranks(release: int) -> None:
