@@ -36,10 +36,10 @@ class Program:
             block.start: block for region in self.regions.values() for block in region.blocks[1:]
         }
         self.mentions: dict[int, tuple[Variable, Gap]] = {
-            mention.start: (variable, gap)
+            start: (variable, gap)
             for graph in graphs
             for gap in graph.gaps
-            for mention, variable in zip(gap.mentions, gap.operands)
+            for (start, _), variable in zip(gap.mentions, gap.operands)
         }
         self.skipped: dict[int, int] = {}  # spans that make no difference: their ends, by their starts
         for site in (site for graph in graphs for site in graph.sites if not site.original):

@@ -16,7 +16,7 @@ from ..syntax.scanner import Scanner
 from ..syntax.skipping import outside_strings, skip_group, skip_trivia
 from ..syntax.source import Malformed, Source, decode
 from .kernels import Kernels
-from .nodes import Block, Gap, Graph, Mention, Op, Packs, Region, Site, Variable
+from .nodes import Block, Gap, Graph, Op, Packs, Region, Site, Variable
 from .scopes import Scopes
 
 _LINALG_OPS = frozenset(f"linalg.{name}".encode() for name in OPS)
@@ -193,7 +193,10 @@ class Builder:
         site.kernel = kernel
         if kernel.step is None:
             return None
-        op = Op(site, kernel, tuple([self._variable(names[slot], number) for slot, number in kernel.operand_slots]))
+        operands = []
+        for slot, number in kernel.operand_slots:
+            operands.append(self._variable(names[slot], number))
+        op = Op(site, kernel, tuple(operands))
         if not site.packs:
             op.results = tuple(Variable(b"", op) for _ in results_of(kernel.step))
         return op
@@ -202,8 +205,11 @@ class Builder:
         """It is not parsed until a rule asks. A constant's text can be huge, and holds no use."""
         if site.name == _CONSTANT:
             return Op(site, None, ())
-        uses = outside_strings(self._source, site.name_start, site.end, _USE)
-        return Op(site, None, tuple([self._variable(b"%" + use["suffix"], _number(use["number"])) for use in uses]))
+        operands = []
+        for use in outside_strings(self._source, site.name_start, site.end, _USE):
+            suffix, digits = use.group("suffix", "number")
+            operands.append(self._variable(b"%" + suffix, _number(digits) if digits else 0))
+        return Op(site, None, tuple(operands))
 
     def _variable(self, name: bytes, number: int) -> Variable:
         variable = self._scopes.visible.get(name) or self._scopes.undefined(name)
@@ -229,7 +235,7 @@ class Builder:
             name, number = use.name, use.number
             variable = self._variable(name, number)
             gap.operands.append(variable)
-            gap.mentions.append(Mention(use.start, use.end))
+            gap.mentions.append((use.start, use.end))
             # `%i = ...` within an op, and a function's argument, are no early uses of a later `%i`.
             binds = is_signature or (is_binding and use is uses[-1])
             if not binds or name in self._scopes.visible:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from ..catalog.entry import Form
 from ..catalog.ops import OPS
@@ -51,10 +51,6 @@ class Variable:
             other.first, other.number, other.spelling = head, number, b"%b#%d" % (head.name, number)
         return head._others[number]
 
-    def release(self) -> None:
-        self.definer = self._others = None
-        self.uses.clear()
-
     @property
     def pack(self) -> list[Variable]:
         """The variables of this name that have been asked for."""
@@ -77,11 +73,12 @@ class Op:
 
     def erase(self) -> None:
         """Takes it out of the graph. Its results are unused, or other ops have taken them over."""
-        self.is_erased = self.site.is_changed = True
-        self.site.ops.remove(self)
+        site = self.site
+        self.is_erased = site.is_changed = True
+        site.ops.remove(self)
         for operand in self.operands:
             operand.uses.pop(self, None)
-        if self is not self.site.original:
+        if self is not site.original:
             self.results = ()  # nothing will ask again, and each refers back to it
 
     @property
@@ -144,11 +141,6 @@ class Site:
         return [*value_names(without_trivia(self.source, self.start, self.end)), *self.aliases]
 
 
-class Mention(NamedTuple):
-    start: int
-    end: int
-
-
 class Gap:
     """An op whose syntax is unknown, up to where the next one certainly starts. Each `%name` in it counts as a use."""
 
@@ -161,7 +153,7 @@ class Gap:
         self.block = block
         self.packs: list[Variable] = []  # the head of each
         self.operands: list[Variable] = []
-        self.mentions: list[Mention] = []  # one for each operand
+        self.mentions: list[tuple[int, int]] = []  # the span of each operand
         self.regions: list[Region] = []
 
 
@@ -206,21 +198,19 @@ class Graph:
     def release(self) -> None:
         """Cuts the cycles of references, so that memory is freed at once. The graph is of no use afterwards."""
         for site in self.sites:
-            for op in [site.original, *site.ops] if site.is_changed and site.original else site.ops:
-                for result in op.results:
-                    result.release()
-            site.original = None
+            for op in site.ops:
+                op.operands = op.results = ()
             site.ops.clear()
+            if site.original:
+                site.original.results = ()
+                site.original = None
         for gap in self.gaps:
-            for variable in gap.packs:
-                variable.release()
+            gap.operands.clear()
             gap.regions.clear()
         for region in self.regions:
-            if not region.is_closed:  # the next graph goes on in it
-                continue
-            for variable in [*region.arguments, *(each for block in region.blocks for _, each in block.arguments)]:
-                variable.release()
-            region.blocks.clear()
+            if region.is_closed:  # or else the next graph goes on in it
+                region.blocks.clear()
+                region.arguments.clear()
 
 
 def replace_operand(user: Op | Gap, old: Variable, new: Variable) -> None:

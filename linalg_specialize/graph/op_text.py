@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Hashable, Sequence
 from itertools import count
+from typing import NamedTuple
 
 from ..steps import FRESH
 from ..syntax.aliases import Aliases
@@ -15,13 +16,14 @@ from ..syntax.tokens import ALIAS, ALIAS_SUFFIX, BLANK, COMMENT, VALUE_NAME, WOR
 _ALIASES = re.compile(rb"([#!](?<![\w$.-]#)%b)" % ALIAS_SUFFIX)  # but not the `#1` of `%r#1`
 _VALUE_NAMES = re.compile(rb"(%b)" % VALUE_NAME)
 _NAME_TOKEN = rb"(?P<value>%b)(?P<number>\s*+\#\d++|)|(?P<alias>%b)" % (VALUE_NAME, ALIAS)
+_SLASH = ord("/")
 _COMMENT_OR_LOCATION = rb"%b|%bloc%b\(" % (COMMENT, WORD_START, BLANK)
 
 
 def without_trivia(source: Source, start: int, end: int) -> bytes:
     """The text without comments, and without the locations of its parts."""
     text = source.data[start:end]
-    if b"/" not in text and b"loc" not in text:
+    if _SLASH not in text and text.find(b"loc") < 0:
         return text
     kept, last_mark = [], b""
     for found in outside_strings(source, start, end, _COMMENT_OR_LOCATION):
@@ -42,12 +44,21 @@ def value_names(text: bytes) -> list[bytes]:
     return _VALUE_NAMES.findall(text)
 
 
+class _Skeleton(NamedTuple):
+    """A text without its values and its aliases."""
+
+    text: bytes
+    aliases: list[bytes]
+    meanings: str  # which aliases are one, and what each means; a string keeps its hash
+    valid_from: int  # the meanings hold while this is the offset of the last alias definition
+
+
 class Anonymizer:
     """Takes the values out of a text, and then the aliases. Most texts are alike once their values are out."""
 
     def __init__(self, aliases: Aliases) -> None:
         self._aliases = aliases
-        self._without_aliases: dict[bytes, tuple[bytes, list[bytes], tuple[int, ...]]] = {}
+        self._skeletons: dict[bytes, _Skeleton] = {}
         self.size = 0  # of the texts that it holds
 
     def take_apart(self, text: bytes, offset: int) -> tuple[tuple[Hashable, ...], list[bytes], list[bytes]]:
@@ -57,16 +68,17 @@ class Anonymizer:
         """
         parts = _VALUE_NAMES.split(text)
         values, rest = parts[1::2], b"%v".join(parts[::2])
-        skeleton, aliases, equal_aliases = self._without_aliases.get(rest) or self._take_out_aliases(rest)
-        key = (skeleton, _first_places(values), equal_aliases, *self._aliases.meanings(aliases, offset))
-        return key, values, aliases
+        skeleton = self._skeletons.get(rest)
+        if skeleton is None or (skeleton.aliases and not skeleton.valid_from == self._aliases.changed_at <= offset):
+            skeleton = self._skeletons[rest] = self._take_out_aliases(rest, offset)
+        return (skeleton.text, skeleton.meanings, _first_places(values)), values, skeleton.aliases
 
-    def _take_out_aliases(self, text: bytes) -> tuple[bytes, list[bytes], tuple[int, ...]]:
+    def _take_out_aliases(self, text: bytes, offset: int) -> _Skeleton:
         parts = _ALIASES.split(text)
         aliases = parts[1::2]
         self.size += len(text)
-        self._without_aliases[text] = b"\0".join(parts[::2]), aliases, _first_places(aliases)
-        return self._without_aliases[text]
+        meanings = repr((_first_places(aliases), self._aliases.meanings(aliases, offset)))
+        return _Skeleton(b"\0".join(parts[::2]), aliases, meanings, min(self._aliases.changed_at, offset))
 
 
 def _first_places(names: list[bytes]) -> tuple[int, ...]:

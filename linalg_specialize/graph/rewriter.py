@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from ..ir.payload import INIT
 from ..ir.reason import Refusal
 from ..options.choices import Options
 from ..steps import StructuredStep, with_values
@@ -60,16 +61,16 @@ class Rewriter:
         return Proposal(window, outcome)
 
     def _attempt(self, rule: Rule, window: Window) -> Attempt:
-        """An op that differs from an earlier one only in its extents first tries the one op that the earlier became."""
+        """An op that differs from an earlier one only in its extents first tries what the earlier one became."""
         view, kernel = window.view(), window.last.kernel
         model = kernel.model if isinstance(kernel, LinalgKernel) else None
         earlier = self._attempts.get((rule, window.key_with(model.kernel))) if model else None
-        if model and earlier and earlier.proved and len(earlier.proved.replacement.steps) == 1:
-            (step,), results, main = earlier.proved.replacement
-            resized = {position: model.resizing(value) for position, value in results.items()}
+        if model and earlier and earlier.proved and _suits_any_extents(earlier.proved):
+            steps, results, main = earlier.proved.replacement
+            resized_steps = tuple(with_values(step, model.resizing) for step in steps)
+            resized_results = {position: model.resizing(value) for position, value in results.items()}
             with suppress(Refusal):
-                guess = Replacement((with_values(step, model.resizing),), resized, main)
-                return Attempt(view, Proved(view, guess, self.options))
+                return Attempt(view, Proved(view, Replacement(resized_steps, resized_results, main), self.options))
         return attempt(rule, view, self.options)
 
     def commit(self, proposal: Proposal) -> list[Op]:
@@ -78,7 +79,7 @@ class Rewriter:
         assert proved
         variables, site, new_ops = list(proposal.window.variables), old.site, []
         for kernel, places, positions, is_helper in proved.new_ops:
-            operands = tuple([variables[place] for place in places])
+            operands = tuple(map(variables.__getitem__, places))
             # A linalg op with several users is harder to raise, so it is shared only afterwards.
             may_share = is_helper and not (kernel.is_linalg and self.options.raise_)
             if may_share and (twin := self.helpers.earlier_twin(site, kernel, operands)):
@@ -126,6 +127,13 @@ class Rewriter:
                     continue
                 if not any(result.uses for result in definer.results) and self.may_erase(definer):
                     pending.append(definer)
+
+
+def _suits_any_extents(proved: Proved) -> bool:
+    """The ops added around one that accumulates are chosen by their sizes, so other extents may want others."""
+    old = proved.view.steps[-1]
+    accumulates = isinstance(old, StructuredStep) and any(node.op == INIT for node in old.op.nodes)
+    return len(proved.replacement.steps) == 1 or not accumulates
 
 
 def writes_memory(op: Op) -> bool:

@@ -4,22 +4,23 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from heapq import merge
 from operator import attrgetter
 
 from ..graph.builder import uses_in
 from ..graph.kernel import AddedKernel
-from ..graph.nodes import Gap, Graph, Op, Site, Variable
+from ..graph.nodes import Gap, Graph, Op, Packs, Site, Variable
 from ..syntax.skipping import comments_in, skip_group
 from ..syntax.source import Source
 from ..syntax.tokens import BLANK
-from .splice import Edit, blank_end, blank_start, whole_line
+from .splice import Edit, blank_end, whole_line
 
 _FRESH_PREFIX = b"%ls"
 _LOCATION = re.compile(rb"%b(loc)%b\(" % (BLANK, BLANK))
 _NAME_CHARACTER = re.compile(rb"[\w$.-]")
-_CARRIAGE_RETURN, _LINE_FEED = b"\r\n"
+_CARRIAGE_RETURN = ord("\r")
+_LONGEST_INDENTATION = 4096
 _spelling = attrgetter("spelling")
 _STEMS = {"collapse_shape": b"collapsed", "expand_shape": b"expanded", "constant": b"cst", "from_elements": b"shape"}
 
@@ -40,7 +41,8 @@ class Editor:
         # A use can come before its definition, so all names are given first.
         prefixes = list(map(self._name_results, sites))
         mended = sorted(edit for variable in self._renamed for edit in self._mended_uses(variable))
-        return merge(map(self._new_text, sites, prefixes), mended)
+        replaced = map(self._new_text, sites, prefixes)
+        return merge(replaced, mended) if mended else replaced
 
     def _name_results(self, site: Site) -> bytes:
         """Names the site's new values, and returns the prefix of those names.
@@ -85,7 +87,7 @@ class Editor:
     def _mended_uses(self, variable: Variable) -> Iterator[Edit]:
         for user in variable.uses:
             if isinstance(user, Gap):
-                spans = [(each.start, each.end) for each, used in zip(user.mentions, user.operands) if used is variable]
+                spans = [span for span, used in zip(user.mentions, user.operands) if used is variable]
             elif user.is_added:
                 continue
             else:
@@ -117,11 +119,11 @@ class Editor:
 
     def _next_line(self, site: Site) -> bytes:
         """The line end and the indentation before the op, or just a line end if it does not start its line."""
-        data, start = self._source.data, blank_start(self._source, site.start)
-        if not start or data[start - 1] != _LINE_FEED:
+        data, start = self._source.data, site.start
+        line_feed = data.rfind(b"\n", start - _LONGEST_INDENTATION if start > _LONGEST_INDENTATION else 0, start)
+        if line_feed < 0 or not (text := data[line_feed:start]).isspace():
             return self._newline
-        is_crlf = start > 1 and data[start - 2] == _CARRIAGE_RETURN
-        return data[start - (2 if is_crlf else 1) : site.start]
+        return b"\r" + text if line_feed and data[line_feed - 1] == _CARRIAGE_RETURN else text
 
     @cached_property
     def _newline(self) -> bytes:
@@ -147,12 +149,15 @@ class Editor:
 def _op_text(op: Op, prefix: bytes, next_line: bytes) -> bytes:
     site = op.site
     assert isinstance(op.kernel, AddedKernel) and site.original
-    if op.results == site.original.results:
-        results = [name if count == 1 else b"%b:%d" % (name, count) for name, count in site.packs]
-    else:
-        results = list(map(_spelling, op.results))
+    has_all_results = op.results == site.original.results
+    results = _packs_text(site.packs) if has_all_results else b", ".join(map(_spelling, op.results))
     text = op.kernel.text.fill(map(_spelling, op.operands), prefix, next_line, site.aliases)
-    return b"%b = %b" % (b", ".join(results), text) if results else text
+    return b"%b = %b" % (results, text) if results else text
+
+
+@lru_cache(2**13)  # each function numbers its values anew
+def _packs_text(packs: Packs) -> bytes:
+    return b", ".join(name if count == 1 else b"%b:%d" % (name, count) for name, count in packs)
 
 
 @cache

@@ -30,12 +30,15 @@ class Splicer:
         self.changed = False
 
     def replace(self, edit: Edit) -> None:
-        self._remove_before(edit.start)
+        if self._next_removal:
+            self._remove_before(edit.start)
         self._make(edit)
 
     def finish(self) -> None:
         self._remove_before(self._source.size)
-        self._copy_until(self._source.size)
+        if self._write:
+            for piece in self._source.pieces(self._copied, self._source.size):
+                self._write(piece)
 
     def _remove_before(self, offset: int) -> None:
         while (removal := self._next_removal) and removal.end <= offset:
@@ -44,19 +47,16 @@ class Splicer:
                 self._make(removal._replace(start=max(removal.start, self._copied)))
 
     def _make(self, edit: Edit) -> None:
-        self._copy_until(edit.start)
-        if self._write:
-            self._write(edit.text)
+        start, end, text = edit
+        if write := self._write:
+            for piece in self._source.pieces(self._copied, start):
+                write(piece)
+            write(text)
         if self._log is not None:
             self._log.append(edit)
-        self._source.reached(edit.start)
-        self._copied = edit.end
+        self._source.reached(start)
+        self._copied = end
         self.changed = True
-
-    def _copy_until(self, end: int) -> None:
-        if self._write:
-            for low, high in self._source.windows(self._copied, end):
-                self._write(self._source.data[low:high])
 
 
 def comment_removals(source: Source, split_marker: bytes) -> Iterator[Edit]:

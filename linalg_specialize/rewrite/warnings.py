@@ -49,7 +49,7 @@ class Warnings:
                 yield site.problem.offset, f"{site.problem.message}; the op stays"
             elif kernel:
                 misfit = self._misfits.of(site, kernel)
-                if misfit or kernel.written.call.op.form != "generic":
+                if misfit or (site.form != "generic" and is_chosen(site, self._options)):
                     for message in self._of_op(site, kernel, misfit, outcome):
                         yield site.name_start, renamed(message, kernel.style.names, site.names)
         for gap in graph.gaps:
@@ -97,7 +97,7 @@ class Warnings:
         if gap.name.startswith(b'"'):
             end = quoted_end(self._source, gap.name_end)
         else:
-            end = gap.mentions[0].start if gap.mentions else gap.name_end
+            end = min((start for start, _ in gap.mentions), default=gap.name_end)
         return any(outside_strings(self._source, gap.name_end, end, _FMR))
 
     def _of_pack(self, gap: Gap, name: str) -> str | None:

@@ -35,12 +35,12 @@ class Aliases:
         # Where each name is first defined, if as a location. Debug info has one for each op, so little is kept.
         self._locations: dict[bytes, int] = {}
         self._numbers: dict[tuple[object, ...], int] = {}  # the meaning of each text
-        self._latest: dict[bytes, int] = {}  # the meaning of each name from `_changed_at` on
-        self._changed_at = 0
+        self._latest: dict[bytes, int] = {}  # the meaning of each name from `changed_at` on
+        self.changed_at = 0  # where the last definition is
 
     def meanings(self, names: Sequence[bytes], offset: int) -> list[int | None]:
         """For each name that is an alias there, a number that is equal for definitions that say the same."""
-        if offset >= self._changed_at:
+        if offset >= self.changed_at:
             return list(map(self._latest.get, names))
         return [alias.meaning if (alias := self._find(name, offset)) else None for name in names]
 
@@ -52,7 +52,7 @@ class Aliases:
             self._locations.setdefault(name, start)
         else:
             self._definitions.setdefault(name, []).append(alias)
-        self._latest[name], self._changed_at = alias.meaning, start
+        self._latest[name], self.changed_at = alias.meaning, start
 
     def _find(self, name: bytes, offset: int) -> Alias | None:
         definitions = self._definitions.get(name, [])

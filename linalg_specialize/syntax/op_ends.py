@@ -35,8 +35,8 @@ _LINALG_PARTS = re.compile(
 )
 # Operands, and keywords such as `output_shape` or `fastmath<nnan>`; then a colon or a bracket.
 _SIMPLE_PARTS = re.compile(
-    rb"(?:%b(?:%b|,|\[[\w\s,%%\[\]]*\]|\(\)|(?![\w$]*\.)%b(?:<[\w, ]*>)?))*%b(?P<more>[:(\[{])?"
-    % (BLANK, VALUE, WORD, BLANK)
+    rb"(?:%b(?:%b|,|\[[\w\s,%%\[\]]*\]|\(\)|(?![\w$]*\.)%b(?:<[\w, ]*>)?))*%b(?:(?P<colon>:)%b|(?P<more>[(\[{]))?"
+    % (BLANK, VALUE, WORD, BLANK, BLANK)
 )
 _TYPE_JOINT = re.compile(rb"%b(?:(?:into|to)%b|,|->)%b" % (BLANK, WORD_END, BLANK))
 _OPENERS = (b"(", b"[", b"{", b"<")
@@ -81,10 +81,10 @@ def constant_end(source: Source, name_end: int) -> int:
 def simple_end(source: Source, name_end: int) -> int | None:
     """Operands, then `: type`, perhaps with a second type. None if the op is not of that shape."""
     end = name_end
-    while (found := _SIMPLE_PARTS.match(source.data, end)) and found["more"] != b":":
+    while (found := _SIMPLE_PARTS.match(source.data, end)) and not found["colon"]:
         if not found["more"]:
             return None
         end = skip_group(source, found.start("more"))
-    end = skip_atom(source, skip_trivia(source, found.end() if found else end))
+    end = skip_atom(source, found.end() if found else end)
     joint = _TYPE_JOINT.match(source.data, end)
     return skip_atom(source, joint.end()) if joint else end

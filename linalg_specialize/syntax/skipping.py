@@ -17,6 +17,7 @@ _TRIVIA = re.compile(tokens.BLANK)
 _SHORT_STRING = re.compile(tokens.SHORT_STRING)
 _WORD = re.compile(rb"-?%b(?:%b|%b)|%b|%b|" % (tokens.BLANK, tokens.FLOAT, tokens.INT, tokens.SYMBOL, tokens.WORD))
 _PLAIN_ATOM = re.compile(rb"(?:tensor|memref|dense_resource)<[\w?.]*+>")
+_JOINT = re.compile(rb"%b(?:->|::?+)%b" % (tokens.BLANK, tokens.BLANK))  # as in `1.0 : f32` and `@a::@b`
 _SIGIL_NAME = re.compile(rb"%b|[#!]" % tokens.SIGIL_NAME)
 # Whatever can open, close or hide a bracket.
 _MARK = re.compile(rb'(?P<numbers>\[[\w\s.,+-]{0,4096}+\][\s,]*+){1,256}|[][(){}"<>]|->|//|%b<' % tokens.SIGIL_NAME)
@@ -131,12 +132,9 @@ def skip_atom(source: Source, start: int) -> int:
 def skip_value(source: Source, start: int) -> int:
     """Skips a whole type or attribute."""
     end = skip_atom(source, start)
-    while True:
-        following = skip_trivia(source, end)
-        joint = source.data[following : following + 2]
-        if joint not in (b"->", b"::") and not joint.startswith(b":"):
-            return end
-        end = skip_atom(source, skip_trivia(source, following + (2 if joint in (b"->", b"::") else 1)))
+    while joint := _JOINT.match(source.data, end):
+        end = skip_atom(source, joint.end())
+    return end
 
 
 def outside_strings(source: Source, start: int, end: int, wanted: bytes) -> Iterator[re.Match[bytes]]:

@@ -84,18 +84,18 @@ class Source:
             if isinstance(self.data, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
                 self.data.madvise(mmap.MADV_DONTNEED)
 
-    def windows(self, start: int, end: int) -> Iterator[tuple[int, int]]:
+    def pieces(self, start: int, end: int) -> Iterator[bytes]:
         """A span in parts that are small enough to hold in memory."""
         while end - start > WINDOW:
             self.reached(start)
-            yield start, start + WINDOW
+            yield self.data[start : start + WINDOW]
             start += WINDOW
         if start < end:
-            yield start, end
+            yield self.data[start:end]
 
     def find(self, needle: bytes, start: int, end: int) -> int:
         while True:
-            high = min(start + WINDOW, end)
+            high = end if end - start < WINDOW else start + WINDOW
             # Finding one byte is many times faster than finding several, and most of a large file is weights.
             first = self.data.find(needle[:1], start, high)
             if first >= 0 and (found := self.data.find(needle, first, min(high + len(needle) - 1, end))) >= 0:
@@ -104,10 +104,6 @@ class Source:
                 return -1
             start = high
             self.reached(start)
-
-    def pieces(self, start: int, end: int) -> Iterator[bytes]:
-        for low, high in self.windows(start, end):
-            yield self.data[low:high]
 
     def line_start(self, offset: int) -> int:
         for high in range(offset, 0, -WINDOW):
@@ -127,8 +123,7 @@ class Source:
     def locate(self, offset: int) -> tuple[int, int]:
         """The line and column. Offsets asked for in order cost one pass in all."""
         known, line, column = self._cursor if self._cursor[0] <= offset else (self.start, 1, 1)
-        for low, high in self.windows(known, offset):
-            chunk = self.data[low:high]
+        for chunk in self.pieces(known, offset):
             _, newline, tail = chunk.rpartition(b"\n")
             line += chunk.count(b"\n")
             column = (1 if newline else column) + len(decode(tail))

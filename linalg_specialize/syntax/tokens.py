@@ -7,10 +7,10 @@ COMMENT = rb"//[^\r\n]*+"
 # What may stand between two tokens. Looking for a `/` first spares setting up the repetition.
 BLANK = rb"\s*+(?>(?!/)|(?:%b\s*+)*)" % COMMENT
 
-WORD = rb"[a-zA-Z_][\w$.]*+"  # linalg.generic, ins, f32
+WORD = rb"[a-zA-Z_][a-zA-Z0-9_$.]*+"  # linalg.generic, ins, f32
 WORD_START = rb"(?<![\w$.%#!@^-])"  # for searches, which may begin within a token
 WORD_END = rb"(?![\w$.])"
-SUFFIX = rb"(?:\d++|[a-zA-Z_$.-][\w$.-]*+)"  # what follows %, ^, # or !
+SUFFIX = rb"(?:[0-9]++|[a-zA-Z_$.-][a-zA-Z0-9_$.-]*+)"  # what follows %, ^, # or !
 
 VALUE_NAME = rb"%" + SUFFIX  # %0, %arg.1
 RESULT_NUMBER = BLANK + rb"\#\d++"  # the #1 of %r#1

@@ -92,7 +92,8 @@ def test_equal_ops_share_a_proof_until_the_memo_is_full(monkeypatch):
     ("payload", "expected", "searches"),
     [
         ("exp(x[i, j])", ["exp"], 1),
-        ("exp(x[j, i])", ["empty", "transpose", "exp"], 2),
+        ("exp(x[j, i])", ["empty", "transpose", "exp"], 1),
+        ("addf(out, x[j, i])", ["empty", "transpose", "add"], 2),
         ("exp(exp(x[i, j]))", ["generic"], 2),
     ],
 )
