@@ -12,6 +12,7 @@ from ..ir.types import Shape, Type
 from .releases import COLLAPSE_IGNORES_UNIT_STRIDES
 
 Groups = Sequence[Sequence[int]]
+_LARGEST_EXTENT = 2**63 - 1
 _STRIDED = r"strided<\[(?P<strides>[\d?, ]*)\](?P<offset>, offset: [\d?]+)?>"
 
 
@@ -33,6 +34,8 @@ def has_two_dynamic_axes(shape: Shape, groups: Groups) -> bool:
 def collapsed_type(type: Type, groups: Groups, release: int) -> Type:
     """The type after a collapse. Refuses where its layout is not certain, or the elements may not be adjacent."""
     shape = collapsed_shape(type.shape, groups)
+    if any(extent and extent > _LARGEST_EXTENT for extent in shape):
+        raise Refusal("shape", f"collapsing {type} would give an extent that MLIR cannot hold")
     if not type.layout:
         return type._replace(shape=shape)
     uncertain = Refusal("shape", f"the layout or encoding of {type} keeps its axes from being collapsed")

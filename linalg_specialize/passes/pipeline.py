@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from operator import attrgetter
 from typing import NamedTuple
 
 from ..catalog.other_ops import SOFTMAX_OP
@@ -113,7 +114,7 @@ class Pipeline:
                 continue
             first = op.operands[0].definer
             if first and self._is_reshape(first) and first.precedes(op):
-                proposal = self._rewriter.propose(read_through, [first, op])
+                proposal = self._rewriter.propose(read_through, [*_sizes_for_reshape(first), first, op])
                 if proposal.attempt.proved:
                     rewired += [user for user in op.results[0].uses if isinstance(user, Op)]
                     self._rewriter.commit(proposal)
@@ -123,6 +124,21 @@ class Pipeline:
         """The name is asked first, as it saves parsing the user's other ops."""
         name = op.kernel.name if op.kernel else decode(op.site.name)
         return name.endswith("shape") and isinstance(self._rewriter.kernels.of(op).step, ReshapeStep | FlatReshapeStep)
+
+
+def _sizes_for_reshape(reshape: Op) -> list[Op]:
+    """An added `tensor.reshape` does not say which axes it splits. The ops that were added with it show that."""
+    if not (reshape.is_added and reshape.kernel and isinstance(reshape.kernel.step, FlatReshapeStep)):
+        return []
+    ops = [op for op in reshape.site.ops if op.precedes(reshape)]
+    for op in ops:
+        definers = dict.fromkeys(operand.definer for operand in op.operands)
+        ops += [each for each in definers if each and each not in ops and _is_shared_helper(each)]
+    return sorted(ops, key=attrgetter("position"))
+
+
+def _is_shared_helper(op: Op) -> bool:
+    return op.is_added and op.kernel is not None and not op.kernel.is_linalg and not op.results[0].name
 
 
 def is_chosen(site: Site, options: Options) -> bool:

@@ -11,7 +11,8 @@ from ..steps import FlatReshapeStep, ReshapeStep
 
 
 def read_through(view: View, options: Options) -> Iterator[Replacement]:
-    first, second = view.steps
+    """The last two steps are the reshapes. Those before them show their dynamic extents to agree."""
+    first, second = view.steps[-2:]
     if (
         isinstance(first, ReshapeStep | FlatReshapeStep)
         and isinstance(second, ReshapeStep)

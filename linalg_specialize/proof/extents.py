@@ -49,7 +49,7 @@ class Equalities:
 
     def __init__(self, outer: Equalities | None = None) -> None:
         self._values: dict[int, Extent] = dict(outer._values) if outer else {}
-        self._unsolved: set[frozenset[Extent]] = set(outer._unsolved) if outer else set()
+        self._unsolved: set[tuple[Extent, Extent]] = set(outer._unsolved) if outer else set()
 
     @property
     def solved(self) -> int:
@@ -70,7 +70,14 @@ class Equalities:
         if first == second:
             return True
         first, second = self._in_lowest_terms(first, second)
-        return first == second or frozenset((first, second)) in self._unsolved
+        return first == second or any(self._is_multiple(first, second, *pair) for pair in self._unsolved)
+
+    def _is_multiple(self, first: Extent, second: Extent, left: Extent, right: Extent) -> bool:
+        """Whether `first == second` is `left == right`, with both sides times one extent."""
+        left, right = self._in_lowest_terms(left, right)
+        factors = [factor for side in (left, right) if (factor := first.over(side))]
+        pairs = [{left.times(factor), right.times(factor)} for factor in [ONE, *factors]]
+        return {first, second} in pairs
 
     def assume(self, first: Extent, second: Extent) -> None:
         first, second = self._in_lowest_terms(first, second)
@@ -80,7 +87,7 @@ class Equalities:
             if unknown.factor == 1 and len(unknown.symbols) == 1 and unknown.symbols[0] not in value.symbols:
                 self._values[unknown.symbols[0]] = value
                 return
-        self._unsolved.add(frozenset((first, second)))
+        self._unsolved.add((first, second))
 
     def _in_lowest_terms(self, first: Extent, second: Extent) -> tuple[Extent, Extent]:
         """Only numbers cancel, as a symbol may be 0."""

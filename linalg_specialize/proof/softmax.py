@@ -64,16 +64,17 @@ def _is_peak(algebra: Algebra, peak: Term, element: Term, row: Sequence[Loop]) -
     if peak.node.op == "arith.maximumf" and any(value == -math.inf for _, _, value in _seeds(peak)):
         spellings += peak.arguments
     return any(
-        _is_usual_maximum(combiner, value, seed.node.type)
+        _is_usual_maximum(combiner, value, seed.node.type, algebra.fastmath)
         and _reduced(algebra, combiner, seed, element, row).equals(spelling)
         for spelling in spellings
         for combiner, seed, value in _seeds(spelling)
     )
 
 
-def _is_usual_maximum(combiner: str, seed: float, type: str) -> bool:
+def _is_usual_maximum(combiner: str, seed: float, type: str, fastmath: frozenset[str]) -> bool:
     if math.isnan(seed):
-        return combiner in _SKIPS_NAN
+        # With these flags another axiom has made all the maxima one.
+        return combiner in (MAXIMA if fastmath >= {"nnan", "nsz"} else _SKIPS_NAN)
     return combiner in MAXIMA and seed in (-math.inf, lowest_finite(type))
 
 

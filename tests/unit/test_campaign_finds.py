@@ -1,4 +1,4 @@
-"""Faults that `scripts/campaign` found, cut down."""
+"""Faults that `scripts/campaign` and other searches found, cut down."""
 
 from linalg_specialize import specialize
 
@@ -37,3 +37,16 @@ def test_added_ops_that_raising_made_alike_are_shared():
     )
     output = specialize(text, emit="best", split_payloads=True, raise_=True, verify=True).text
     assert output.count("= linalg.") == 3
+
+
+def test_a_softmax_whose_maximum_starts_at_nan_is_verified_under_fast_math_too():
+    text = program(
+        "x z: tensor<3x5xf32>; e: tensor<3xf32>",
+        "nan = e[i] <- f32('0x7FC00000')",
+        "peak = nan[i] <- maxnumf(out, x[i, J])",
+        "power = z[i, j] <- exp(subf(x[i, j], peak[i]))",
+        "zero = e[i] <- f32('0.0')",
+        "total = zero[i] <- addf(out, power[i, J])",
+        "r = z[i, j] <- divf(power[i, j], total[i])",
+    )
+    assert "linalg.softmax" in specialize(text, raise_=True, fastmath=["nnan", "nsz"], verify=True).text
