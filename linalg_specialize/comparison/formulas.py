@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import product
 
 from ..analysis.notation import INFIX
 from ..proof.extents import ONE, Extent
@@ -10,28 +11,31 @@ from ..proof.indices import Digit, Index, Loop
 from ..proof.loops import FIRST_BOUND_LOOP
 from ..proof.terms import ACCUMULATOR, CONSTANT, POSITION, REDUCTION, UNDEFINED, Node, Term
 
-_DEPTH = 4
-_LONGEST = 200
+_DEPTH = 4  # of the ops that a formula shows
+_LONGEST = 200  # characters
 
 
 def parting(first: Term, second: Term) -> list[tuple[Term, Term]]:
     """The pairs of parts that lead from two different terms down to where they first differ."""
     path = [(first, second)]
     while _head(first.node) == _head(second.node) and first.node is not second.node:
-        lefts, rights = first.arguments, second.arguments
-        only_left = [term for term in lefts if all(term.node is not other.node for other in rights)]
-        only_right = [term for term in rights if all(term.node is not other.node for other in lefts)]
-        pairs = [
-            (left, right) for left in only_left for right in only_right if left.node.arguments and right.node.arguments
-        ]
+        pairs = list(product(_ops_only_in(first, second), _ops_only_in(second, first)))
         if not pairs:
             break
-        first, second = next((pair for pair in pairs if _head(pair[0].node) == _head(pair[1].node)), pairs[0])
+        alike = [(left, right) for left, right in pairs if _head(left.node) == _head(right.node)]
+        first, second = (alike or pairs)[0]
         path.append((first, second))
     return path
 
 
+def _ops_only_in(term: Term, other: Term) -> list[Term]:
+    """The arguments of a term that the other does not have, and that have arguments of their own."""
+    theirs = {argument.node for argument in other.arguments}
+    return [argument for argument in term.arguments if argument.node.arguments and argument.node not in theirs]
+
+
 def _head(node: Node) -> tuple[object, ...]:
+    """The op of a node, without its arguments."""
     return node.op, node.type, node.detail
 
 
@@ -50,21 +54,28 @@ def shown(term: Term, other: Term, names: Mapping[Node, str]) -> str:
         if not node.arguments or depth == _DEPTH or (node in shared and node in names):
             name = names.get(node, "..." if node.arguments else node.op)
             return f"{name}[{', '.join(map(_index, term.indices))}]" if term.indices and name != "..." else name
-        parts = [text(argument, depth + 1) for argument in term.arguments]
-        if node.op in INFIX:
-            parts = [f"({part})" if each.node.op in INFIX else part for part, each in zip(parts, node.arguments)]
-        if node.op == REDUCTION and isinstance(node.detail, tuple):
-            loops = ", ".join(f"{_loop(loop)} < {_extent(loop.extent)}" for loop in node.detail)
-            return f"reduce({loops}: {parts[0]}, from {parts[len(parts) // 2]})"
-        if node.op in INFIX and not node.detail:
-            return f" {INFIX[node.op]} ".join(parts)
-        return f"{node.op.partition('.')[2]}{f'<{node.detail}>' if node.detail else ''}({', '.join(parts)})"
+        return _applied(node, [text(argument, depth + 1) for argument in term.arguments])
 
     whole = text(term, 0)
     return whole if len(whole) <= _LONGEST else f"{whole[:_LONGEST]}..."
 
 
+def _applied(node: Node, arguments: list[str]) -> str:
+    """A node's op on the texts of its arguments."""
+    if node.op == REDUCTION and isinstance(node.detail, tuple):
+        loops = ", ".join(f"{_loop(loop)} < {_extent(loop.extent)}" for loop in node.detail)
+        step, start = arguments[0], arguments[len(arguments) // 2]  # all the steps come first, then all the starts
+        return f"reduce({loops}: {step}, from {start})"
+    if node.op in INFIX:
+        arguments = [f"({text})" if each.node.op in INFIX else text for text, each in zip(arguments, node.arguments)]
+        if not node.detail:
+            return f" {INFIX[node.op]} ".join(arguments)
+    detail = f"<{node.detail}>" if node.detail else ""
+    return f"{node.op.partition('.')[2]}{detail}({', '.join(arguments)})"
+
+
 def _nodes_near(term: Term) -> set[Node]:
+    """Those that its formula may show."""
     found = level = {term.node}
     for _ in range(_DEPTH):
         level = {argument.node for node in level for argument in node.arguments}
@@ -76,7 +87,9 @@ def _index(index: Index) -> str:
     parts = []
     for atom, weight in index:
         factors = [_extent(weight)] if weight != ONE or atom is None else []
-        parts.append(" * ".join([*factors, _atom(atom)] if atom else factors))
+        if atom:
+            factors.append(_atom(atom))
+        parts.append(" * ".join(factors))
     return " + ".join(parts) or "0"
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 
 from ..graph.nodes import Op, Variable
 from ..proof.algebra import Algebra
@@ -13,23 +13,24 @@ from ..proof.prover import effects, settled
 from ..proof.risks import new_risks
 from ..proof.side import Side
 from ..proof.tensors import Tensor
-from ..proof.terms import Node
+from ..proof.terms import Node, Term
 from ..steps import FlatReshapeStep, ReshapeStep, StructuredStep
 from ..syntax.source import decode
 from .difference import Difference, Spot
 from .formulas import parting, shown
 from .outline import Item, Outline
-from .stretches import Stretch, matched
-from .values import Unproved, Values, step_of
+from .stretches import FIRST, SECOND, Stretch, matched
+from .values import Unproved, Values, live_ops, step_of
 
-Prover = Callable[[Outline, Outline, frozenset[str]], bool]
+Prover = Callable[[Outline, Outline, frozenset[str]], bool]  # `prove_equal` or `prove_rewritten`
+_Orders = set[tuple[Node, Hashable]]  # reductions, each with an order in which its steps were seen to run
 
-# The kinds of op whose results are sealed, in each attempt at a rewrite.
+# For each attempt of `prove_rewritten`, the kinds of op whose results are sealed: later ops do not see into them.
 _SEALINGS = ((), (ReshapeStep, FlatReshapeStep), (ReshapeStep, FlatReshapeStep, StructuredStep))
 
 
 def prove_equal(first: Outline, second: Outline, fastmath: frozenset[str]) -> bool:
-    """Raises a `Difference`, or returns whether the order of some reduction was forgiven."""
+    """Proves any two outlines equal, or raises a `Difference`. Returns whether a reduction's order was forgiven."""
     stretches = matched(first, second, cut_at_guards=True)
     lockstep = _Lockstep(first, second, Algebra(fastmath))
     is_reordered = lockstep.prove(stretches)
@@ -43,9 +44,9 @@ def prove_equal(first: Outline, second: Outline, fastmath: frozenset[str]) -> bo
 
 
 def prove_rewritten(original: Outline, rewritten: Outline, fastmath: frozenset[str]) -> bool:
-    """The same for a text and our own rewrite of it, where values of one name must be equal too, used or not.
+    """As `prove_equal`, for a text and our own rewrite of it. Values of one name must be equal too, used or not.
 
-    A rewrite edits no guard and merges none of the user's ops, so those two checks are left out.
+    A rewrite edits no guard and merges none of the user's ops, so guards and spreading flags are not checked.
 
     Each rewrite was proved on operands of which little was known. Read through the reshapes that made them, its two
     sides may spell one index in two ways. So later attempts seal the values that both texts have.
@@ -53,10 +54,11 @@ def prove_rewritten(original: Outline, rewritten: Outline, fastmath: frozenset[s
     stretches = matched(original, rewritten, cut_at_guards=False)
     namesakes = [_namesakes(stretch, original, rewritten) for stretch in stretches]
     for stretch, pairs in zip(stretches, namesakes):
-        stretch.checks[:0] = [(_use_of(old), _use_of(new)) for old, new in pairs]
+        stretch.checks = [(_use_of(old), _use_of(new)) for old, new in pairs] + stretch.checks
+    all_pairs = [pair for pairs in namesakes for pair in pairs]
     differences = []
     for kinds in _SEALINGS:
-        sealed = {op for pairs in namesakes for pair in pairs if isinstance(step_of(pair[0]), kinds) for op in pair}
+        sealed = {op for old, new in all_pairs if isinstance(step_of(old), kinds) for op in (old, new)}
         try:
             return _Lockstep(original, rewritten, Algebra(fastmath), frozenset(sealed)).prove(stretches)
         except Difference as difference:
@@ -65,35 +67,39 @@ def prove_rewritten(original: Outline, rewritten: Outline, fastmath: frozenset[s
 
 
 def _namesakes(stretch: Stretch, original: Outline, rewritten: Outline) -> list[tuple[Op, Op]]:
-    """The first of several results may lose its name to another, unless none of them is used."""
-    old, new = (
-        {op.results[0].name: op for op in stretch.ops(outline, side) if op.results and op.results[0].name}
-        for side, outline in enumerate((original, rewritten))
-    )
-    return [
-        (op, new[name])
-        for name, op in old.items()
-        if name in new and step_of(op) and (len(op.results) == 1 or not any(each.uses for each in op.results))
-    ]
+    """The pairs of an old op and a new one whose first results have the same name."""
+    old_ops = _by_result_name(stretch.ops(original, FIRST))
+    new_ops = _by_result_name(stretch.ops(rewritten, SECOND))
+    pairs = []
+    for name, old in old_ops.items():
+        # The first of several results may lose its name to another one that is used.
+        keeps_its_name = len(old.results) == 1 or not any(result.uses for result in old.results)
+        if name in new_ops and step_of(old) and keeps_its_name:
+            pairs.append((old, new_ops[name]))
+    return pairs
+
+
+def _by_result_name(ops: list[Op]) -> dict[bytes, Op]:
+    return {op.results[0].name: op for op in ops if op.results and op.results[0].name}
 
 
 class _Lockstep:
+    """One attempt at a proof. In each stretch it runs the first text's ops, then the second's, then the checks."""
+
     def __init__(self, first: Outline, second: Outline, algebra: Algebra, sealed: frozenset[Op] = frozenset()) -> None:
         self._algebra = algebra
-        self._values = (Values(first, self._algebra, sealed), Values(second, self._algebra, sealed))
-        self._first_orders: set[tuple[Node, Hashable]] = set()  # in which the first text's reductions run
-        self._second_orders: set[tuple[Node, Hashable]] = set()
+        self._first = Values(first, algebra, sealed)
+        self._second = Values(second, algebra, sealed)
+        self._first_orders: _Orders = set()
+        self._second_orders: _Orders = set()
 
     def prove(self, stretches: list[Stretch]) -> bool:
-        live = [
-            values.live_ops(_op_behind(check[side]) for stretch in stretches for check in stretch.checks)
-            for side, values in enumerate(self._values)
-        ]
+        """Returns whether some reduction runs in another order in the second text."""
+        first_live = live_ops(op for stretch in stretches for op in stretch.checked_ops(FIRST))
+        second_live = live_ops(op for stretch in stretches for op in stretch.checked_ops(SECOND))
         for stretch in stretches:
-            first_ops, second_ops = (
-                [op for op in stretch.ops(values.outline, side) if op in live[side]]
-                for side, values in enumerate(self._values)
-            )
+            first_ops = [op for op in stretch.ops(self._first.outline, FIRST) if op in first_live]
+            second_ops = [op for op in stretch.ops(self._second.outline, SECOND) if op in second_live]
             known = stretch.before.equalities if stretch.before else Equalities()
             if first_ops or second_ops or stretch.checks:
                 stretch.equalities = Equalities(known)
@@ -105,29 +111,16 @@ class _Lockstep:
         return reductions.has_other_orders_than(self._first_orders)
 
     def spreading_flag(self) -> Difference | None:
-        takers = self._values[1].risk_takers
+        """A flag, such as `nsw`, on a value of the second text that the first also computes without the flag."""
+        takers = self._second.risk_takers
         for risk in spreading_flags(self._algebra.original_ops, takers):
             message = f"in the second text, {risk.what}, and the first also computes that value without it"
             return Difference(message, Spot(), _spot(takers[risk]))
         return None
 
     def _prove_stretch(self, stretch: Stretch, first_ops: list[Op], second_ops: list[Op]) -> None:
-        first, second = self._values
-        orders = self._algebra.reductions.orders_seen
-        used = [[_op_behind(check[side]) for check in stretch.checks] for side in (0, 1)]
-        try:
-            old = settled(self._algebra, stretch.equalities, lambda side: first.run(side, first_ops, used[0]))
-        except Unproved as problem:
-            raise Difference(f"of an op of the first text, {problem.message}", _spot(problem.op), Spot()) from None
-        self._first_orders |= orders
-        orders.clear()
-        new = Side(self._algebra, stretch.equalities, is_original=False)
-        try:
-            second.run(new, second_ops, used[1])
-        except Unproved as problem:
-            raise Difference(f"of an op of the second text, {problem.message}", Spot(), _spot(problem.op)) from None
-        self._second_orders |= orders
-        orders.clear()
+        old = self._run_first(stretch, first_ops)
+        new = self._run_second(stretch, second_ops)
         for left, right in stretch.checks:
             if left.kind == "write":
                 self._check_writes(left, right)
@@ -135,11 +128,34 @@ class _Lockstep:
                 self._check_values(new, left, right)
         for risk in new_risks(old.risks, new.risks):
             message = f"in the second text, {risk.what} where the first does not"
-            raise Difference(message, Spot(), _spot(second.risk_takers[risk]))
+            raise Difference(message, Spot(), _spot(self._second.risk_takers[risk]))
+
+    def _run_first(self, stretch: Stretch, ops: list[Op]) -> Side:
+        checked = stretch.checked_ops(FIRST)
+        try:
+            old = settled(self._algebra, stretch.equalities, lambda side: self._first.run(side, ops, checked))
+        except Unproved as problem:
+            raise Difference(f"of an op of the first text, {problem.message}", _spot(problem.op), Spot()) from None
+        self._move_orders_seen_to(self._first_orders)
+        return old
+
+    def _run_second(self, stretch: Stretch, ops: list[Op]) -> Side:
+        new = Side(self._algebra, stretch.equalities, is_original=False)
+        try:
+            self._second.run(new, ops, stretch.checked_ops(SECOND))
+        except Unproved as problem:
+            raise Difference(f"of an op of the second text, {problem.message}", Spot(), _spot(problem.op)) from None
+        self._move_orders_seen_to(self._second_orders)
+        return new
+
+    def _move_orders_seen_to(self, orders: _Orders) -> None:
+        seen = self._algebra.reductions.orders_seen
+        orders.update(seen)
+        seen.clear()
 
     def _check_writes(self, left: Item, right: Item) -> None:
         assert isinstance(left.subject, Op) and isinstance(right.subject, Op)
-        olds, news = self._values[0].writes[left.subject], self._values[1].writes[right.subject]
+        olds, news = self._first.writes[left.subject], self._second.writes[right.subject]
         if effects([olds]) == effects([news]):
             return
         old, new = next(((old, new) for old, new in zip(olds, news) if old.effect != new.effect), (None, None))
@@ -152,16 +168,14 @@ class _Lockstep:
 
     def _check_values(self, side: Side, left: Item, right: Item) -> None:
         assert isinstance(left.subject, Variable) and isinstance(right.subject, Variable)
-        first, second = self._values
+        first, second = self._first, self._second
         type = first.type_of(left.subject) or second.type_of(right.subject)
-        if type is None:
-            if first.outline.identity(left.subject) != second.outline.identity(right.subject):
-                spots = (
-                    Spot(left.offset, decode(left.subject.spelling)),
-                    Spot(right.offset, decode(right.subject.spelling)),
-                )
-                raise Difference("the values are not shown to be equal", *spots)
-            return
+        if type is None:  # no known op computes either of them
+            if first.outline.identity(left.subject) == second.outline.identity(right.subject):
+                return
+            old_spot = Spot(left.offset, decode(left.subject.spelling))
+            new_spot = Spot(right.offset, decode(right.subject.spelling))
+            raise Difference("the values are not shown to be equal", old_spot, new_spot)
         old = resolved(side, first.tensor_of(left.subject, type))
         new = resolved(side, second.tensor_of(right.subject, type))
         # Tensors with no elements are all equal, but memrefs are also addresses.
@@ -173,20 +187,17 @@ class _Lockstep:
         if old.term.equals(new.term):
             spots = Spot(left.offset, str(old.type)), Spot(right.offset, str(new.type))
             return Difference(f"the types or extents of {what} are not shown to be equal", *spots)
-        path = parting(old.term, new.term)
-        found = []
-        for side, (item, values) in enumerate(zip((left, right), self._values)):
-            makers = [values.maker_of(pair[side].node) for pair in path if pair[side].node.arguments]
-            op = next(filter(None, reversed(makers)), None) or _op_behind(item)
-            formula = shown(path[-1][side], path[-1][1 - side], values.names)
-            found.append(Spot(op.site.name_start if op else item.offset, formula))
-        return Difference(f"{what} are not shown to be equal", *found)
+        old_path, new_path = zip(*parting(old.term, new.term))
+        old_spot = _where_it_parts(self._first, left, old_path, new_path[-1])
+        new_spot = _where_it_parts(self._second, right, new_path, old_path[-1])
+        return Difference(f"{what} are not shown to be equal", old_spot, new_spot)
 
 
-def _op_behind(item: Item) -> Op | None:
-    if isinstance(item.subject, Variable):
-        return item.subject.definer
-    return item.subject if isinstance(item.subject, Op) else None
+def _where_it_parts(values: Values, item: Item, path: Sequence[Term], other: Term) -> Spot:
+    """The last term of the path, as it differs from the other, at the deepest op that is known to compute one."""
+    makers = (values.maker_of(term.node) for term in reversed(path) if term.node.arguments)
+    op = next(filter(None, makers), None) or item.op
+    return Spot(op.site.name_start if op else item.offset, shown(path[-1], other, values.names))
 
 
 def _use_of(op: Op) -> Item:

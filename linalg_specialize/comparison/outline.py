@@ -25,25 +25,45 @@ from .words import next_token, spelled, words
 
 RESOURCES = "{-#"  # stands among the symbols for all of a file's resources
 
+_FUNCTION_ARGUMENT = -1  # as an origin, it stands before the first item
 _EQUALS = re.compile(rb"%b=%b" % (BLANK, BLANK))
 _SYMBOL = re.compile(SYMBOL)
 # The two op forms of a return differ only in these.
 _RETURN_MARKS = (b"(", b")", b":", b"->")
 
-Kind = Literal["word", "use", "results", "argument", "write", "guard", "enter", "label", "leave"]
+Kind = Literal[
+    "word",  # a token of an unknown op
+    "use",  # of a value, by an unknown op
+    "results",  # an unknown op defines values
+    "argument",  # of a block
+    "write",  # a known op writes to memrefs
+    "guard",  # follows the condition of an assertion: what comes after it may not be reached
+    "enter",  # a region begins
+    "label",  # a further block begins
+    "leave",  # a region ends
+]
 
 
 class Item(NamedTuple):
-    """A guard follows the condition of an assertion: what comes after it may not be reached."""
+    """One entry of an outline."""
 
     kind: Kind
     offset: int
     text: bytes = b""  # two items match if their kinds and texts do
-    subject: Variable | Op | Block | None = None
+    subject: Variable | Op | Block | None = None  # the value used, the op that writes, or the block that begins
     may_bind: bool = False  # a use of a name that is not yet defined, by an op that has a region
+
+    @property
+    def op(self) -> Op | None:
+        """The known op that writes, or that defines the value used."""
+        if isinstance(self.subject, Variable):
+            return self.subject.definer
+        return self.subject if isinstance(self.subject, Op) else None
 
 
 class Function(NamedTuple):
+    """A function with a body, as the outline of what is outside functions finds it."""
+
     name: str
     gap: Gap
     body: Region
@@ -58,15 +78,24 @@ class _Origin(NamedTuple):
     number: int = 0  # among the values that it defines
 
 
+class _Mentions(NamedTuple):
+    """Where one op mentions one name."""
+
+    gap: Gap
+    positions: list[int]  # among the items
+
+
 class _OpenRegion(NamedTuple):
     end: int
-    entered_at: int
-    # For each name, the last op of this region that mentioned it, and the items where it did.
-    mentions: dict[bytes, tuple[Gap, list[int]]]
+    entered_at: int  # as a position among the items
+    last_mentions: dict[bytes, _Mentions]  # for each name, by the last op of this region to mention it
 
 
 class Outline:
-    """That of one function, or of all that is outside functions."""
+    """The items of one function or, with no function given, of all that is outside functions.
+
+    Each method that reads a piece of text returns the offset at which reading goes on.
+    """
 
     def __init__(self, program: Program, function: Function | None = None) -> None:
         self.program = program
@@ -77,11 +106,11 @@ class Outline:
         self.functions: list[Function] = []
         self.symbols: dict[str, int] = {}  # those that it mentions, each with the first offset
         self._origins: dict[Variable, _Origin] = {}
-        self._regions = [_OpenRegion(-1, -1, {})]
+        self._regions = [_OpenRegion(end=-1, entered_at=-1, last_mentions={})]
         self._block_numbers: dict[tuple[int, bytes], int] = {}
-        self._same_block: dict[Block, Block] = {}
-        self._last_results: list[bytes] = []
-        self._is_returning = False
+        self._same_block: dict[Block, Block] = {}  # see `_block_of`
+        self._last_results: list[bytes] = []  # the names that the last unknown op defined
+        self._is_returning = False  # whether the tokens are those of the function's return
         self._is_outside_functions = function is None
         if function:
             self._read_function(function.body)
@@ -89,7 +118,7 @@ class Outline:
             self._read(program.source.start, program.source.size)
 
     def identity(self, variable: Variable) -> Hashable:
-        """Equal in both outlines for values that unknown ops define alike, and for weights that are written alike."""
+        """A key that both outlines give to values that unknown ops define alike, or to weights written alike."""
         origin = self._origins.get(variable) or self._origins.get(variable.head) or _Origin(variable.name)
         return origin.definer, origin.number + variable.number
 
@@ -104,7 +133,9 @@ class Outline:
             start = entry.end
             arguments += [variable for _, variable in entry.arguments]
             self._same_block[entry] = body.blocks[0]
-        self._origins.update({variable: _Origin(-1, number) for number, variable in enumerate(arguments)})
+        self._origins.update(
+            {variable: _Origin(_FUNCTION_ARGUMENT, number) for number, variable in enumerate(arguments)}
+        )
         self._read(start, body.end - 1)
 
     def _entry_label(self, region: Region) -> Block | None:
@@ -136,6 +167,7 @@ class Outline:
         return site.end
 
     def _followed_op(self, site: Site, op: Op) -> None:
+        """An op whose meaning is known is left to the prover."""
         self.ops.setdefault(self._block_of(site), []).append(op)
         self.positions[op] = len(self.items)
         if writes_memory(op):
@@ -147,18 +179,19 @@ class Outline:
     def _weights(self, site: Site, op: Op) -> None:
         """A constant that is not read is known by the words of its value."""
         name, *value = words(self.program, site.name_start, site.end)
-        if name.startswith(b'"') and b"value" in value and b"}" in value:
-            last_brace = len(value) - 1 - value[::-1].index(b"}")
-            value = value[value.index(b"value") + len(["value", "="]) : last_brace]
+        if name.startswith(b'"'):
+            value = _value_property(value)
         for word in value:
             self._note_symbols(word, site.name_start)
         digest = hashlib.sha256(b" ".join(value)).digest()
         self._origins.update({result: _Origin(digest, number) for number, result in enumerate(op.results)})
 
     def _unread_op(self, site: Site, op: Op) -> None:
+        """An op whose meaning is not known, such as one with an opaque payload, counts word for word."""
         self._results(op.results, site.start)
         uses = uses_in(self.program.source, site.name_start, site.end)
-        operands, offset = {use.start: operand for use, operand in zip(uses, op.operands)}, site.name_start
+        operands = {use.start: operand for use, operand in zip(uses, op.operands)}
+        offset = site.name_start
         while token := next_token(self.program, offset, site.end):
             if token.start in operands:
                 self.items.append(Item("use", token.start, subject=operands[token.start]))
@@ -202,9 +235,10 @@ class Outline:
 
     def _enter(self, region: Region) -> int:
         # Each name that it may bind is known by where the op before it mentions that name.
-        mentions = self._regions[-1].mentions
+        last_mentions = self._regions[-1].last_mentions
         for variable in region.arguments:
-            positions = mentions[variable.name][1] if variable.name in mentions else [variable.name]
+            mentions = last_mentions.get(variable.name)
+            positions = mentions.positions if mentions else [variable.name]
             self._origins[variable] = _Origin((len(self.items), *positions))
         self._regions.append(_OpenRegion(region.end, len(self.items), {}))
         self.items.append(Item("enter", region.start, subject=region.blocks[0]))
@@ -228,6 +262,7 @@ class Outline:
         return block.end
 
     def _block_name(self, token: Lexeme) -> bytes:
+        """Blocks are numbered as they are first mentioned, so that their names make no difference."""
         key = (self._regions[-1].entered_at, token.text)
         return b"^%d" % self._block_numbers.setdefault(key, len(self._block_numbers))
 
@@ -253,10 +288,10 @@ class Outline:
         return skip_value(self.program.source, equals.end()) if equals else None
 
     def _use(self, token: Lexeme, variable: Variable, gap: Gap) -> None:
-        mentions = self._regions[-1].mentions
-        if token.text not in mentions or mentions[token.text][0] is not gap:
-            mentions[token.text] = (gap, [])
-        mentions[token.text][1].append(len(self.items))
+        last_mentions = self._regions[-1].last_mentions
+        if token.text not in last_mentions or last_mentions[token.text].gap is not gap:
+            last_mentions[token.text] = _Mentions(gap, [])
+        last_mentions[token.text].positions.append(len(self.items))
         is_visible = self.defines(variable) and variable.head not in gap.packs
         self.items.append(Item("use", token.start, subject=variable, may_bind=not is_visible and bool(gap.regions)))
         if plain_name(gap) == ASSERT_OP:
@@ -269,11 +304,12 @@ class Outline:
                 self._note_symbols(word, token.start)
 
     def _note_symbols(self, word: bytes, offset: int) -> None:
-        """A symbol may also stand within a dialect's attribute."""
+        """Records the symbols in a word. One may also stand within a dialect's attribute."""
         if b"dense_resource" in word:
             self.symbols.setdefault(RESOURCES, offset)
-        for symbol in _SYMBOL.findall(word) if b"@" in word else ():
-            self.symbols.setdefault(decode(symbol[1:]).strip('"'), offset)
+        if b"@" in word:
+            for symbol in _SYMBOL.findall(word):
+                self.symbols.setdefault(decode(symbol[1:]).strip('"'), offset)
 
     def _block_of(self, site: Site) -> Block:
         """An entry block is one block whether or not it has a label, and so are a file and its outermost module."""
@@ -281,9 +317,18 @@ class Outline:
         return self.entry if block.region is self.program.file else block
 
 
+def _value_property(quoted_op: list[bytes]) -> list[bytes]:
+    """Of the words of `() <{value = VALUE}> : ...`, those of VALUE. If they have another shape, all of them."""
+    if b"value" not in quoted_op or b"}" not in quoted_op:
+        return quoted_op
+    equals_sign = quoted_op.index(b"value") + 1
+    last_brace = max(position for position, word in enumerate(quoted_op) if word == b"}")
+    return quoted_op[equals_sign + 1 : last_brace]
+
+
 def _newest_name(gap: Gap) -> bytes:
-    """tensor.pack and linalg.pack are one op. Without operands, such a name is that of an attribute."""
+    """The op's name in the newest release, so that tensor.pack matches linalg.pack."""
     name = plain_name(gap)
-    if name in PACK_OPS and gap.operands:
+    if name in PACK_OPS and gap.operands:  # without operands, it is the name of an attribute
         return gap.name.replace(name.encode(), pack_name(name, RELEASES[-1]).encode())
     return gap.name

@@ -15,7 +15,7 @@ from ..syntax.tree import start_of
 
 
 class Program:
-    """A malformed linalg op is an error, unless `keep_going` makes it an unknown op."""
+    """One of the two texts. A malformed linalg op is an error, unless `keep_going` makes it an unknown op."""
 
     def __init__(self, source: Source, release: int, split_marker: bytes, *, keep_going: bool) -> None:
         self.source = source
@@ -24,26 +24,26 @@ class Program:
         self.file = builder.file
         try:
             graphs = list(builder)
-            problems = [site.problem for graph in graphs for site in graph.sites if site.problem]
-            if problems and not keep_going:
-                raise problems[0]
         except Malformed as problem:
             raise source.error(problem) from None
-        self.sites: dict[int, Site] = {site.start: site for graph in graphs for site in graph.sites if site.original}
-        self.gaps: dict[int, Gap] = {gap.start: gap for graph in graphs for gap in graph.gaps if gap.name}
+        sites = [site for graph in graphs for site in graph.sites]
+        gaps = [gap for graph in graphs for gap in graph.gaps]
+        for site in sites:
+            if site.problem and not keep_going:
+                raise source.error(site.problem)
+
+        self.sites: dict[int, Site] = {site.start: site for site in sites if site.original}
+        self.gaps: dict[int, Gap] = {gap.start: gap for gap in gaps if gap.name}
         self.regions: dict[int, Region] = {region.start: region for graph in graphs for region in graph.regions}
         self.labels: dict[int, Block] = {
             block.start: block for region in self.regions.values() for block in region.blocks[1:]
         }
         self.mentions: dict[int, tuple[Variable, Gap]] = {
-            start: (variable, gap)
-            for graph in graphs
-            for gap in graph.gaps
-            for (start, _), variable in zip(gap.mentions, gap.operands)
+            start: (variable, gap) for gap in gaps for (start, _), variable in zip(gap.mentions, gap.operands)
         }
         self.skipped: dict[int, int] = {}  # spans that make no difference: their ends, by their starts
-        for site in (site for graph in graphs for site in graph.sites if not site.original):
-            if site.kernel and site.kernel.written.block_quirk == "init argument":
+        for site in sites:
+            if not site.original and site.kernel and site.kernel.written.block_quirk == "init argument":
                 self._skip_init_argument(site)
         self._top_level: dict[Block, list[Gap]] = {block: [] for block in self.file.blocks}
         for gap in self.gaps.values():
@@ -61,7 +61,7 @@ class Program:
             del label.arguments[len(block.arguments) - 1 :]
 
     def is_outermost_module(self, gap: Gap) -> bool:
-        """MLIR implies such a module where the text has none."""
+        """Whether it is a module with no op beside it. MLIR implies such a module where the text has none."""
         return plain_name(gap) in MODULE_OPS and self._top_level.get(gap.block) == [gap]
 
     @property
@@ -72,16 +72,24 @@ class Program:
         return bisect_right(self._part_starts, gap.start)
 
     def function_body(self, gap: Gap) -> Region | None:
-        """None unless it defines a function, and stands in none."""
+        """The body, if the gap defines a function that is not nested in another."""
         return self.body(gap) if is_function(plain_name(gap)) and not gap.block.region.function else None
 
     def body(self, gap: Gap) -> Region | None:
         """The region of a function or a module. A declaration has none."""
-        if gap.name.startswith(b'"'):
-            region = next((region for region in gap.regions if region.is_in_parentheses), None)
-            is_empty = region and skip_trivia(self.source, region.start + 1) == region.end - 1
-            return None if is_empty and plain_name(gap) not in MODULE_OPS else region
-        for region in (region for region in gap.regions if not region.is_in_parentheses):
+        return self._quoted_body(gap) if gap.name.startswith(b'"') else self._custom_body(gap)
+
+    def _quoted_body(self, gap: Gap) -> Region | None:
+        """In the generic op form it stands in parentheses, and a declaration's is empty."""
+        region = next((region for region in gap.regions if region.is_in_parentheses), None)
+        is_empty = region and skip_trivia(self.source, region.start + 1) == region.end - 1
+        return None if is_empty and plain_name(gap) not in MODULE_OPS else region
+
+    def _custom_body(self, gap: Gap) -> Region | None:
+        """In the custom form it is the first pair of braces that holds no attributes."""
+        for region in gap.regions:
+            if region.is_in_parentheses:
+                continue
             tokens = [token.text for token in tokens_in(self.source, gap.name_end, region.start)]
             is_in_a_type = tokens.count(b"<") > tokens.count(b">")
             if not is_in_a_type and tokens[-1:] != [b"attributes"]:
@@ -89,6 +97,7 @@ class Program:
         return None
 
     def end_of(self, gap: Gap, body: Region) -> int:
+        """Where a function or a module ends. In the generic op form, attributes and a type follow its body."""
         return quoted_end(self.source, gap.name_end) if gap.name.startswith(b'"') else body.end
 
 

@@ -24,12 +24,13 @@ def signature(program: Program, function: Function) -> str:
 
 
 def _span_of_types(program: Program, function: Function) -> tuple[int, int]:
-    """It may go on past them."""
+    """A span that starts with the function's types, and may go on past them."""
     source, gap = program.source, function.gap
     if gap.name.startswith(b'"'):
-        for region in (region for region in gap.regions if not region.is_in_parentheses):
-            for found in outside_strings(source, region.start, region.end, _FUNCTION_TYPE):
-                return found.end(), region.end
+        dictionaries = [region for region in gap.regions if not region.is_in_parentheses]
+        for dictionary in dictionaries:
+            for found in outside_strings(source, dictionary.start, dictionary.end, _FUNCTION_TYPE):
+                return found.end(), dictionary.end
     openers = (token.start for token in tokens_in(source, gap.name_end, function.body.start) if token.text == b"(")
     return next(openers, gap.name_end), function.body.start
 
@@ -41,12 +42,15 @@ def _without_names_and_attributes(header: list[bytes]) -> list[bytes]:
     for word in header:
         if word in (b")", b"]", b"}", b">") and open_marks:
             opener = open_marks.pop()
-            if (opener == b"(" and not open_marks) or (opener == b"{" and b"<" not in open_marks):
+            closes_list = opener == b"(" and not open_marks
+            closes_attributes = opener == b"{" and b"<" not in open_marks
+            if closes_list or closes_attributes:
                 continue
         elif word in (b"(", b"[", b"{", b"<"):
             open_marks.append(word)
         elif not open_marks and word in (b"attributes", b",", b"}"):
-            break
+            break  # the types are over
+        # Braces within angle brackets are part of a type.
         is_attribute = b"{" in open_marks and b"<" not in open_marks[: open_marks.index(b"{")]
         is_punctuation = open_marks == [b"("] and (word in (b"(", b":") or word.startswith(b"%"))
         if not is_attribute and not is_punctuation:

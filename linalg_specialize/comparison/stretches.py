@@ -14,42 +14,49 @@ from .outline import Item, Outline
 _BYTES_BEFORE = 40
 _BYTES_AFTER = 60
 
+FIRST, SECOND = 0, 1  # the two texts, as positions in any pair
+
 
 class Stretch:
     """A block of each text, or the part of one between two guards.
 
-    The extents that its ops need to be equal are so within it, and in the stretches that it is `before`.
+    Its ops show that some dynamic extents are equal. That is also known in each stretch that has it as its `before`.
     """
 
     def __init__(self, blocks: tuple[Block, Block], before: Stretch | None, around: Stretch | None) -> None:
         self.blocks = blocks
         self.before = before  # the part of the block up to the last guard, or else the stretch around it
-        self.around = around
+        self.around = around  # the stretch that holds its region
         self.start = 0  # as positions among the items
         self.end: int | None = None
         self.checks: list[tuple[Item, Item]] = []  # the items that must have equal values or effects
         self.equalities = Equalities()
 
-    def ops(self, outline: Outline, side: int) -> list[Op]:
-        """The known ops of one of the two texts."""
-        ops, position = outline.ops.get(self.blocks[side], []), outline.positions.__getitem__
+    def ops(self, outline: Outline, text: int) -> list[Op]:
+        """Its known ops in the FIRST or the SECOND text, whose outline is given."""
+        ops, position = outline.ops.get(self.blocks[text], []), outline.positions.__getitem__
+        start = bisect_left(ops, self.start, key=position)
         end = len(ops) if self.end is None else bisect_left(ops, self.end, key=position)
-        return ops[bisect_left(ops, self.start, key=position) : end]
+        return ops[start:end]
+
+    def checked_ops(self, text: int) -> list[Op]:
+        """The ops of the FIRST or the SECOND text whose results or writes it checks."""
+        return [op for check in self.checks if (op := check[text].op)]
 
 
 def matched(first: Outline, second: Outline, *, cut_at_guards: bool) -> list[Stretch]:
-    """Raises a `Difference` unless the items match. Each stretch comes after the one that is `before` it."""
-    current = Stretch((first.entry, second.entry), None, None)
+    """The stretches of two outlines, each after its `before`. Raises a `Difference` unless the items match."""
+    current = Stretch((first.entry, second.entry), before=None, around=None)
     stretches = [current]
     for position, (left, right) in enumerate(zip(first.items, second.items)):
         if (left.kind, left.text) != (right.kind, right.text):
             raise _mismatch(first, second, position)
         if isinstance(left.subject, Block) and isinstance(right.subject, Block):
             around = current if left.kind == "enter" else current.around
-            current = Stretch((left.subject, right.subject), around, around)
+            current = Stretch((left.subject, right.subject), before=around, around=around)
             stretches.append(current)
         elif left.kind == "guard" and cut_at_guards:
-            guarded = Stretch(current.blocks, current, current.around)
+            guarded = Stretch(current.blocks, before=current, around=current.around)
             current.end = guarded.start = position + 1
             current = guarded
             stretches.append(current)
@@ -67,7 +74,8 @@ def _are_bindings(first: Outline, left: Item, second: Outline, right: Item) -> b
 
     A name that is defined nowhere can be nothing else, and the other text has the same syntax.
     """
-    return left.may_bind and right.may_bind and not (first.defines(left.subject) and second.defines(right.subject))
+    are_both_defined = first.defines(left.subject) and second.defines(right.subject)
+    return left.may_bind and right.may_bind and not are_both_defined
 
 
 def _mismatch(first: Outline, second: Outline, position: int) -> Difference:
@@ -82,6 +90,7 @@ def _text_at(outline: Outline, position: int) -> Spot:
     item, data = outline.items[position], outline.program.source.data
     before = data[max(item.offset - _BYTES_BEFORE, 0) : item.offset].rpartition(b"\n")[2]
     rest = data[item.offset : item.offset + _BYTES_AFTER].partition(b"\n")[0]
-    is_hidden = item.kind == "word" and rest.startswith((b"#", b"!")) and not rest.startswith(item.text[:_BYTES_AFTER])
-    note = b" (which holds %b)" % item.text[:_BYTES_AFTER] if is_hidden else b""
+    word = item.text[:_BYTES_AFTER]
+    is_from_alias = item.kind == "word" and rest.startswith((b"#", b"!")) and not rest.startswith(word)
+    note = b" (which holds %b)" % word if is_from_alias else b""
     return Spot(item.offset, decode((before + rest).strip() + note))

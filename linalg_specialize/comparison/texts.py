@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable
+from typing import NamedTuple
 
 from ..errors import SpecializeError
 from ..options.choices import Options
@@ -21,6 +22,7 @@ _REST = None  # the key of all that is outside functions
 
 
 def compare_sources(first: Source, second: Source, options: Options) -> Comparison:
+    """The verdict on each function, and on what is outside functions."""
     before = Program(first, options.input_release, options.split_marker, keep_going=options.keep_going)
     after = Program(second, options.target, options.split_marker, keep_going=options.keep_going)
     return _Comparer(before, after, options, prove_equal).comparison()
@@ -52,22 +54,32 @@ def _first_failure(original: Program, rewritten: Program, options: Options) -> V
     return next((verdict for verdict in verdicts if not verdict.proved), None)
 
 
+class _Mention(NamedTuple):
+    """Where a function first mentions a symbol, in the first text."""
+
+    key: Hashable  # of the function
+    offset: int
+
+
 class _Comparer:
+    """Pairs the functions of two programs, and gives each pair to the prover."""
+
     def __init__(self, first: Program, second: Program, options: Options, prover: Prover) -> None:
         self._programs = (first, second)
         self._options = options
         self._prover = prover
         self._verdicts: dict[Hashable, Verdict] = {}
-        self._users: dict[str, list[tuple[Hashable, Spot]]] = {}  # of each symbol, with its first mention
+        self._mentions: dict[str, list[_Mention]] = {}  # by symbol
 
     def comparison(self) -> Comparison:
-        rests = [_outline(program, None) for program in self._programs]
-        first, second = (self._by_key(rest.functions) for rest in rests)
+        first_rest, second_rest = (_outline(program, None) for program in self._programs)
+        first, second = self._by_key(first_rest.functions), self._by_key(second_rest.functions)
         for key in {**first, **second}:
             self._verdicts[key] = self._compare_functions(key, first.get(key), second.get(key))
-        self._verdicts[_REST] = self._compare_outlines(_REST, None, *rests)
+        self._verdicts[_REST] = self._compare_outlines(_REST, None, first_rest, second_rest)
         self._doubt_users()
-        if self._verdicts[_REST].proved and not rests[0].items and not rests[0].ops:
+        has_only_functions = not first_rest.items and not first_rest.ops
+        if has_only_functions and self._verdicts[_REST].proved:
             del self._verdicts[_REST]
         return Comparison(self._options.target, tuple(self._verdicts.values()))
 
@@ -77,7 +89,7 @@ class _Comparer:
         repeats: Counter[Hashable] = Counter()
         by_key: dict[Hashable, Function] = {}
         for function in functions:
-            key = (function.name, function.scope, is_split and function.part)
+            key = (function.name, function.scope, function.part if is_split else None)
             repeats[key] += 1
             by_key[key, repeats[key]] = function
         return by_key
@@ -89,15 +101,16 @@ class _Comparer:
             return self._unproved(second.name, "the first text lacks it", absent, Spot(second.gap.start))
         if second is None:
             return self._unproved(first.name, "the second text lacks it", Spot(first.gap.start), absent)
-        sides = list(zip(self._programs, (first, second)))
-        old, new = (Spot(function.gap.start, signature(program, function)) for program, function in sides)
+        before, after = self._programs
+        old = Spot(first.gap.start, signature(before, first))
+        new = Spot(second.gap.start, signature(after, second))
         if old.formula != new.formula:
             return self._unproved(first.name, "its signature has changed", old, new)
-        return self._compare_outlines(key, first.name, *(_outline(*side) for side in sides))
+        return self._compare_outlines(key, first.name, _outline(before, first), _outline(after, second))
 
     def _compare_outlines(self, key: Hashable, name: str | None, first: Outline, second: Outline) -> Verdict:
         for symbol, offset in first.symbols.items():
-            self._users.setdefault(symbol, []).append((key, Spot(offset)))
+            self._mentions.setdefault(symbol, []).append(_Mention(key, offset))
         try:
             is_reordered = self._prover(first, second, self._options.fastmath)
         except Difference as difference:
@@ -112,19 +125,25 @@ class _Comparer:
         return Verdict(name, proved=False, message=message, places=tuple(places))
 
     def _doubt_users(self) -> None:
-        """A function is proved only if the functions, globals and resources that it refers to are."""
+        """Takes back the proof of each function that refers to an unproved function, global or resource."""
         functions = {verdict.function for verdict in self._verdicts.values()}
-        defined_outside = [symbol for symbol in self._users if symbol not in functions]
+        defined_outside = [symbol for symbol in self._mentions if symbol not in functions]
         doubted = [verdict.function for verdict in self._verdicts.values() if not verdict.proved]
-        for name in doubted:
-            for symbol in defined_outside if name is None else [name]:
-                for key, spot in self._users.get(symbol, ()):
-                    if (user := self._verdicts[key]).proved:
-                        what = "a resource" if symbol == RESOURCES else f"@{symbol}"
-                        self._verdicts[key] = self._unproved(
-                            user.function, f"it relies on {what}, which is not", spot, Spot()
-                        )
-                        doubted.append(user.function)
+        for name in doubted:  # the list grows as the doubt spreads
+            symbols = defined_outside if name is None else [name]
+            for symbol in symbols:
+                doubted += self._doubt_users_of(symbol)
+
+    def _doubt_users_of(self, symbol: str) -> list[str | None]:
+        """Returns the names of those that had counted as proved."""
+        what = "a resource" if symbol == RESOURCES else f"@{symbol}"
+        names = []
+        for key, offset in self._mentions.get(symbol, ()):
+            if (user := self._verdicts[key]).proved:
+                message = f"it relies on {what}, which is not"
+                self._verdicts[key] = self._unproved(user.function, message, Spot(offset), Spot())
+                names.append(user.function)
+        return names
 
 
 def _outline(program: Program, function: Function | None) -> Outline:

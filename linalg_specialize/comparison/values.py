@@ -33,8 +33,27 @@ def step_of(op: Op) -> KnownStep | None:
     return op.kernel.step if op.kernel else None
 
 
+def live_ops(roots: Iterable[Op]) -> set[Op]:
+    """The ops with a step that the roots depend on, the roots included."""
+    live: set[Op] = set()
+    pending = list(roots)
+    while pending:
+        op = pending.pop()
+        if op not in live and step_of(op):
+            live.add(op)
+            pending += _definers(op)
+    return live
+
+
+def _definers(op: Op) -> list[Op]:
+    return [operand.definer for operand in op.operands if operand.definer]
+
+
 class Values:
-    """The result of a `sealed` op is equal only to another sealed one with the same term. No later op sees into it."""
+    """Runs the known ops of one outline, and keeps the term of each result.
+
+    The result of a `sealed` op is equal only to another sealed one with the same term. No later op sees into it.
+    """
 
     def __init__(self, outline: Outline, algebra: Algebra, sealed: frozenset[Op]) -> None:
         self.outline = outline
@@ -47,33 +66,28 @@ class Values:
         self._done: set[Op] = set()
         self._makers: dict[int, Op] = {}  # by the serial of a node
 
-    def live_ops(self, roots: Iterable[Op | None]) -> set[Op]:
-        live: set[Op] = set()
-        pending = list(roots)
-        while pending:
-            if (op := pending.pop()) and op not in live and step_of(op):
-                live.add(op)
-                pending += [operand.definer for operand in op.operands]
-        return live
-
-    def run(self, side: Side, ops: list[Op], needed_too: list[Op | None]) -> None:
+    def run(self, side: Side, ops: list[Op], needed_too: list[Op]) -> None:
         """Runs the ops of a stretch anew, in order.
 
         An op from later in the text runs when it is needed. That is forgotten afterwards, as its term may rest on
         extents that are equal only here.
         """
         self._done.difference_update(ops)
-        pending = [*(op for op in needed_too if op and step_of(op)), *reversed(ops)]
-        waiting: set[Op] = set()
+        # A stack in place of recursion, as chains of ops may be deep.
+        pending = [*filter(step_of, needed_too), *reversed(ops)]
+        waiting: set[Op] = set()  # for their definers; in a cycle, an op is not waited for twice
         ran = set()
         while pending:
-            op = pending[-1]
-            definers = [each.definer for each in op.operands if each.definer and each.definer not in self._done]
-            needed = [each for each in definers if each not in waiting and step_of(each)]
-            if op not in self._done and op not in waiting and needed:
+            op = pending.pop()
+            if op in self._done:
+                continue
+            needed = [
+                each for each in _definers(op) if step_of(each) and each not in self._done and each not in waiting
+            ]
+            if needed and op not in waiting:
                 waiting.add(op)
-                pending += needed
-            elif pending.pop() not in self._done:
+                pending += [op, *needed]
+            else:
                 self._run_op(side, op)
                 ran.add(op)
         self._done -= ran.difference(ops)
@@ -107,16 +121,17 @@ class Values:
             self.names.setdefault(tensor.term.node, decode(variable.spelling))
 
     def _seal(self, tensor: Tensor) -> Tensor:
-        """A view stays as it is, since it must show which memref it is a view of."""
-        if tensor.type.kind == "memref":
+        """A tensor of which nothing is known but the tensor that it stands for."""
+        if tensor.type.kind == "memref":  # a view must show which memref it is a view of
             return tensor
         return tensor._replace(term=any_element(self._terms, GIVEN, tensor.type.element, tensor, tensor.shape))
 
     def type_of(self, variable: Variable) -> Type | None:
-        """Only known ops tell their results' types."""
+        """None unless a known op computes it."""
         return self._tensors[variable].type if variable in self._tensors else None
 
     def tensor_of(self, variable: Variable, type: Type) -> Tensor:
+        """What a known op computed, or else a tensor that is known only by where it comes from."""
         if tensor := self._tensors.get(variable):
             return tensor
         tensor = given(self._terms, self.outline.identity(variable), type)

@@ -44,7 +44,7 @@ class Verdict(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    """True if everything is proved."""
+    """The verdicts on two texts. It is true if all of them are proved."""
 
     target: int
     verdicts: tuple[Verdict, ...]

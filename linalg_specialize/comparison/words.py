@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from ..syntax.skipping import LONGEST_LEXEME, Lexeme, skip_group, skip_trivia, tokens_in
-from ..syntax.source import Malformed
+from ..syntax.source import Malformed, Source
 from ..syntax.tokens import ALIAS
 from .program import Program
 
@@ -15,26 +15,32 @@ _ALIAS = re.compile(ALIAS)
 
 
 def words(program: Program, start: int, end: int) -> Iterator[bytes]:
-    """Those of a span in which no op or value needs to be told apart."""
+    """The words of a span. Ops and values in it count by their spelling, like any other token."""
     while token := next_token(program, start, end):
         yield from spelled(program, token)
         start = token.end
 
 
 def next_token(program: Program, start: int, end: int) -> Lexeme | None:
+    """The next token that is part of no location, and of no skipped span."""
     source = program.source
     while token := next(tokens_in(source, start, end), None):
         if token.start in program.skipped:
             start = program.skipped[token.start]
-            continue
-        if token.text != b"loc" or source.data[(opener := skip_trivia(source, token.end)) : opener + 1] != b"(":
+        elif token.text == b"loc" and (opener := _parenthesis_after(source, token)):
+            start = skip_group(source, opener)
+        else:
             return token
-        start = skip_group(source, opener)
     return None
 
 
+def _parenthesis_after(source: Source, token: Lexeme) -> int | None:
+    offset = skip_trivia(source, token.end)
+    return offset if source.data[offset : offset + 1] == b"(" else None
+
+
 def spelled(program: Program, token: Lexeme) -> Iterator[bytes]:
-    """An alias stands for its definition, and weights for their digest."""
+    """The words of one token. An alias stands for its definition, and weights for their digest."""
     if token.end - token.start > LONGEST_LEXEME:
         digest = hashlib.sha256()
         for piece in program.source.pieces(token.start, token.end):
