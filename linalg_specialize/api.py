@@ -18,6 +18,8 @@ from .syntax.source import Source, decode, source_of
 
 
 class Result(NamedTuple):
+    """The rewritten text, and what happened to each op."""
+
     text: str
     report: Report
 

@@ -46,7 +46,7 @@ class LinalgOp(StructuredOp):
 
 @dataclass(frozen=True, repr=False)
 class Document:
-    """Iterating gives the structured linalg ops, in order. `str` gives the text back, unchanged."""
+    """A parsed text. Iterating gives the structured linalg ops, in order. `str` gives the text back, unchanged."""
 
     text: str
     ops: tuple[LinalgOp, ...]
@@ -77,7 +77,7 @@ def _linalg_op(source: Source, kernels: Kernels, site: Site, name_of: Callable[[
         raise site.problem
     kernel = kernels.read_unshared(site)
     operands = site.original.operands if site.original else []
-    constants = dict(zip(map(split_use, kernel.operands), map(kernels.constant_of, operands)))
+    constants = {split_use(name): kernels.constant_of(operand) for name, operand in zip(kernel.operands, operands)}
 
     def with_constant(value: Value) -> Value:
         return value._replace(constant=constants.get(split_use(value.name)))

@@ -22,6 +22,7 @@ class SpecializeError(Exception):
 
 
 def diagnostic(path: str, line: int, column: int, severity: str, message: str) -> str:
+    """`path:line:column: severity: message`, with as much of the place as is known."""
     place = f"{path}:{line}:{column}: " if line else f"{path}: " if path else ""
     return printable(f"{place}{severity}: {message}")
 

@@ -19,20 +19,20 @@ class OpReport(NamedTuple):
     column: int
     function: str | None
     op: str
-    result: str | None
-    emitted: tuple[str, ...]
+    result: str | None  # the op that it became
+    emitted: tuple[str, ...]  # every linalg op in its place
     reason: Reason | None
     notes: tuple[str, ...]
     analysis: dict[str, Any] | None
-    into: dict[str, int] | None = None
-    fastmath: tuple[str, ...] = ()
+    into: dict[str, int] | None = None  # the line and the column of the op that --raise folded it into
+    fastmath: tuple[str, ...] = ()  # the flags that its rewrite needed
     added_ops: int = 0
     added_bytes: int = 0
-    best_result: str | None = None
+    best_result: str | None = None  # the one op that --emit best would write, where this run wrote several
 
 
 class Diagnostic(NamedTuple):
-    """A warning."""
+    """A warning. One about an option has line 0."""
 
     path: str
     line: int
@@ -44,7 +44,7 @@ class Diagnostic(NamedTuple):
 
 
 class Report(NamedTuple):
-    """One file."""
+    """The ops and the warnings of one file."""
 
     path: str
     target: int

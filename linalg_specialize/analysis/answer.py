@@ -42,4 +42,5 @@ def question(find: Callable[P, T]) -> Callable[P, Answer[T]]:
 
 
 def no(message: str) -> Refusal:
+    """What a question raises to answer no."""
     return Refusal("no", message)

@@ -14,7 +14,12 @@ def _invalid(message: str) -> Refusal:
 
 
 def require_consistent(op: StructuredOp) -> None:
-    """Operand, map, rank, iterator and block-argument counts, and element types."""
+    """Checks that the operands, the maps, the iterators and the payload agree in their counts and types."""
+    _require_consistent_maps(op)
+    _require_consistent_payload(op)
+
+
+def _require_consistent_maps(op: StructuredOp) -> None:
     values = op.inputs + op.outputs
     if len(op.maps) != len(values):
         raise _invalid(f"there are {len(op.maps)} indexing map(s) for {len(values)} operand(s)")
@@ -32,7 +37,10 @@ def require_consistent(op: StructuredOp) -> None:
         raise _invalid(f"the output {scalars[0].name} is no ranked tensor or memref")
     if unbound := [loop for loop, axes in enumerate(op.axes_of_loops) if not axes]:
         raise _invalid(f"no operand gives the loop d{unbound[0]} its extent")
-    arguments = op.payload.arguments
+
+
+def _require_consistent_payload(op: StructuredOp) -> None:
+    values, arguments = op.inputs + op.outputs, op.payload.arguments
     if len(arguments) != len(values):
         raise _invalid(f"there are {len(arguments)} block argument(s) for {len(values)} operand(s)")
     for value, argument in zip(values, arguments):
@@ -54,9 +62,10 @@ def require_consistent(op: StructuredOp) -> None:
 
 
 def require_in_bounds(op: StructuredOp) -> None:
-    """Static extents, as MLIR checks them: at the first and the last iteration, and only if all loops are static."""
+    """Checks static extents as MLIR does: at the first and the last iteration, and only if all loops are static."""
     last = []
-    for (value, axis), *_ in op.axes_of_loops:
+    for axes in op.axes_of_loops:
+        value, axis = axes[0]  # the first operand to have a loop gives it its extent
         if (extent := value.type.shape[axis]) is None:
             return
         last.append(extent - 1)
@@ -87,7 +96,7 @@ def _evaluate(expr: AffineExpr, point: list[int]) -> int:
 
 
 def require_regular(op: StructuredOp) -> None:
-    """Each output element is written, by exactly the iterations of the reduction loops."""
+    """Checks that each output element is written, by exactly the iterations of the reduction loops."""
     if not op.outputs:
         raise Refusal("no-output", "it has no outputs")
     if len({value.type.kind for value in op.inputs + op.outputs} - {"scalar"}) > 1:

@@ -17,12 +17,13 @@ _LONGEST_TERM = 400
 
 
 def element(operand: Operand) -> str:
+    """The element that an iteration reads or writes, such as `%A[d0, d2]`."""
     name = operand.value.name
     return name if operand.value.type.kind == "scalar" else f"{name}[{operand.map.spelled()}]"
 
 
 def formula(op: StructuredOp) -> str:
-    """For example `%C[d0, d1] += %A[d0, d2] * %B[d2, d1]`."""
+    """What an op computes, such as `%C[d0, d1] += %A[d0, d2] * %B[d2, d1]`."""
     if op.payload.unreadable:
         return f"{', '.join(map(element, op.outs))} = opaque({', '.join(map(element, op.ins))})"
     texts: dict[Expr, str] = {}

@@ -25,7 +25,7 @@ def transposed_operands(op: StructuredOp, keep: Callable[[AffineMap], bool] | No
     invertible = [indexing.projection(allow_zeros=True) is not None for indexing in op.maps]
     if op.reduction_loops or not all(invertible[: len(op.inputs)]):
         return ()
-    count = len(op.inputs) + (len(op.outputs) == 1)
+    count = len(op.maps) if len(op.outputs) == 1 else len(op.inputs)  # several outputs do not count
     inverses = {position: _inverse(op.maps[position]) for position in range(count) if invertible[position]}
     return tuple(
         position for position, inverse in inverses.items() if is_transpose_map(inverse) and (not keep or keep(inverse))

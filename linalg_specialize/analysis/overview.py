@@ -17,13 +17,14 @@ def _roles(dims: ContractionDims | ConvolutionDims | None) -> dict[str, list[int
 
 
 def _droppable_operands(op: StructuredOp) -> list[int]:
-    """Those that `can_drop_operands` accepts one by one. Asking it of each would take quadratic time."""
+    """The operands that `can_drop_operands` accepts one by one. Asking it of each would take quadratic time."""
     loops_of_operands = [set(loops) - {None} for loops in op.loops_of_axes]
     operands_of_loop = Counter(loop for loops in loops_of_operands for loop in loops)
     return [at for at, loops in enumerate(loops_of_operands) if all(operands_of_loop[loop] > 1 for loop in loops)]
 
 
 def overview(op: StructuredOp) -> dict[str, Any]:
+    """The `analysis` of a report's entry."""
     broadcast = questions.is_broadcast(op)
     transpose = questions.is_transpose(op)
     fill = questions.is_fill(op).value

@@ -17,6 +17,7 @@ from .patterns import accumulated, added_axes, permutation_between, uncast
 
 
 def _result(op: StructuredOp) -> Expr:
+    """The one value that the payload yields."""
     if op.payload.unreadable:
         raise no(op.payload.unreadable.message)
     if len(op.outputs) != 1:
@@ -116,7 +117,7 @@ def is_copy(op: StructuredOp) -> None:
 
 @question
 def is_broadcast(op: StructuredOp) -> tuple[int, ...]:
-    """The value is the added output dimensions."""
+    """Whether the op adds dimensions to its input. The value is those dimensions of the output."""
     source = _moved(op)
     axes = added_axes(source, op.outs[0])
     if not axes or source.value.type.kind == "scalar":
@@ -126,7 +127,7 @@ def is_broadcast(op: StructuredOp) -> tuple[int, ...]:
 
 @question
 def is_transpose(op: StructuredOp) -> tuple[int, ...]:
-    """The value is the permutation: output dimension `i` is input dimension `permutation[i]`."""
+    """Whether the op reorders its input's dimensions. Output dimension `i` is input dimension `value[i]`."""
     source = _moved(op)
     order = permutation_between(source, op.outs[0])
     if order is None or list(order) == sorted(order):
@@ -136,7 +137,7 @@ def is_transpose(op: StructuredOp) -> tuple[int, ...]:
 
 @question
 def is_fill(op: StructuredOp) -> Value | Constant:
-    """The value is the scalar operand or captured value, or the constant in the payload."""
+    """Whether the op writes one scalar everywhere. The value is that operand, captured value or constant."""
     result = _result(op)
     _require_parallel(op)
     source = op.operand_of(result)
@@ -195,28 +196,28 @@ def can_drop_operands(op: StructuredOp, positions: Iterable[int]) -> None:
 
 @question
 def verify_structured_op(op: StructuredOp) -> None:
-    """Operand, map, rank, iterator and block-argument counts, element types and static extents."""
+    """Whether the operands, maps, iterators and payload agree in their counts, types and static extents."""
     require_consistent(op)
     require_in_bounds(op)
 
 
 @question
 def verify_contraction_interface(op: StructuredOp) -> None:
-    """A consistent op that is a contraction."""
+    """Whether the op is consistent, and a contraction."""
     require_consistent(op)
     _require_contraction(op)
 
 
 @question
 def verify_convolution_interface(op: StructuredOp) -> None:
-    """A consistent op that is a convolution."""
+    """Whether the op is consistent, and a convolution."""
     require_consistent(op)
     _require_convolution(op, allow_no_convolved_dims=False)
 
 
 @question
 def verify_fill_interface(op: StructuredOp) -> None:
-    """A consistent op that writes its one input, a bare scalar, to all of its one output."""
+    """Whether the op is consistent, and writes its one input, a bare scalar, to all of its one output."""
     require_consistent(op)
     source = _moved(op, may_cast=True).value
     if source.type.kind != "scalar":

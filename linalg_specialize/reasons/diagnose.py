@@ -24,22 +24,26 @@ from .remedies import with_remedy
 
 
 def diagnose(failed: Attempt, options: Options) -> Reason:
+    """The most useful reason: an option that is in the way, or else what keeps the op from being a named one."""
     view, step = failed.view, failed.view.steps[-1]
-    if reason := _filters_obstacle(failed, options):
+    if reason := _filters_obstacle(failed, options) or failed.reason:
         return reason
-    if failed.reason or not isinstance(step, StructuredStep):
-        return failed.reason or failed.objection or Reason("filtered", "the filters rule out linalg.generic")
+    if not isinstance(step, StructuredStep):  # a softmax that was to be expanded
+        return failed.objection or Reason("filtered", "the filters rule out linalg.generic")
     if reason := _one_to_one_obstacle(view, options) or _aliasing_obstacle(view, step, options):
         return reason
     try:
         reason = _extract_obstacle(failed, step.op) or _objection(failed)
-        reason = reason or _obstacle(simplified(step.op, view.used, options.fastmath)[0], options)
+        if reason is None:
+            op, _ = simplified(step.op, view.used, options.fastmath)
+            reason = _obstacle(op, options)
     except Refusal as refusal:
         reason = refusal.reason
     return with_remedy(reason, view, options)
 
 
 def _filters_obstacle(failed: Attempt, options: Options) -> Reason | None:
+    """Names the patterns that rule out what it would become without any filters."""
     filters = options.filters
     if filters == NO_FILTERS or (failed.reason and failed.reason.code != "filtered"):
         return None
@@ -58,7 +62,7 @@ def _one_to_one_obstacle(view: View, options: Options) -> Reason | None:
 
 
 def _aliasing_obstacle(view: View, step: StructuredStep, options: Options) -> Reason | None:
-    """Whether it would convert if no input were an output too."""
+    """Names a buffer that is both read and written, if the op would convert without that."""
     buffer = read_while_written(step.op)
     if buffer is None:
         return None
@@ -70,13 +74,15 @@ def _aliasing_obstacle(view: View, step: StructuredStep, options: Options) -> Re
 
 
 def _extract_obstacle(failed: Attempt, op: StructuredOp) -> Reason | None:
-    """An extract becomes an operand only where the tensor's extents are those of the loops."""
+    """Names a tensor.extract that cannot become an operand, as the tensor's extents may not be those of the loops."""
     for node in walk(op.yields):
         if node.op == EXTRACT and node.value:
             extents = [op.extents(loop) | {extent} for loop, extent in zip(node.loops, node.value.type.shape)]
             is_dynamic = any(None in each for each in extents)
             is_mismatched = any(len(each - {None}) > 1 for each in extents)
-            if is_dynamic if failed.objection else is_mismatched:
+            # Static extents that differ stop the rule. Dynamic ones get as far as the prover.
+            is_the_cause = is_dynamic if failed.objection else is_mismatched
+            if is_the_cause:
                 problem = f"it extracts from {node.value.name}, whose extents may not be those of its loops"
                 return Reason("shape", problem)
     return None
@@ -87,6 +93,7 @@ def _objection(failed: Attempt) -> Reason | None:
 
 
 def _obstacle(op: StructuredOp, options: Options) -> Reason:
+    """What in the op itself keeps it from being a named or category op."""
     for node in operations(op.yields):
         if node.detail in ROUNDING_MODES:
             return Reason("rounding-mode", f"{node} has a rounding mode, and named ops round to nearest")

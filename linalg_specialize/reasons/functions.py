@@ -33,19 +33,20 @@ class Lack(NamedTuple):
 
 
 def why_no_function(op: StructuredOp) -> Lack | None:
-    """The first such op. A maximum written as a select comes last, as --fastmath may cure it."""
+    """The first payload op that no linalg op computes. A maximum by select comes last, as --fastmath may cure it."""
     steps = operations(op.yields)
-    extrema = {step.args[0]: step for step in steps if is_extremum(op, step)}
+    comparisons = [step.args[0] for step in steps if is_extremum(op, step)]
     for step in steps:
-        if step not in extrema and (lack := lack_of(step)):
+        if step not in comparisons and (lack := lack_of(step)):
             return lack
-    if comparison := next(iter(extrema), None):
-        problem = f"{comparison} with a select differs from a maximum or a minimum on NaN or signed zeros"
+    if comparisons:
+        problem = f"{comparisons[0]} with a select differs from a maximum or a minimum on NaN or signed zeros"
         return Lack(problem, "linalg.max or min")
     return None
 
 
 def lack_of(node: Expr) -> Lack | None:
+    """None if some named or category op computes this payload op."""
     if node.op in _LOOK_ALIKES:
         resembles, difference = _LOOK_ALIKES[node.op]
         return Lack(f"{node} {difference}", resembles)

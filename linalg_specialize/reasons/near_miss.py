@@ -23,8 +23,10 @@ from ..options.choices import Options
 from ..proof.legality import require_legal
 from ..proof.prover import require_same
 
-_MOST_OPS = 10
+_MOST_OPS = 10  # a longer payload is near to no op
 _MOST_DIFFERENCES = 4
+_ONLY_THE_MODE = -1  # the distance to an op that only --emit rules out
+_LONG_SHOT = 0.5  # added to a distance, it breaks a tie
 _ROLES = {
     op: role
     for function, role in (("add", "the sum"), ("sub", "the difference"), ("mul", "the product"))
@@ -38,31 +40,34 @@ class _Miss(NamedTuple):
 
 
 def nearest_miss(op: StructuredOp, options: Options) -> Reason | None:
+    """How the op differs from the nearest of the matchers' guesses. None if all are far off."""
     if len(operations(op.yields)) > _MOST_OPS:
         return None
     # An op that takes maps is no near miss for a window or a slice, however alike the payloads are.
-    takes_no_maps = op.reduction_loops and any(read.whole_loops is None for read in operands_read(op))
+    is_window_or_slice = op.reduction_loops and any(read.whole_loops is None for read in operands_read(op))
     calls = [call for form in ("named", "category") for call in proposals(op, form)]
-    misses = filter(None, (_miss(op, call, options) for call in calls if not (takes_no_maps and call.maps)))
+    if is_window_or_slice:
+        calls = [call for call in calls if not call.maps]
+    misses = [miss for call in calls if (miss := _miss(op, call, options))]
     nearest = min(misses, key=lambda miss: miss.distance, default=None)
     return nearest.reason if nearest and nearest.distance <= _MOST_DIFFERENCES else None
 
 
 def _miss(op: StructuredOp, call: Call, options: Options) -> _Miss | None:
-    """One that only the options rule out is nearest."""
+    """How the op differs from one guess. None if the two are not alike at all."""
     name = f"{call.name} {call.kind}".strip()
     try:
         require_same(op, require_legal(call, options.target))
     except Refusal as refusal:
         code, message = refusal.reason
     else:
-        return _Miss(-1, Reason("mode", f"it is {name}, which --emit {options.emit} does not write"))
+        return _Miss(_ONLY_THE_MODE, Reason("mode", f"it is {name}, which --emit {options.emit} does not write"))
     differences = _payload_differences(op, call, options.target)
     if differences is None:
         return None
     if len(differences) == 1 and (twin := _pooling_elsewhere(op, call)):
         return _Miss(1, Reason("layout", f"{twin} has its payload and {name} its layout, but no op has both"))
-    penalty = 0.5 if _is_long_shot(op, call, code) else 0
+    penalty = _LONG_SHOT if _is_long_shot(op, call, code) else 0
     if differences:
         return _Miss(len(differences) + penalty, Reason("payload", f"not {name}: {differences[0]}"))
     if code != "payload" or call.op.has_body:
@@ -71,9 +76,11 @@ def _miss(op: StructuredOp, call: Call, options: Options) -> _Miss | None:
 
 
 def _is_long_shot(op: StructuredOp, call: Call, code: str) -> bool:
-    """Most guesses at a matmul's maps are far off, and linalg.elementwise succeeds the named ops that are gone."""
+    """Whether another guess at the same distance would tell the user more. `code` is why this one was refused."""
     if op.reduction_loops:
+        # Most guesses at a matmul's maps are far off.
         return bool(code == "maps" and call.op.map_choices and call.maps)
+    # Where a named op is gone, linalg.elementwise has taken its place.
     return code == "release" and call.op.form == "named"
 
 
@@ -90,7 +97,7 @@ def _pooling_elsewhere(op: StructuredOp, call: Call) -> str | None:
 
 
 def _payload_differences(op: StructuredOp, call: Call, target: int) -> list[str] | None:
-    """None if the payloads are not alike at all."""
+    """How the op's payload differs from the call's, in any release that has the call. None if they are not alike."""
     for release in (target, *reversed(RELEASES)):
         try:
             expected = expand(call, release)
@@ -120,13 +127,14 @@ class _Comparison:
         """The fewest changes that turn one expression into the other. `user` names what reads the expected one."""
         if self._is_same_leaf(actual, expected):
             return []
+        # Each account is one way to explain the user's expression as the expected one, with its list of changes.
         accounts = [*self._as_same_step(actual, expected, user), *self._as_extra_step(actual, expected, user)]
         if expected.op in CONVERSIONS and (below := self.differences(actual, expected.args[0], user)) is not None:
             accounts.append([*below, f"{self._role(expected)} would have to be cast to {expected.type} before {user}"])
         return min(accounts, key=len, default=None)
 
     def _as_same_step(self, actual: Expr, expected: Expr, user: str) -> Iterator[list[str]]:
-        """The two ops stand for each other, and so do their operands, in either order."""
+        """The accounts in which the two ops stand for each other, and so do their operands, in either order."""
         if not actual.args or len(actual.args) != len(expected.args):
             return
         own = []
@@ -135,7 +143,8 @@ class _Comparison:
             own.append(f"{actual} would have to be {expected.op}{on_type}")
         is_binary = len(actual.args) == 2
         user_of_args = user if len(actual.args) == 1 else self._role(expected)
-        for args in permutations(actual.args) if is_binary else [actual.args]:
+        orders = list(permutations(actual.args)) if is_binary else [actual.args]
+        for args in orders:
             below = [self.differences(*pair, user_of_args) for pair in zip(args, expected.args)]
             if None not in below:
                 is_swapped = args != actual.args and expected.op not in COMMUTATIVE
@@ -143,12 +152,13 @@ class _Comparison:
                 yield [*own, *swap, *(text for texts in below for text in texts or ())]
 
     def _as_extra_step(self, actual: Expr, expected: Expr, user: str) -> Iterator[list[str]]:
-        """The user's op has no counterpart, and one of its operands is what was expected."""
+        """The accounts in which the user's op has no counterpart, and one of its operands is what was expected."""
         for arg in dict.fromkeys(actual.args):
             if (below := self.differences(arg, expected, user)) is not None:
                 yield [f"{actual} stands between {self._role(expected)} and {user}", *below]
 
     def _role(self, node: Expr) -> str:
+        """What to call a node of the expected payload, such as "the product"."""
         if node.op in CONVERSIONS:
             return self._role(node.args[0])
         if node.op == INIT:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from ..graph.proofs import Proved, attempt
 from ..ir.payload import Expr, walk
 from ..options.choices import Options
@@ -13,16 +15,8 @@ def notes_on(proved: Proved) -> list[str]:
     view, replacement = proved.view, proved.replacement
     if replacement.main is None:
         return []
-    flags = [node.flags for step in view.steps for node in _scalar_ops(step) if node.flags]
-    for node in (node for step in replacement.steps for node in _scalar_ops(step)):
-        if node.flags in flags:
-            flags.remove(node.flags)
-    attributes = [*view.written.dropped, *view.written.ignored] if view.written else []
-    attributes += [
-        name for kernel in view.kernels for name, text in kernel.style.carried if (name, text) not in proved.carried
-    ]
-    notes = [f"dropped the flags {each}" for each in dict.fromkeys(flags)]
-    notes += [f"dropped the attribute '{name}'" for name in attributes]
+    notes = [f"dropped the flags {flags}" for flags in _dropped_flags(proved)]
+    notes += [f"dropped the attribute '{name}'" for name in _dropped_attributes(proved)]
     if unused := len(results_of(view.steps[-1])) - len(replacement.results):
         notes.append(f"dropped {unused} unused result(s)")
     if proved.proof.reorders:
@@ -30,6 +24,27 @@ def notes_on(proved: Proved) -> list[str]:
     if proved.proof.fastmath:
         notes.append(f"needed --fastmath {','.join(proved.proof.fastmath)}")
     return notes
+
+
+def _dropped_flags(proved: Proved) -> list[str]:
+    """The flags that fewer payload ops carry after the rewrite than before."""
+    dropped = _flags_in(proved.view.steps)
+    for flags in _flags_in(proved.replacement.steps):
+        if flags in dropped:
+            dropped.remove(flags)
+    return list(dict.fromkeys(dropped))
+
+
+def _flags_in(steps: Iterable[Step | KnownStep]) -> list[str]:
+    return [node.flags for step in steps for node in _scalar_ops(step) if node.flags]
+
+
+def _dropped_attributes(proved: Proved) -> list[str]:
+    view = proved.view
+    names = [*view.written.dropped, *view.written.ignored] if view.written else []
+    for kernel in view.kernels:
+        names += [name for name, text in kernel.style.carried if (name, text) not in proved.carried]
+    return names
 
 
 def best_result(proved: Proved, options: Options) -> str | None:

@@ -21,6 +21,7 @@ _MOST_OPS_LISTED = 6
 
 
 def parallel_obstacle(op: StructuredOp, miss: Reason | None, options: Options) -> Reason:
+    """`miss` is how it differs from the nearest op, if any is near."""
     # What is computed from constants alone is no obstacle, so it is not counted.
     hoisted = hoist_invariants(Plan(options), op)
     steps = operations(hoisted.yields) or operations(op.yields)
@@ -32,6 +33,7 @@ def parallel_obstacle(op: StructuredOp, miss: Reason | None, options: Options) -
 
 
 def _chain_obstacle(op: StructuredOp, steps: list[Expr]) -> Reason:
+    """The payload has several ops."""
     if len(steps) == 2 and is_extremum(op, steps[1]):
         if any(value.type.kind == "tensor" and value.type.layout for value in op.inputs + op.outputs):
             problem = f"on tensors with an encoding, the sparsifier needs {steps[0]} and its select as they are"
@@ -49,6 +51,7 @@ def _chain_obstacle(op: StructuredOp, steps: list[Expr]) -> Reason:
 
 
 def _pair_problem(first: Expr, last: Expr) -> str | None:
+    """What can be said of a payload of two ops, beyond that they are two."""
     if lack := lack_of(first) or lack_of(last):
         return lack.problem
     if first.op in CONVERSIONS and last.op in CONVERSIONS:
@@ -62,6 +65,7 @@ def _pair_problem(first: Expr, last: Expr) -> str | None:
 
 
 def _function_obstacle(op: StructuredOp, node: Expr, options: Options) -> Reason:
+    """The payload is one op, and no cast."""
     if application := next(applications(op), None):
         function, operands = application
         moved = next((operand for operand in operands if operand.map != op.maps[-1]), None)
@@ -78,6 +82,7 @@ def _function_obstacle(op: StructuredOp, node: Expr, options: Options) -> Reason
 
 
 def _movement_obstacle(op: StructuredOp, miss: Reason | None, options: Options) -> Reason:
+    """The payload computes nothing, or only casts."""
     if options.emit == "category":
         return Reason("mode", "it only moves or casts elements, which no category op does")
     if miss and miss.code != "payload":

@@ -13,12 +13,14 @@ from .functions import lack_of
 
 
 def reduction_obstacle(op: StructuredOp, miss: Reason | None) -> Reason:
+    """`miss` is how it differs from the nearest op, if any is near."""
     result, reads, output = op.yields[0], operands_read(op), op.outs[0]
     if not any(node.op == INIT for node in walk([result])):
         return Reason("payload", f"it yields {result} without the accumulator, so each step overwrites the last")
     if result.op == "math.fma":
         return Reason("payload", str(lack_of(result)))
-    if len(reads) == len(operations([result])) == 1 and _reorders_kept_axes(reads[0], output):
+    only_combines = len(reads) == 1 and len(operations([result])) == 1
+    if only_combines and _reorders_kept_axes(reads[0], output):
         problem = f"it reduces {element(reads[0])} into {element(output)}, which reorders the axes that remain"
         return Reason("maps", f"not linalg.reduce: {problem}")
     if miss:
@@ -36,13 +38,15 @@ def _reorders_kept_axes(source: Operand, output: Operand) -> bool:
 
 
 def _payload_obstacle(op: StructuredOp) -> Reason | None:
+    """None if the payload only combines the accumulator with one element, which it may cast."""
     result = op.yields[0]
     term = accumulated(result)
     if term is None or result.op not in COMMUTATIVE:
         problem = f"{result} is no standard combiner of the accumulator and an element"
         return Reason("payload", f"not linalg.reduce: {problem}")
     steps = operations([term])
-    if not steps or (steps == [term] and term.op in CONVERSIONS):
+    is_one_cast = steps == [term] and term.op in CONVERSIONS
+    if not steps or is_one_cast:
         return None
     if lack := next(filter(None, map(lack_of, steps)), None):
         return Reason("several-ops", f"{lack.problem}, so what it accumulates cannot be computed beforehand")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from ..catalog.releases import CATEGORY_OPS, RELEASES
@@ -19,6 +20,8 @@ _MOST_RESULTS_TO_SPLIT = 16
 
 
 class Remedy(NamedTuple):
+    """Options that convert the op, and the rewrite that they give."""
+
     flags: list[str]  # as on the command line
     proved: Proved
 
@@ -39,27 +42,41 @@ def with_remedy(reason: Reason, view: View, options: Options) -> Reason:
 def _first_remedy(view: View, options: Options) -> Remedy | None:
     may_split = len(view.used) <= _MOST_RESULTS_TO_SPLIT
     for other in _other_options(options):
-        if (may_split or not other.split_payloads) and (proved := attempt(rewrite_alone, view, other).proved):
-            flags = {
-                f"--emit {other.emit}": other.emit != options.emit,
-                f"--fastmath {','.join(proved.proof.fastmath)}": not options.fastmath.issuperset(proved.proof.fastmath),
-                "--split-payloads": other.split_payloads != options.split_payloads,
-                f"--target {other.target}": other.target != options.target,
-            }
-            return Remedy([flag for flag, is_needed in flags.items() if is_needed], proved)
+        if other.split_payloads and not may_split:
+            continue
+        if proved := attempt(rewrite_alone, view, other).proved:
+            return Remedy(_flags_for(other, options, proved), proved)
     return None
 
 
+def _flags_for(other: Options, given: Options, proved: Proved) -> list[str]:
+    """What to add to the command line. Of the fast-math flags, only those that the proof needed are named."""
+    flags = []
+    if other.emit != given.emit:
+        flags.append(f"--emit {other.emit}")
+    if not given.fastmath.issuperset(proved.proof.fastmath):
+        flags.append(f"--fastmath {','.join(proved.proof.fastmath)}")
+    if other.split_payloads != given.split_payloads:
+        flags.append("--split-payloads")
+    if other.target != given.target:
+        flags.append(f"--target {other.target}")
+    return flags
+
+
 def _other_options(options: Options) -> Iterator[Options]:
-    """The mildest change comes first: another form, then more ops, then fast math, and last another target."""
+    """The options to try, mildest change first: another form, more ops, fast math, and last another target."""
     modes: list[Emit] = ["best"] if options.emit == "best" else [options.emit, "best"]
-    for fastmath in dict.fromkeys([options.fastmath, frozenset(FASTMATH_FLAGS)]):
-        for split_payloads in dict.fromkeys([options.split_payloads, True]):
-            for emit in modes:
-                other = options._replace(emit=emit, split_payloads=split_payloads, fastmath=fastmath)
-                if other != options:
-                    yield other
-    releases = [each for each in (CATEGORY_OPS if options.emit == "category" else RELEASES) if each != options.target]
-    for emit in modes:
-        for release in sorted(releases, key=lambda release: (abs(release - options.target), -release)):
-            yield options._replace(emit=emit, target=release)
+    splits = [True] if options.split_payloads else [False, True]
+    fastmaths = dict.fromkeys([options.fastmath, frozenset(FASTMATH_FLAGS)])
+    for fastmath, split_payloads, emit in product(fastmaths, splits, modes):
+        other = options._replace(emit=emit, split_payloads=split_payloads, fastmath=fastmath)
+        if other != options:
+            yield other
+    for emit, release in product(modes, _other_releases(options)):
+        yield options._replace(emit=emit, target=release)
+
+
+def _other_releases(options: Options) -> list[int]:
+    """The nearest first and, of two that are as near, the newer."""
+    releases = set(CATEGORY_OPS if options.emit == "category" else RELEASES) - {options.target}
+    return sorted(releases, key=lambda release: (abs(release - options.target), -release))

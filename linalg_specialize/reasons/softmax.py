@@ -16,18 +16,16 @@ from ..proof.terms import REDUCTION, Node
 
 
 def why_no_softmax(failed: Attempt, options: Options) -> Reason:
-    anything = Options(target=options.target, fastmath=options.fastmath)
+    """Why a chain of ops that looks like a softmax was not raised."""
     if failed.proved:
         return Reason("softmax", "it ends a linalg.softmax, but its steps are used elsewhere too, so no op would go")
-    if failed.reason and attempt(raise_softmax, failed.view, anything).proved:
+    unrestricted = Options(target=options.target, fastmath=options.fastmath)
+    if failed.reason and attempt(raise_softmax, failed.view, unrestricted).proved:
         return Reason(failed.reason.code, f"it ends a linalg.softmax, but {failed.reason.message}")
-    if attempt(raise_softmax, failed.view, anything._replace(fastmath=frozenset(["arcp"]))).proved:
-        difference = (
-            "it multiplies by the reciprocal of the sum, which rounds differently; --fastmath arcp would raise it"
-        )
-    else:
-        difference = _difference(last_result(failed.view.steps).node)
-    return Reason("softmax", f"not linalg.softmax: {difference}")
+    if attempt(raise_softmax, failed.view, unrestricted._replace(fastmath=frozenset(["arcp"]))).proved:
+        difference = "it multiplies by the reciprocal of the sum, which rounds differently"
+        return Reason("softmax", f"not linalg.softmax: {difference}; --fastmath arcp would raise it")
+    return Reason("softmax", f"not linalg.softmax: {_difference(last_result(failed.view.steps).node)}")
 
 
 def _parts(node: Node) -> list[Node]:
@@ -35,6 +33,7 @@ def _parts(node: Node) -> list[Node]:
 
 
 def _difference(last: Node) -> str:
+    """The first way in which a term is not `exp(x - max(x)) / sum(exp(x - max(x)))`, from the outside in."""
     if last.op == "math.log":
         return "it takes a logarithm, as a log-softmax does"
     if last.op != "arith.divf":
@@ -42,7 +41,7 @@ def _difference(last: Node) -> str:
     numerator, total = _parts(last)
     if total.op in CONVERSIONS:
         return f"it sums in {_parts(total)[0].type}, and divides in {last.type}"
-    if numerator.op != "math.exp" or total.op != REDUCTION or _parts(total)[0].op != "arith.addf":
+    if numerator.op != "math.exp" or total.op != REDUCTION or _step_of(total).op != "arith.addf":
         return "it does not divide the exponentials by their sum"
     if (start := _start_of(total)) != 0:
         return f"its sum starts from {_spelled(start)}, and not from 0"
@@ -54,22 +53,28 @@ def _difference(last: Node) -> str:
         return "it subtracts the input from the maximum, and not the maximum from the input"
     if not _is_maximum(peak):
         return "what it subtracts is not the maximum itself"
-    step, start = _parts(peak)[0], _start_of(peak)
+    step, start = _step_of(peak), _start_of(peak)
     skips_the_seed = start is not None and math.isnan(start) and step.op != "arith.maximumf"
     if start not in (-math.inf, lowest_finite(peak.type)) and not skips_the_seed:
         return f"its maximum starts from {_spelled(start)}, which may exceed a whole row"
     if element not in _parts(step):
         return "it subtracts the maximum of another tensor"
-    if numerator not in _parts(_parts(total)[0]):
+    if numerator not in _parts(_step_of(total)):
         return "it sums other values than those that it divides"
     return "its maximum, its sum and its result do not all run along one axis of one tensor"
 
 
 def _is_maximum(node: Node) -> bool:
-    return node.op == REDUCTION and _parts(node)[0].op in MAXIMA
+    return node.op == REDUCTION and _step_of(node).op in MAXIMA
+
+
+def _step_of(reduction: Node) -> Node:
+    """The op that gives its next running value."""
+    return _parts(reduction)[0]
 
 
 def _start_of(reduction: Node) -> float | None:
+    """Its first running value, if that is a known constant."""
     constant = _parts(reduction)[-1].constant
     return constant.value if constant else None
 

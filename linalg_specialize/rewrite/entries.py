@@ -55,7 +55,8 @@ class Entries:
         from ..reasons.notes import best_result, notes_on
 
         self._source = source
-        # Locating is quick only in the order of the text, and an op goes into a later one. So those get their own turn.
+        # A source finds lines quickly only in the order of the text. An op that --raise folds goes into a later one,
+        # its home, so the homes are located with a second cursor.
         self._source_ahead = Source(source.data, source.path)
         self._options = options
         self._reasons = reasons
@@ -66,10 +67,12 @@ class Entries:
         self._places_of_homes: dict[Site, tuple[int, int]] = {}
 
     def of(self, graph: Graph, outcome: Outcome) -> Iterator[OpReport]:
+        """The entries of one graph, in the order of the text."""
         homes = sorted({home_of(site, outcome) for site in outcome.history.absorbed}, key=_name_start)
         self._places_of_homes = {home: self._source_ahead.locate(home.name_start) for home in homes}
         sites = (site for site in graph.sites if is_reported(site, outcome, self._options))
-        ops: Iterable[Site | Gap] = merge(sites, (gap for gap in graph.gaps if self._is_unread(gap)), key=_name_start)
+        unread = (gap for gap in graph.gaps if self._is_unread(gap))
+        ops: Iterable[Site | Gap] = merge(sites, unread, key=_name_start)
         for op in ops:
             entry = self._blank_entry(op)
             if isinstance(op, Gap):
@@ -79,6 +82,7 @@ class Entries:
             yield self._changed(entry, op, outcome) if op.is_changed else self._kept(entry, op, outcome)
 
     def _is_unread(self, gap: Gap) -> bool:
+        """Whether it is a named op that the options ask for, and that the tool has no formula for."""
         name = _name(gap)
         is_asked_for = name != SOFTMAX_OP or self._options.emit == "generic"
         return name in UNREAD_OPS and "named" in self._options.sources and is_asked_for
@@ -128,6 +132,7 @@ class Entries:
         )
 
     def _near_softmax(self, site: Site, outcome: Outcome) -> Reason | None:
+        """Why the chain that this op ends did not become a softmax, if it nearly is one."""
         if site not in outcome.near_softmaxes or home_of(site, outcome) is not site:
             return None
         from ..reasons.softmax import why_no_softmax
@@ -136,6 +141,7 @@ class Entries:
 
 
 def is_reported(site: Site, outcome: Outcome, options: Options) -> bool:
+    """Whether it gets an entry: the options ask for it, or --raise changed it or took it for the end of a softmax."""
     is_linalg = site.form is not None or site.name == SOFTMAX_OP.encode()
     return is_chosen(site, options) or (is_linalg and (site.is_changed or site in outcome.near_softmaxes))
 
@@ -149,7 +155,10 @@ def main_op(site: Site) -> Op | None:
 def home_of(site: Site, outcome: Outcome) -> Site:
     """The site of the op that this one became, or that it went into."""
     seen = {site}
-    while site.is_changed and not main_op(site) and (into := outcome.history.absorbed.get(site)) and into not in seen:
+    while site.is_changed and not main_op(site):
+        into = outcome.history.absorbed.get(site)
+        if into is None or into in seen:
+            break
         site = into
         seen.add(site)
     return site
@@ -164,7 +173,7 @@ def _name_start(op: Site | Gap) -> int:
 
 
 def _in_own_names(text: str, site: Site) -> str:
-    """Ops that look alike share a kernel, and what is said of a kernel is in the names of the first of them."""
+    """A text about the site's kernel, with the site's value names. A kernel has those of the first op to share it."""
     kernel = site.original.kernel if site.original else site.kernel
     return renamed(text, kernel.style.names, site.names) if kernel else text
 

@@ -19,6 +19,8 @@ from .successors import Successors
 
 
 class Migration:
+    """Retargets one source, graph by graph."""
+
     def __init__(self, source: Source, aliases: Aliases, target: int) -> None:
         source.require_text()
         self._source = Source(source.data, source.path)  # locating is quick only in order, so it has its own cursor
@@ -40,6 +42,7 @@ class Migration:
         return ready
 
     def last_edits(self) -> list[Edit]:
+        """The edits that were held back, and the removals of the aliases that are now unused."""
         if not self._newer_aliases.definitions:
             return []
         return sorted([*self._held, *self._newer_aliases.removals(self._held)])
@@ -48,7 +51,7 @@ class Migration:
         return stale_checks(self._source, successors)
 
     def amended(self, entries: Iterable[OpReport], respellings: list[Respelling]) -> Iterator[OpReport]:
-        """The report's entries for a graph, with one for each respelled op. That replaces any which says it stayed."""
+        """The report's entries for a graph, with one for each respelled op, in place of any that says it stayed."""
         in_order = merge(entries, map(self._entry, respellings), key=_place)
         for _, at_one_place in groupby(in_order, key=_place):
             match list(at_one_place):

@@ -23,6 +23,8 @@ _ALIAS = re.compile(ALIAS)
 
 
 class Misfit(NamedTuple):
+    """What the target would reject or misread in an op."""
+
     message: str
     may_convert: bool = False  # whether --retarget has a way to try
 
@@ -35,7 +37,7 @@ class Misfits:
         self._aliases = aliases
         self._target = options.target
         self._is_retargeting = options.retarget
-        self._by_kernel: dict[tuple[LinalgKernel, bool], Misfit | None] = {}
+        self._by_kernel: dict[tuple[LinalgKernel, bool], Misfit | None] = {}  # and by whether the op was replaced
         self._by_alias: dict[int, str | None] = {}  # by the alias's meaning
 
     def of(self, site: Site, kernel: LinalgKernel) -> Misfit | None:
@@ -52,7 +54,7 @@ class Misfits:
         return self._by_kernel[key]
 
     def _of_replaced(self, site: Site, kernel: LinalgKernel) -> Misfit | None:
-        """The new op fits, but for the types and the discardable attributes that it took over."""
+        """A new op is written for the target, so only the discardable attributes that it took over can be at fault."""
         carried = kernel.written.carried
         return self._of_words(site, encode(", ".join(entry for _, entry in carried))) if carried else None
 
@@ -69,6 +71,7 @@ class Misfits:
         return self._of_words(site, self._source.data[site.name_start : site.end])
 
     def _of_words(self, site: Site, text: bytes) -> Misfit | None:
+        """Finds a spelling that the target lacks, in the text or in the aliases that it uses."""
         for word in newer_words(text, self._target):
             may_convert = word.respelling is not None and site.original is not None
             if not (may_convert and self._is_retargeting):

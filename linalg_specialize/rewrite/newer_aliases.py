@@ -15,6 +15,7 @@ from ..syntax.tokens import ALIAS, BLANK, WORD_START
 from .removals import removal
 from .splice import Edit
 
+# `#name = `, but for a location's.
 _DEFINITION = rb"%b(?P<name>%b)%b=%b(?!loc\b)" % (WORD_START, ALIAS, BLANK, BLANK)
 _ALIAS = re.compile(ALIAS)
 
@@ -26,7 +27,7 @@ class Definition(NamedTuple):
 
 
 class NewerAliases:
-    """An alias is defined before it is used, so its fate is known only at the end of the file."""
+    """The aliases that the target cannot parse. Whether one is still used is known only at the end of the file."""
 
     def __init__(self, source: Source, target: int) -> None:
         self._source = source
@@ -40,16 +41,11 @@ class NewerAliases:
             self._starts.setdefault(found["name"], []).append(start)
 
     def removals(self, edits: list[Edit]) -> list[Edit]:
-        """`edits` are all the others of the run."""
+        """The edits that remove the unused ones. `edits` are all the others of the run."""
         source = self._source
-        comments = comments_in(source, source.start, source.size)
-        replaced = [(edit.start, edit.end) for edit in edits]
-        not_uses = [*comments, *replaced, *((each.start, each.end) for each in self.definitions.values())]
-        used = {each for edit in edits for each in self._definitions_used(_ALIAS.findall(edit.text), edit.start)}
-        for start, end in _between(not_uses, source.size):
-            for found in _ALIAS.finditer(source.data, start, end):
-                used.update(self._definitions_used([found[0]], found.start()))
+        used = self._used_by_ops(edits)
         removals = []
+        # Last first, as a definition that stays keeps the earlier ones that it uses.
         for definition in reversed(self.definitions.values()):
             if definition in used:
                 names = _ALIAS.findall(source.data, definition.start, definition.end)
@@ -57,6 +53,22 @@ class NewerAliases:
             else:
                 removals += removal(source, definition.start, definition.end)
         return removals
+
+    def _used_by_ops(self, edits: list[Edit]) -> set[Definition]:
+        """Those that the edited text mentions, outside its comments and these definitions."""
+        source = self._source
+        used: set[Definition] = set()
+        for edit in edits:
+            used.update(self._definitions_used(_ALIAS.findall(edit.text), edit.start))
+        passed_over = [
+            *comments_in(source, source.start, source.size),
+            *((edit.start, edit.end) for edit in edits),
+            *((definition.start, definition.end) for definition in self.definitions.values()),
+        ]
+        for start, end in _between(passed_over, source.size):
+            for found in _ALIAS.finditer(source.data, start, end):
+                used.update(self._definitions_used([found[0]], found.start()))
+        return used
 
     def _definitions_used(self, names: Iterable[bytes], offset: int) -> Iterator[Definition]:
         """What these names stand for at the offset, as far as it is among `definitions`."""

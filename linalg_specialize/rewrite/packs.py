@@ -18,13 +18,15 @@ class Verdict(NamedTuple):
 
 
 class Packs:
+    """Judges the packs and unpacks of one source."""
+
     def __init__(self, source: Source, aliases: Aliases, target: int) -> None:
         self._source = source
         self._attributes = Attributes(source, aliases)
         self._target = target
 
     def verdict(self, gap: Gap) -> Verdict | None:
-        """For a gap with the name of a pack or an unpack. None if it is no such op."""
+        """The verdict on a gap that is named like a pack or an unpack. None if it does not read as one."""
         pack = read_pack(self._source, self._attributes, gap.name_end - len(gap.name), gap.name_end)
         if pack is None:
             return None

@@ -8,7 +8,8 @@ from .splice import Edit, whole_line
 
 
 def removal(source: Source, start: int, end: int) -> list[Edit]:
-    """A piece that is alone on its lines takes them with it."""
+    """The edits that remove a span. One that is alone on its lines takes them with it."""
     if any(comments_in(source, start, end)):
         return [Edit(token.start, token.end, b"") for token in tokens_in(source, start, end)]
-    return [Edit(*(whole_line(source, start, end) or (start, end)), b"")]
+    start, end = whole_line(source, start, end) or (start, end)
+    return [Edit(start, end, b"")]

@@ -32,6 +32,8 @@ class Respelling(NamedTuple):
 
 
 class Respeller:
+    """Finds the words to change in the ops of one source."""
+
     def __init__(self, source: Source, aliases: Aliases, target: int) -> None:
         self._source = source
         self._target = target
@@ -39,11 +41,11 @@ class Respeller:
         self._init_numbers = count()
 
     def respellings(self, graph: Graph) -> list[Respelling]:
-        """In the order of the text."""
+        """Those of one graph, in the order of the text."""
         return sorted([*self._of_structured_ops(graph), *self._of_packs(graph)], key=lambda each: each.name_start)
 
     def of_new_text(self, edit: Edit) -> Edit:
-        """A new op takes over the discardable attributes of the old one, as they were spelled."""
+        """Respells the text of a new op, which took over the old one's discardable attributes as they were."""
         return edit._replace(text=respelled(edit.text, self._target))
 
     def _of_packs(self, graph: Graph) -> Iterator[Respelling]:
@@ -60,7 +62,8 @@ class Respeller:
                 continue
             edits = self._block_edits(site, site.kernel.written)
             # An op that cannot be read is known only by its text, so --verify could not follow a change there.
-            edits += self._word_edits(site) if site.original else ()
+            if site.original:
+                edits += self._word_edits(site)
             if edits:
                 yield Respelling(site.name_start, site.block, site.kernel.name, site.kernel.name, edits, site)
 
@@ -83,7 +86,7 @@ class Respeller:
 
     @cached_property
     def _init_prefix(self) -> bytes:
-        """It starts no name in the file."""
+        """The start of the new arguments' names. No name in the file starts with it."""
         prefix = b"%init"
         while self._source.find(prefix, 0, self._source.size) >= 0:
             prefix += b"_"

@@ -19,7 +19,7 @@ _MENTION = rb"""(?x)
 
 
 def stale_checks(source: Source, successors: Successors) -> Iterator[tuple[int, str]]:
-    """At most one warning for each comment. An op that kept its name counts only where the check spells its kind."""
+    """The offset and the message of each warning, at most one for each comment."""
     if not successors:
         return
     for start, end in comments_in(source, source.start, source.size):
@@ -29,6 +29,8 @@ def stale_checks(source: Source, successors: Successors) -> Iterator[tuple[int, 
         for found in re.finditer(_MENTION, comment):
             name = decode(found["op"] or found["kind_of"])
             successor = successors.of(name, start)
-            if successor is not None and (successor != name or found["kind"] or found["kind_of"]):
+            # An op that kept its name changed only in how its kind is spelled.
+            spells_kind = found["kind"] or found["kind_of"]
+            if successor is not None and (successor != name or spells_kind):
                 yield start + found.start(), f"this check still names {name}, which {fate(name, successor)}"
                 break

@@ -29,7 +29,7 @@ def script_spans(source: Source, graph: Graph) -> Iterator[tuple[int, int]]:
 
 
 def stale_scripts(source: Source, spans: list[tuple[int, int]], successors: Successors) -> Iterator[tuple[int, str]]:
-    """One warning for each name in each op."""
+    """The offset and the message of a warning, for each replaced name in each op of a script."""
     for start, end in spans:
         places: dict[str, int] = {}
         for token in tokens_in(source, start, end):

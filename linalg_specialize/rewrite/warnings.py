@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -26,14 +26,17 @@ if TYPE_CHECKING:
 
 Warning = tuple[int, str]  # an offset and a message
 
-# In either op form.
+# The names of the unknown ops that get a warning, in either op form.
 _CHECKED_GAPS = frozenset(
     spelling % name.encode() for name in (*OTHER_OPS, *PACK_OPS, *WINOGRAD_OPS) for spelling in (b"%b", b'"%b"')
 )
+# `fmr(` or `fmr =`: the attribute of the Winograd ops that took the place of `m` and `r`.
 _FMR = rb"%bfmr%b[(=]" % (WORD_START, BLANK)
 
 
 class Warnings:
+    """Makes the warnings of one source, graph by graph."""
+
     def __init__(self, source: Source, aliases: Aliases, options: Options, reasons: Reasons) -> None:
         self._source = source
         self._aliases = aliases
@@ -44,25 +47,28 @@ class Warnings:
 
     def of(self, graph: Graph, outcome: Outcome) -> Iterator[Warning]:
         for site in graph.linalg_sites:
-            kernel = site.kernel
             if site.problem:
                 yield site.problem.offset, f"{site.problem.message}; the op stays"
-            elif kernel:
-                misfit = self._misfits.of(site, kernel)
-                if misfit or (site.form != "generic" and is_chosen(site, self._options)):
-                    for message in self._of_op(site, kernel, misfit, outcome):
-                        yield site.name_start, renamed(message, kernel.style.names, site.names)
+            elif kernel := site.kernel:
+                for message in self._of_op(site, kernel, outcome):
+                    yield site.name_start, renamed(message, kernel.style.names, site.names)
         for gap in graph.gaps:
             if gap.name in _CHECKED_GAPS and (problem := self._of_gap(gap)) and self._is_news(problem):
                 yield gap.name_end - len(gap.name), problem
 
-    def _of_op(self, site: Site, kernel: LinalgKernel, misfit: Misfit | None, outcome: Outcome) -> Iterator[str]:
+    def _of_op(self, site: Site, kernel: LinalgKernel, outcome: Outcome) -> Iterable[str]:
+        misfit = self._misfits.of(site, kernel)
+        if site.form != "generic" and is_chosen(site, self._options):
+            return self._of_chosen(site, kernel, misfit, outcome)
+        if misfit and self._is_news(message := self._of_unchosen(kernel, misfit)):
+            return [message]
+        return ()
+
+    def _of_chosen(self, site: Site, kernel: LinalgKernel, misfit: Misfit | None, outcome: Outcome) -> Iterator[str]:
+        """For a named or category op that the options ask to rewrite: how it was read, and why a misfit stays."""
         call, target = kernel.written.call, self._options.target
-        if call.op.form == "generic" or not is_chosen(site, self._options):
-            if misfit and self._is_news(message := self._of_unchosen(kernel, misfit)):
-                yield message
-            return
-        yield from (f"MLIR ignores the attribute '{name}' on {call.name}" for name in kernel.written.ignored)
+        for name in kernel.written.ignored:
+            yield f"MLIR ignores the attribute '{name}' on {call.name}"
         if call.unsigned and target in call.op.releases and target not in call.op.unsigned_cast:
             reading = "as unsigned" if kernel.meaning.release in call.op.unsigned_cast else "as signed"
             yield f"LLVM {target} ignores the attribute 'cast' on {call.name}; it was read {reading}"
@@ -76,6 +82,7 @@ class Warnings:
             yield f"{doubt.message}, so it stays"
 
     def _of_unchosen(self, kernel: LinalgKernel, misfit: Misfit) -> str:
+        """For a generic, or an op that the options leave alone."""
         call = kernel.written.call
         if self._options.target not in call.op.releases:
             return self._lacks(call.name, call.op.releases) + ("; --retarget converts it" if misfit.may_convert else "")
@@ -88,9 +95,13 @@ class Warnings:
         if name in OTHER_OPS:
             is_lacking = target not in OTHER_OPS[name]
             return f"{self._lacks(name, OTHER_OPS[name])}; it cannot be converted" if is_lacking else None
-        if self._has_fmr(gap) == (target in WINOGRAD_FMR):
+        return self._of_winograd_op(gap, name)
+
+    def _of_winograd_op(self, gap: Gap, name: str) -> str | None:
+        takes_fmr = self._options.target in WINOGRAD_FMR
+        if self._has_fmr(gap) == takes_fmr:
             return None
-        wanted = "fmr in place of m and r" if target in WINOGRAD_FMR else "m and r in place of fmr"
+        wanted = "fmr in place of m and r" if takes_fmr else "m and r in place of fmr"
         return f"{self._does_not_fit(name, f'it takes {wanted}')}; it cannot be converted"
 
     def _has_fmr(self, gap: Gap) -> bool:
@@ -121,7 +132,7 @@ class Warnings:
         return f"this {name} does not fit LLVM {self._options.target} ({why})"
 
     def _is_news(self, message: str) -> bool:
-        """Without --retarget, once is enough to say that the output will not load."""
+        """Whether to give this warning. Without --retarget, once is enough to say that the output will not load."""
         is_new = self._options.retarget or message not in self._said
         self._said.add(message)
         return is_new
