@@ -17,6 +17,7 @@ from ..syntax.skipping import outside_strings, skip_group, skip_trivia
 from ..syntax.source import Malformed, Source, decode
 from .kernels import Kernels
 from .nodes import Block, Gap, Graph, Op, Packs, Region, Site, Variable
+from .op_text import result_number
 from .scopes import Scopes
 
 _LINALG_OPS = frozenset(f"linalg.{name}".encode() for name in OPS)
@@ -151,7 +152,7 @@ class Builder:
         return not (frame.gap and frame.gap.packs and skip_trivia(self._source, frame.gap.name_end) == start)
 
     def _is_op_with_no_results(self, written_name: bytes, name_end: int) -> bool:
-        """A structured op's name may also be that of an attribute, or a string in another op's syntax."""
+        """Whether this name starts a structured op. It may also be an attribute's, or a string within another op."""
         source = self._source
         if written_name.strip(b'"') not in _LINALG_OPS:
             return False
@@ -202,13 +203,13 @@ class Builder:
         return op
 
     def _pure_op(self, site: Site) -> Op:
-        """It is not parsed until a rule asks. A constant's text can be huge, and holds no use."""
+        """An op whose text is parsed only when a rule asks. That of a constant can be huge, and holds no use."""
         if site.name == _CONSTANT:
             return Op(site, None, ())
         operands = []
         for use in outside_strings(self._source, site.name_start, site.end, _USE):
             suffix, digits = use.group("suffix", "number")
-            operands.append(self._variable(b"%" + suffix, _number(digits) if digits else 0))
+            operands.append(self._variable(b"%" + suffix, result_number(digits) if digits else 0))
         return Op(site, None, tuple(operands))
 
     def _variable(self, name: bytes, number: int) -> Variable:
@@ -298,6 +299,7 @@ class Builder:
         frame.gap, frame.header = None, {}
 
     def _divide(self, *, is_new_file: bool) -> None:
+        """Ends the op before an alias definition or a split marker. After a marker, no name is visible."""
         frame = self._frames[0]
         frame.gap, frame.header = None, {}
         if is_new_file:
@@ -310,19 +312,12 @@ class Builder:
 
 @lru_cache(2**13)  # each function numbers its values anew
 def _packs(results: bytes) -> Packs:
-    return tuple([(name, _number(count) if count else 1) for name, count in _RESULT.findall(results) if name])
+    return tuple([(name, result_number(count) if count else 1) for name, count in _RESULT.findall(results) if name])
 
 
 def uses_in(source: Source, start: int, end: int) -> list[Use]:
     uses = []
     for found in outside_strings(source, start, end, _USE):
         suffix, digits = found.group("suffix", "number")
-        uses.append(Use(b"%" + suffix, _number(digits), *found.span(), not digits))
+        uses.append(Use(b"%" + suffix, result_number(digits), *found.span(), not digits))
     return uses
-
-
-def _number(digits: bytes | None) -> int:
-    """Far more digits than any result number has would make `int` fail."""
-    if not digits:
-        return 0
-    return int(digits[-20:] if b"x" not in digits else digits, 16 if b"x" in digits else 10)

@@ -7,20 +7,21 @@ from collections.abc import Hashable
 
 from ..ir.payload import Value
 from ..syntax.reader import WrittenOp
+from .op_text import Key
 
 _SHAPE = re.compile(rb"((?:tensor|memref)<)((?:(?:[1-9]\d{0,17}|[0?])x)+)")
 _SPECIAL = {b"?": "dynamic", b"0": "empty", b"1": "unit"}
 
 
-def without_extents(key: tuple[Hashable, ...]) -> tuple[Hashable, list[bytes]]:
+def without_extents(key: Key) -> tuple[Hashable, list[bytes]]:
     """The key of an op's family, and the op's extents. A family agrees on which are 0, 1, dynamic or equal."""
-    text, *rest = key
-    assert isinstance(text, bytes)
-    parts = _SHAPE.split(text)
-    extents = b"".join(parts[2::3]).split(b"x")[:-1]
+    text, meanings, equal_values = key
+    parts = _SHAPE.split(text)  # some text, a `tensor<`, its `4x8x`, and so on in threes
+    shapes = parts[2::3]
+    extents = b"".join(shapes).split(b"x")[:-1]
     classes = {**{extent: place for place, extent in enumerate(extents)}, **_SPECIAL}
-    parts[2::3] = [b"x" * shape.count(b"x") for shape in parts[2::3]]
-    return (b"".join(parts), *rest, *map(classes.get, extents)), extents
+    parts[2::3] = [b"x" * shape.count(b"x") for shape in shapes]
+    return (b"".join(parts), meanings, equal_values, *map(classes.get, extents)), extents
 
 
 def can_head_a_family(written: WrittenOp, extents: list[bytes]) -> bool:

@@ -23,7 +23,7 @@ from .families import Resizing, can_head_a_family, without_extents
 from .kernel import Kernel, LinalgKernel, Model, Style
 from .meaning import meaning_of
 from .nodes import Op, Site, Variable
-from .op_text import Anonymizer, name_tokens, renamed, without_trivia
+from .op_text import Anonymizer, Key, name_tokens, renamed, result_number, without_trivia
 
 # Past this many bytes of op text the memo starts anew, which bounds memory.
 CAPACITY = 2**19
@@ -85,7 +85,7 @@ class Kernels:
         kernel = self._by_key.get(key) or self._by_key.get((key, *values, *site.aliases))
         return kernel or self._new_kernel(site, text, key, is_structured=is_structured), values
 
-    def _new_kernel(self, site: Site, text: bytes, key: tuple[Hashable, ...], *, is_structured: bool) -> Kernel:
+    def _new_kernel(self, site: Site, text: bytes, key: Key, *, is_structured: bool) -> Kernel:
         if self._size > CAPACITY:
             self._by_key, self._families, self._size = {}, {}, 0
         self._size += len(text)
@@ -128,7 +128,7 @@ class Kernels:
         values = [(name, number) for name, number in uses if name.startswith(b"%")][len(site.packs) :]
         operands = list(dict.fromkeys(use for use in values if decode(use[0]) not in local_names))
         first_slots = {name: slot for slot, name in reversed(list(enumerate(site.names)))}
-        slots = [(first_slots[name], int(number.strip()[1:][-20:] or 0)) for name, number in operands]
+        slots = [(first_slots[name], result_number(number.strip().removeprefix(b"#"))) for name, number in operands]
         names = tuple(decode(name + number) for name, number in operands)
         return self._linalg_kernel(site, written, names, slots, site.names)
 

@@ -33,28 +33,33 @@ def meaning_of(written: WrittenOp, release: int) -> Meaning:
         require_well_formed(written.built_as)
     found = _first_reading(written, [release, *reversed(RELEASES)])
     require_consistent(found.op)
-    doubt = None
-    try:
+    if not written.cancels_loops:
         require_in_bounds(found.op)
-    except Refusal:
-        if not written.cancels_loops:
-            raise
-        doubt = _PARTIAL_AXIS
-    if written.cancels_loops and has_dynamic_shape(found.op):
-        doubt = _PARTIAL_AXIS
-    if len(found.op.outputs) > 1 and written.uses_own_result:
-        doubt = Reason("several-results", "it uses one of its own results")
-    if _ignores_maps(written, release):
-        doubt = Reason("contradiction", f"LLVM {release} ignores its indexing_maps, and later releases obey them")
+    return found._replace(doubt=found.op.payload.unreadable or found.doubt or _doubt(written, found.op, release))
+
+
+def _doubt(written: WrittenOp, op: StructuredOp, release: int) -> Reason | None:
+    """The weightiest reason to leave a well-formed op alone."""
+    if written.library_call:
+        return Reason("library-call", "it names a library_call, and a named op would call another routine")
     for name, attributes in written.scalar_ops.items():
         if "roundingmode" in attributes and release not in attribute_releases(name, "roundingmode"):
-            doubt = Reason("unknown-attribute", f"{name} in the payload has a rounding mode that LLVM {release} lacks")
-    if written.library_call:
-        doubt = Reason("library-call", "it names a library_call, and a named op would call another routine")
-    return found._replace(doubt=found.op.payload.unreadable or found.doubt or doubt)
+            return Reason("unknown-attribute", f"{name} in the payload has a rounding mode that LLVM {release} lacks")
+    if _ignores_maps(written, release):
+        return Reason("contradiction", f"LLVM {release} ignores its indexing_maps, and later releases obey them")
+    if len(op.outputs) > 1 and written.uses_own_result:
+        return Reason("several-results", "it uses one of its own results")
+    if written.cancels_loops and (has_dynamic_shape(op) or not _is_in_bounds(op)):
+        return Reason("maps", "terms cancel out in one of its maps, so it may cover only part of that axis")
+    return None
 
 
-_PARTIAL_AXIS = Reason("maps", "terms cancel out in one of its maps, so it may cover only part of that axis")
+def _is_in_bounds(op: StructuredOp) -> bool:
+    try:
+        require_in_bounds(op)
+    except Refusal:
+        return False
+    return True
 
 
 def _ignores_maps(written: WrittenOp, release: int) -> bool:

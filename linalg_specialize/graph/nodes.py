@@ -24,21 +24,21 @@ class Variable:
     `%r:3` defines three variables. The first is the `head` of all three, and makes the others when they are asked for.
     """
 
-    __slots__ = ("_others", "definer", "first", "name", "number", "pack_size", "spelling", "uses")
+    __slots__ = ("_others", "definer", "name", "number", "other_head", "pack_size", "spelling", "uses")
 
     def __init__(self, name: bytes, definer: Op | None = None, pack_size: int = 1) -> None:
         self.name = name
         self.number = 0
         self.pack_size = pack_size
         self.spelling = name if pack_size == 1 else name + b"#0"  # how a use is written
-        self.first: Variable | None = None  # the head, if that is another variable
+        self.other_head: Variable | None = None  # the head, if that is another variable
         self.definer = definer
         self.uses: dict[Op | Gap, None] = {}  # an ordered set
         self._others: dict[int, Variable] | None = None
 
     @property
     def head(self) -> Variable:
-        return self.first or self
+        return self.other_head or self
 
     def result(self, number: int) -> Variable:
         """What `%name#number` is, where `%name` is this variable."""
@@ -48,7 +48,7 @@ class Variable:
         head._others = head._others or {}
         if number not in head._others:
             other = head._others[number] = Variable(head.name, head.definer, head.pack_size)
-            other.first, other.number, other.spelling = head, number, b"%b#%d" % (head.name, number)
+            other.other_head, other.number, other.spelling = head, number, b"%b#%d" % (head.name, number)
         return head._others[number]
 
     @property
@@ -177,6 +177,8 @@ class Region:
 
 
 class Block:
+    """A block of a region. The first may have no label."""
+
     __slots__ = ("arguments", "end", "region", "start")
 
     def __init__(self, region: Region, start: int) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -18,6 +18,10 @@ _VALUE_NAMES = re.compile(rb"(%b)" % VALUE_NAME)
 _NAME_TOKEN = rb"(?P<value>%b)(?P<number>\s*+\#\d++|)|(?P<alias>%b)" % (VALUE_NAME, ALIAS)
 _SLASH = ord("/")
 _COMMENT_OR_LOCATION = rb"%b|%bloc%b\(" % (COMMENT, WORD_START, BLANK)
+
+
+# The text without its names, what its aliases mean, and which of its values are one.
+Key = tuple[bytes, str, tuple[int, ...]]
 
 
 def without_trivia(source: Source, start: int, end: int) -> bytes:
@@ -61,11 +65,8 @@ class Anonymizer:
         self._skeletons: dict[bytes, _Skeleton] = {}
         self.size = 0  # of the texts that it holds
 
-    def take_apart(self, text: bytes, offset: int) -> tuple[tuple[Hashable, ...], list[bytes], list[bytes]]:
-        """The key, the values and the aliases.
-
-        The key has all other text, which names are equal, and each alias's meaning.
-        """
+    def take_apart(self, text: bytes, offset: int) -> tuple[Key, list[bytes], list[bytes]]:
+        """The key, the values and the aliases."""
         parts = _VALUE_NAMES.split(text)
         values, rest = parts[1::2], b"%v".join(parts[::2])
         skeleton = self._skeletons.get(rest)
@@ -93,6 +94,13 @@ def name_tokens(text: bytes) -> list[tuple[bytes, bytes]]:
         (found["value"] or found["alias"], found["number"] or b"")
         for found in outside_strings(Source(text, ""), 0, len(text), _NAME_TOKEN)
     ]
+
+
+def result_number(digits: bytes) -> int:
+    """The value of the digits after `%r#` or `%r:`. Far more than any result number has would make `int` fail."""
+    if not digits:
+        return 0
+    return int(digits, 16) if digits.startswith(b"0x") else int(digits[-20:])
 
 
 def renamed(message: str, old: Sequence[bytes], new: Sequence[bytes]) -> str:

@@ -78,15 +78,15 @@ class Rewriter:
         old, proved = proposal.window.last, proposal.attempt.proved
         assert proved
         variables, site, new_ops = list(proposal.window.variables), old.site, []
-        for kernel, places, positions, is_helper in proved.new_ops:
-            operands = tuple(map(variables.__getitem__, places))
+        for new in proved.new_ops:
+            kernel, operands = new.kernel, tuple(map(variables.__getitem__, new.operands))
             # A linalg op with several users is harder to raise, so it is shared only afterwards.
-            may_share = is_helper and not (kernel.is_linalg and self.options.raise_)
+            may_share = new.is_helper and not (kernel.is_linalg and self.options.raise_)
             if may_share and (twin := self.helpers.earlier_twin(site, kernel, operands)):
                 variables += twin.results
                 continue
             op = Op(site, kernel, operands)
-            for position in positions:
+            for position in new.results:
                 result = Variable(b"") if position is None else old.results[position]
                 result.definer = op
                 op.results += (result,)
@@ -103,14 +103,14 @@ class Rewriter:
         return new_ops
 
     def merge_twins(self) -> None:
-        """Helpers may still be alike if they were not added in the order of the text, or their operands changed."""
+        """Merges the helpers that are alike: those added out of the text's order, or whose operands changed."""
         for op, first in self.helpers.repeats():
             for result, shared in zip(op.results, first.results):
                 _move_uses(result, shared)
             self._erase(op)
 
     def may_erase(self, op: Op) -> bool:
-        """Once its results have lost their last use. The user's own ops go only under --raise."""
+        """Whether an op may go once its results are unused. The user's own ops go only under --raise."""
         is_helper = isinstance(op.kernel, AddedKernel) and not op.kernel.is_main
         return (is_helper or self.options.raise_) and not writes_memory(op)
 

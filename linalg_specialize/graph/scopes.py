@@ -53,7 +53,7 @@ class Scopes:
     def obscure(self, name: bytes) -> Variable:
         """Within this region, the name may be one of its arguments, or what it was. `%name#1` is no argument."""
         variable = Variable(name)
-        variable.first = (self.visible.get(name) or self.undefined(name)).head
+        variable.other_head = (self.visible.get(name) or self.undefined(name)).head
         self._hidden.setdefault(name, self.visible.get(name))
         self.visible[name] = variable
         return variable

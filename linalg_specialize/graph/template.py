@@ -20,21 +20,22 @@ class Template:
         text = encode(printed)
         local = encode(LOCAL_PREFIX)
         pieces, copied = [], 0
-        # Each hole is a position in the list that `fill` makes.
+        # Each hole is a position in the list that `fill` makes, which starts with the operands.
+        prefix_hole, newline_hole, first_alias_hole = range(operand_count, operand_count + 3)
         holes = []
         self.has_local_names = False
         self._alias_slots: list[int] = []
         for found in outside_strings(Source(text, ""), 0, len(text), _HOLE):
             start, end = found.span()
             if found[0].startswith(local):
-                hole, end = operand_count, start + len(local)
+                hole, end = prefix_hole, start + len(local)
                 self.has_local_names = True
             elif found["value"]:
                 hole = int(found[0][1:])
             elif not found["alias"]:
-                hole = operand_count + 1
+                hole = newline_hole
             elif found[0] in aliases:
-                hole = operand_count + 2 + len(self._alias_slots)
+                hole = first_alias_hole + len(self._alias_slots)
                 self._alias_slots.append(aliases.index(found[0]))
             else:
                 continue

@@ -50,7 +50,8 @@ class _Choice(NamedTuple, Generic[T]):
 
 def _choices(language: Language[T], select: Scalar[T], comparison: str) -> list[_Choice[T]]:
     """Both ways to read a select between the two operands of its own comparison."""
-    condition, first, second = language.look(select.arguments[0]), *select.arguments[1:]
+    condition = language.look(select.arguments[0])
+    first, second = select.arguments[1:]
     family, order = str(condition.detail)[:1], str(condition.detail)[1:]
     if condition.op != comparison or order not in ("gt", "ge", "lt", "le"):
         return []
@@ -177,7 +178,9 @@ AXIOMS: Axioms = {
 
 def simplified(language: Language[T], scalar: Scalar[T], axioms: Axioms) -> T | None:
     """What the first axiom that applies makes of an op. None applies to an op with a rounding mode."""
-    for axiom in () if scalar.detail else axioms.get(scalar.op, ()):
+    if scalar.detail:
+        return None
+    for axiom in axioms.get(scalar.op, ()):
         result: T | None = axiom(language, scalar)
         if result is not None:
             return result

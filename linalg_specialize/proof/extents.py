@@ -29,7 +29,7 @@ class Extent(NamedTuple):
         return Extent(self.factor // divisor.factor, tuple(symbols))
 
     def is_at_most(self, other: Extent) -> bool:
-        """Given that no symbol is 0, which holds for the extents of any tensor that an element is read from."""
+        """Whether it is certainly no larger, given that no symbol is 0, as in any tensor that is read from."""
         return self.factor <= other.factor and Extent(1, other.symbols).over(Extent(1, self.symbols)) is not None
 
 
@@ -90,7 +90,7 @@ class Equalities:
         self._unsolved.add((first, second))
 
     def _in_lowest_terms(self, first: Extent, second: Extent) -> tuple[Extent, Extent]:
-        """Only numbers cancel, as a symbol may be 0."""
+        """Both, divided by their common factor. Only numbers cancel, as a symbol may be 0."""
         first, second = self.resolved(first), self.resolved(second)
         common = math.gcd(first.factor, second.factor) or 1
         return Extent(first.factor // common, first.symbols), Extent(second.factor // common, second.symbols)

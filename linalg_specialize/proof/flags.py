@@ -27,7 +27,7 @@ def flag_risk(flag: str, written: Node, value: Node) -> Risk:
 
 
 def _key(node: Node) -> Hashable:
-    """Running values are left out, as they are numbered by their outputs, which a rewrite may drop."""
+    """A node without its running values, as those are numbered by their outputs, which a rewrite may drop."""
     if not node.accumulators:
         return node
     return node.op, node.type, frozenset(each.node for each in node.arguments if not each.node.accumulators)

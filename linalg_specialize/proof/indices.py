@@ -40,7 +40,7 @@ ZERO: Index = ()
 
 
 def index_of(loop: Loop) -> Index:
-    """A loop of extent 1 is the number 0, so unit axes and unit loops never show in a term."""
+    """The index that is one loop. A loop of extent 1 is the number 0, so unit axes never show in a term."""
     return ZERO if loop.extent == ONE else (Part(loop, ONE),)
 
 
@@ -93,7 +93,7 @@ def _with_digits_joined(parts: list[Part]) -> Index:
     return tuple(sorted(parts, key=repr))
 
 
-def bound(index: Index) -> Extent | None:
+def upper_bound(index: Index) -> Extent | None:
     """An extent that the index stays below. None if there is no simple one, or if the index may be negative."""
     limit = ONE
     for atom, weight in sorted(index, key=lambda part: (len(part.weight.symbols), part.weight.factor)):
@@ -115,14 +115,14 @@ def _count_of(atom: Loop | Digit) -> Extent | None:
         return atom.extent
     if atom.size:
         return atom.size
-    limit = bound(atom.source)
+    limit = upper_bound(atom.source)
     if limit is None or limit.symbols or atom.stride.symbols:
         return limit and limit.over(atom.stride)
     return Extent(-(-limit.factor // atom.stride.factor))
 
 
 def _is_below(index: Index, extent: Extent) -> bool:
-    limit = bound(index)
+    limit = upper_bound(index)
     return limit is not None and limit.is_at_most(extent)
 
 

@@ -30,7 +30,7 @@ class Binding(NamedTuple):
 
     arguments: tuple[Term, ...]
     loops: tuple[Loop, ...]
-    step: Index  # the number of each iteration, in the order that the op's own loops give
+    iteration: Index  # the number of each iteration, in the order that the op's own loops give
     indices: tuple[Index, ...]  # one for each parameter
 
     @property
@@ -43,24 +43,24 @@ def bindings(terms: Sequence[Term], loops: Sequence[Loop]) -> list[Binding]:
     """The normal form. There are several only if the terms are symmetric, and then they share one outline."""
     nest = _Nest(terms, loops)
     nest.normalize()
-    found = [nest.bound(arrangement) for arrangement in arrangements(nest.terms)]
+    found = [nest.binding(arrangement) for arrangement in arrangements(nest.terms)]
     if len(found) > 1:
         found.sort(key=_spelling)
     return [binding for binding in found if binding.outline == found[0].outline]
 
 
 def _spelling(binding: Binding) -> tuple[str, str]:
-    """Any key will do that both sides of a proof work out alike."""
-    return repr([term.indices for term in binding.arguments]), repr((binding.loops, binding.step))
+    """A key to sort by. Any will do that both sides of a proof work out alike."""
+    return repr([term.indices for term in binding.arguments]), repr((binding.loops, binding.iteration))
 
 
 class _Nest:
-    """Terms within some loops. Merging and splitting the loops visits the same elements, and `step` keeps the order."""
+    """Terms within some loops. Merging and splitting the loops visits the same elements, in the same order."""
 
     def __init__(self, terms: Sequence[Term], loops: Sequence[Loop]) -> None:
         self.terms = list(terms)
         self._loops = list(loops)
-        self._step = flattened([index_of(loop) for loop in loops], [loop.extent for loop in loops])
+        self._iteration = flattened([index_of(loop) for loop in loops], [loop.extent for loop in loops])
         self._fresh_numbers = count(2 * FIRST_BOUND_LOOP)
 
     def normalize(self) -> None:
@@ -120,9 +120,9 @@ class _Nest:
 
     def _substitute(self, values: Mapping[int, Index]) -> None:
         self.terms = [term.at(values) for term in self.terms]
-        self._step = substituted(self._step, values)
+        self._iteration = substituted(self._iteration, values)
 
-    def bound(self, terms: Sequence[Term]) -> Binding:
+    def binding(self, terms: Sequence[Term]) -> Binding:
         """Numbers the loops by where they appear in the terms."""
         indices = [index for term in terms for index in term.indices]
         order = sorted(self._loops, key=lambda loop: (list(_appearances(loop, indices)), loop.extent))
@@ -141,7 +141,7 @@ class _Nest:
             return tuple(sorted(parts, key=repr)) if len(parts) > 1 else tuple(parts)
 
         arguments = tuple(Term(term.node, tuple(map(abstracted, term.indices))) for term in terms)
-        return Binding(arguments, tuple(names.values()), abstracted(self._step), tuple(parameters))
+        return Binding(arguments, tuple(names.values()), abstracted(self._iteration), tuple(parameters))
 
 
 def _weight(index: Index, loop: Loop) -> list[Extent]:

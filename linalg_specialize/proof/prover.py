@@ -105,14 +105,15 @@ def _prove_with(
     if not same_values or effects(before.writes[-1:]) != effects(after.writes):
         raise Refusal("payload", "it computes something else, or reads other elements")
     # The new steps may also get at the flags of the earlier old steps, by using their results.
-    kept_risks = new_side.risks if len(old) == 1 else old_side.risks
+    has_earlier_steps = len(old) > 1
+    kept_risks = old_side.risks if has_earlier_steps else new_side.risks
     if risks := new_risks(old_side.risks, new_side.risks) or spreading_flags(algebra.original_ops, kept_risks):
         raise Refusal("payload", f"{risks[0].what} where the original does not")
     return Proof(algebra.reductions.has_other_orders_than(old_orders), flags)
 
 
 def _require_new_names(old_names: Iterable[tuple[str, str]], steps: Sequence[KnownStep]) -> None:
-    """Else a name could mean one value here and another in the graph."""
+    """Refuses a name that is defined twice, as it could mean one value here and another in the graph."""
     names = [*old_names, *(split_use(result.name) for step in steps for result in results_of(step))]
     if len(set(names)) < len(names):
         raise Refusal("operands", "it defines a value twice")

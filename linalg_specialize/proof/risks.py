@@ -11,7 +11,7 @@ from .terms import Term
 
 
 class Occasion(NamedTuple):
-    """When a risk is taken: unless one of these extents is 0, and after so many side effects."""
+    """A risk is taken only if none of `symbols` is 0, and only after `effects` ops with side effects."""
 
     symbols: frozenset[int]
     effects: int
@@ -27,7 +27,10 @@ class Risk(NamedTuple):
 
 
 def risk(what: str, terms: Sequence[Term], loops: Sequence[Loop], effects: int) -> Risk:
-    """Loops that the terms do not depend on only repeat the risk, so they matter only for being empty."""
+    """The risk of these terms, over all iterations.
+
+    Loops that the terms do not depend on only repeat the risk, so they matter only for being empty.
+    """
     binding = bindings(terms, loops)[0]
     used = loops_in(index for term in binding.arguments for index in term.indices)
     # Unused loops come first in a binding, so the others are numbered anew without them.

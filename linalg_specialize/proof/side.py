@@ -9,13 +9,16 @@ from ..ir.reason import Refusal
 from .algebra import Algebra
 from .extents import Equalities, Extent
 from .flags import flag_risk
-from .indices import Index, Loop, bound, lone_loop
+from .indices import Index, Loop, lone_loop, upper_bound
 from .risks import Risk, risk
 from .terms import POSITION, Term
 
 
 class Side:
-    """The original's ops may assume that extents are equal. The other side may need only what follows from that."""
+    """What is gathered while the steps of one side are evaluated.
+
+    The original's ops may assume that extents are equal. The other side may need only what follows from that.
+    """
 
     def __init__(self, algebra: Algebra, equalities: Equalities, *, is_original: bool) -> None:
         self.algebra = algebra
@@ -35,7 +38,7 @@ class Side:
         self.risks.append(risk("it may divide by zero", [division], loops, self.effects))
 
     def note_flags(self, op: Expr, arguments: Sequence[Term], value: Term) -> None:
-        """Forgiven: a flag that is dropped, or that `--fastmath` names."""
+        """Records an op's flags as risks. Forgiven: a flag that is dropped, or that `--fastmath` names."""
         if self.is_original:
             self.algebra.original_ops.append((op, value.node))
         if op.flags and not self.algebra.has_flags_in_terms:
@@ -48,7 +51,7 @@ class Side:
         loop = lone_loop(index)
         if loop and self.equalities.hold(loop.extent, extent):
             return
-        limit = bound(index)
+        limit = upper_bound(index)
         if limit and not limit.symbols and not extent.symbols and limit.factor <= extent.factor:
             return
         position = Term(self.algebra.terms.node(POSITION, "index", extent), (index,))

@@ -14,6 +14,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from ..ir.constant import Constant, has_infinity_and_nan, lowest_finite
 from .algebra import Algebra
@@ -24,6 +25,14 @@ _SKIPS_NAN = ("arith.maxnumf", "arith.maximumnumf")
 MAXIMA = ("arith.maximumf", *_SKIPS_NAN)
 _MINUS_INFINITY = Constant("-inf", -math.inf)
 _ZERO = Constant("0.0", 0.0)
+
+
+class _Seed(NamedTuple):
+    """The constant that a reduction starts from."""
+
+    combiner: str
+    term: Term
+    value: float
 
 
 def softmax(algebra: Algebra, element: Term, row: Sequence[Loop]) -> Term:
@@ -61,42 +70,42 @@ def _is_plain(term: Term, op: str) -> bool:
 def _is_peak(algebra: Algebra, peak: Term, element: Term, row: Sequence[Loop]) -> bool:
     spellings = [peak]
     # JAX takes the maximum of the result and minus infinity, which changes nothing.
-    if peak.node.op == "arith.maximumf" and any(value == -math.inf for _, _, value in _seeds(peak)):
+    if peak.node.op == "arith.maximumf" and any(seed.value == -math.inf for seed in _seeds(peak)):
         spellings += peak.arguments
     return any(
-        _is_usual_maximum(combiner, value, seed.node.type, algebra.fastmath)
-        and _reduced(algebra, combiner, seed, element, row).equals(spelling)
+        _is_usual_maximum(seed, algebra.fastmath)
+        and _reduced(algebra, seed.combiner, seed.term, element, row).equals(spelling)
         for spelling in spellings
-        for combiner, seed, value in _seeds(spelling)
+        for seed in _seeds(spelling)
     )
 
 
-def _is_usual_maximum(combiner: str, seed: float, type: str, fastmath: frozenset[str]) -> bool:
-    if math.isnan(seed):
+def _is_usual_maximum(seed: _Seed, fastmath: frozenset[str]) -> bool:
+    if math.isnan(seed.value):
         # With these flags another axiom has made all the maxima one.
-        return combiner in (MAXIMA if fastmath >= {"nnan", "nsz"} else _SKIPS_NAN)
-    return combiner in MAXIMA and seed in (-math.inf, lowest_finite(type))
+        return seed.combiner in (MAXIMA if fastmath >= {"nnan", "nsz"} else _SKIPS_NAN)
+    return seed.combiner in MAXIMA and seed.value in (-math.inf, lowest_finite(seed.term.node.type))
 
 
 def _is_total(algebra: Algebra, total: Term, exponential: Term, row: Sequence[Loop]) -> bool:
-    zeros = [seed for _, seed, value in _seeds(total) if value == 0]
+    zeros = [seed.term for seed in _seeds(total) if seed.value == 0]
     return any(_reduced(algebra, "arith.addf", zero, exponential, row).equals(total) for zero in zeros)
 
 
-def _seeds(term: Term) -> Iterator[tuple[str, Term, float]]:
-    """Guesses at the combiner and the constant that a reduction starts from, with the constant's value."""
+def _seeds(term: Term) -> Iterator[_Seed]:
+    """Guesses at what a reduction starts from."""
     node = term.node
     combiner = node.arguments[0].node.op if node.op == REDUCTION else node.op
     for argument in node.arguments:
         constant = argument.node.constant
         if constant and isinstance(constant.value, float):
-            yield combiner, argument, constant.value
+            yield _Seed(combiner, argument, constant.value)
 
 
 def _reduced(algebra: Algebra, combiner: str, seed: Term, element: Term, row: Sequence[Loop]) -> Term:
     type = seed.node.type
     if not row:
         return algebra.build(combiner, type, [seed, element])
-    step = algebra.build(combiner, type, [algebra.terms.accumulator(0, type), element])
+    update = algebra.build(combiner, type, [algebra.terms.accumulator(0, type), element])
     # As the original's single loop does, it stands for one order only.
-    return algebra.reductions.reduced(0, [step], [seed], row, is_original=True)
+    return algebra.reductions.reduced(0, [update], [seed], row, is_original=True)

@@ -52,7 +52,10 @@ def _loop_extents(side: Side, op: StructuredOp, tensors: Sequence[Tensor]) -> tu
 
 
 class _LoopNest:
-    """Forgiven: how loops are numbered, loops of extent 1, the order of inputs, and whatever no yield reaches."""
+    """Evaluates one structured op. An output's *update* is what the payload yields for it.
+
+    Forgiven: how loops are numbered, loops of extent 1, the order of inputs, and whatever no yield reaches.
+    """
 
     def __init__(
         self,
@@ -77,7 +80,7 @@ class _LoopNest:
             self._is_regular = [False] * len(self._outputs)
 
     def _operand_access(self, tensor: Tensor, indexing: AffineMap, loops: Sequence[int | None]) -> _Access:
-        """An axis that a loop indexes by itself has that loop's extent, so only the others can be overrun."""
+        """The element that an iteration touches. An axis that a loop indexes by itself cannot be overrun."""
         indices = [
             self._checked_index(result, extent) if loop is None else self._indices[loop]
             for result, loop, extent in zip(indexing.results, loops, tensor.shape)
@@ -119,11 +122,11 @@ class _LoopNest:
         terms: dict[Expr, Term] = {}
         for node in self._op.nodes:
             terms[node] = self._term(node, [terms[argument] for argument in node.args])
-        steps = [terms[result] for result in self._op.yields]
+        updates = [terms[result] for result in self._op.yields]
         for node in self._op.nodes:
             if node.op in MAY_TRAP:
-                self._note_trap(terms[node], steps)
-        return [self._output(position, steps) for position in range(len(steps))]
+                self._note_trap(terms[node], updates)
+        return [self._output(position, updates) for position in range(len(updates))]
 
     def _term(self, node: Expr, arguments: list[Term]) -> Term:
         algebra = self._side.algebra
@@ -149,40 +152,40 @@ class _LoopNest:
         tensor = self._tensor_of(captured.value)
         return tensor.read(list(map(self._checked_index, captured.map.results, tensor.shape)))
 
-    def _output(self, position: int, steps: Sequence[Term]) -> Tensor:
+    def _output(self, position: int, updates: Sequence[Term]) -> Tensor:
         terms, output = self._side.algebra.terms, self._outputs[position]
-        tensor, step = output.tensor, steps[position]
-        if (step.node.op, step.node.detail) == (ACCUMULATOR, position):
+        tensor, update = output.tensor, updates[position]
+        if (update.node.op, update.node.detail) == (ACCUMULATOR, position):
             return tensor
-        if not self._is_regular[position] or (step.node.accumulators and not all(self._is_regular)):
-            identity = (position, self._in_order(steps))
-            return tensor._replace(term=any_element(terms, _IRREGULAR, step.node.type, identity, tensor.shape))
+        if not self._is_regular[position] or (update.node.accumulators and not all(self._is_regular)):
+            identity = (position, self._in_order(updates))
+            return tensor._replace(term=any_element(terms, _IRREGULAR, update.node.type, identity, tensor.shape))
         if self._reduced:
-            step = self._reduction(position, steps, self._starts)
+            update = self._reduction(position, updates, self._starts)
         if output.indices != axes(tensor.shape):
             loops = map(lone_loop, output.indices)
-            step = step.at({loop.number: axis for loop, axis in zip(loops, axes(tensor.shape)) if loop})
-        return kept_small(terms, Tensor(tensor.type, tensor.shape, step))
+            update = update.at({loop.number: axis for loop, axis in zip(loops, axes(tensor.shape)) if loop})
+        return kept_small(terms, Tensor(tensor.type, tensor.shape, update))
 
-    def _reduction(self, position: int, steps: Sequence[Term], starts: Sequence[Term]) -> Term:
+    def _reduction(self, position: int, updates: Sequence[Term], starts: Sequence[Term]) -> Term:
         side = self._side
-        return side.algebra.reductions.reduced(position, steps, starts, self._reduced, is_original=side.is_original)
+        return side.algebra.reductions.reduced(position, updates, starts, self._reduced, is_original=side.is_original)
 
     @property
     def _starts(self) -> list[Term]:
         return [output.element for output in self._outputs]
 
-    def _in_order(self, steps: Sequence[Term]) -> Hashable:
+    def _in_order(self, updates: Sequence[Term]) -> Hashable:
         """All that there is to an irregular op. It equals only an op with the same loops in the same order."""
         outputs = tuple((output.indices, output.tensor.shape, output.tensor.term) for output in self._outputs)
-        return tuple(self._loops), tuple(self._reduced), outputs, tuple(steps)
+        return tuple(self._loops), tuple(self._reduced), outputs, tuple(updates)
 
-    def _note_trap(self, division: Term, steps: Sequence[Term]) -> None:
-        """A division of running values is known by the whole run that leads up to it."""
+    def _note_trap(self, division: Term, updates: Sequence[Term]) -> None:
+        """Records a division as a risk. One of running values is known by the whole run that leads up to it."""
         terms = self._side.algebra.terms
         if division.node.accumulators and all(self._is_regular):
             # It is run as one more output. Nothing reads that output, so any start will do.
-            division = self._reduction(len(steps), [*steps, division], [*self._starts, terms.size_of(EMPTY)])
+            division = self._reduction(len(updates), [*updates, division], [*self._starts, terms.size_of(EMPTY)])
         elif division.node.accumulators:
-            division = Term(terms.node(_IRREGULAR, division.node.type, self._in_order([*steps, division])))
+            division = Term(terms.node(_IRREGULAR, division.node.type, self._in_order([*updates, division])))
         self._side.note_trap(division, self._loops)

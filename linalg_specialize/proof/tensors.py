@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..ir.types import Type
 from .extents import EMPTY, ONE, Extent
-from .indices import ZERO, Index, Loop, flattened, index_of, sums_in, unflattened
+from .indices import ZERO, Index, Loop, flattened, index_of, lone_loop, sums_in, unflattened
 from .terms import GIVEN, Term, Terms
 
 # Past these, a term is sealed. Without that, each shuffle in a long chain could double the size of an index.
@@ -59,7 +59,7 @@ def _long_axes(shape: tuple[Extent, ...]) -> list[Index]:
 
 
 def loops_over(shape: tuple[Extent, ...]) -> list[Loop]:
-    return [atom for ((atom, _),) in _long_axes(shape) if isinstance(atom, Loop)]
+    return list(filter(None, map(lone_loop, _long_axes(shape))))
 
 
 def given(terms: Terms, identity: Hashable, type: Type) -> Tensor:

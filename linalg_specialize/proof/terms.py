@@ -105,7 +105,7 @@ class Terms:
         return node
 
     def constant(self, constant: Constant, type: str) -> Term:
-        """Forgiven: how a constant is spelled, and whether it is in the payload, captured or an operand."""
+        """Its term. Forgiven: how it is spelled, and whether it is in the payload, captured or an operand."""
         node = self.node(CONSTANT, type, constant.identity)
         node.constant = constant
         return Term(node)

@@ -15,7 +15,6 @@ from linalg_specialize.proof.indices import (
     Digit,
     Loop,
     Part,
-    bound,
     divide,
     flattened,
     from_affine,
@@ -23,6 +22,7 @@ from linalg_specialize.proof.indices import (
     substituted,
     total,
     unflattened,
+    upper_bound,
 )
 from linalg_specialize.proof.loops import bindings
 from linalg_specialize.proof.terms import GIVEN, Term, Terms
@@ -107,7 +107,7 @@ def test_an_affine_expression_keeps_its_value_and_its_bound():
         index = from_affine(expr, list(map(index_of, loops)))
         values = [function(point) for point in points(loops)]
         assert [value(index, point) for point in points(loops)] == values, expr
-        if limit := bound(index):
+        if limit := upper_bound(index):
             bounded += 1
             assert min(values) >= 0 and max(values) < limit.factor, expr
     assert bounded > 100
@@ -125,7 +125,7 @@ def test_division_is_exact_with_dynamic_weights_and_offsets():
                 values = tuple(value(each, point, symbols) for each in divided)
                 assert values == divmod(value(index, point, symbols), size(divisor, symbols)), (index, divisor)
                 for each, found in zip(divided, values):
-                    assert not (limit := bound(each)) or found < size(limit, symbols)
+                    assert not (limit := upper_bound(each)) or found < size(limit, symbols)
 
 
 def read(text, *extents, numbers=(0, 1, 2)):
@@ -184,9 +184,9 @@ def test_bounds_are_tight_where_reshapes_need_them():
     loops = [index_of(Loop(number, extent)) for number, extent in enumerate(shape)]
     for order in itertools.permutations(range(5), 4):
         extents = [shape[axis] for axis in order]
-        assert bound(flattened([loops[axis] for axis in order], extents)) == product(extents)
-        assert list(map(bound, unflattened(index_of(Loop(0, product(extents))), extents))) == extents
-    assert bound(read("i // 4", 10)) == Extent(3)
+        assert upper_bound(flattened([loops[axis] for axis in order], extents)) == product(extents)
+        assert list(map(upper_bound, unflattened(index_of(Loop(0, product(extents))), extents))) == extents
+    assert upper_bound(read("i // 4", 10)) == Extent(3)
 
 
 def test_substitution_composes_indices():
@@ -218,7 +218,7 @@ def test_a_reshape_keeps_each_element_in_its_place():
             for point in rng.sample(everywhere, min(len(everywhere), 24)):
                 assert position(*before, point, symbols) == position(*after, point, symbols)
                 for index in after[0]:
-                    assert not (limit := bound(index)) or value(index, point, symbols) < size(limit, symbols)
+                    assert not (limit := upper_bound(index)) or value(index, point, symbols) < size(limit, symbols)
 
 
 def test_a_reshape_that_is_undone_leaves_no_trace():
