@@ -239,7 +239,7 @@ def visits(terms, loops, point, symbols):
 
 def assert_binding_visits_the_same(terms, free, bound_loops, symbols):
     for binding in bindings(terms, bound_loops):
-        steps = [value(binding.step, each, symbols) for each in points(binding.loops, symbols)]
+        steps = [value(binding.iteration, each, symbols) for each in points(binding.loops, symbols)]
         assert sorted(steps) == list(range(len(steps)))
         for point in points(free, symbols)[-2:]:
             parameters = {~at: value(index, point, symbols) for at, index in enumerate(binding.indices)}
