@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from operator import attrgetter
 from typing import NamedTuple
 
 from ..catalog.other_ops import SOFTMAX_OP
@@ -13,8 +12,9 @@ from ..graph.proofs import Attempt
 from ..graph.rewriter import History, Rewriter
 from ..ir.reason import Reason
 from ..options.choices import Options
-from ..steps import DimStep, EmptyStep, FlatReshapeStep, ReshapeStep
+from ..steps import FlatReshapeStep, ReshapeStep
 from ..syntax.source import Source, decode
+from .context import overlapping_views, sizes_for_extracts, sizes_for_reshape
 from .one_op import rewrite_alone
 from .read_through import read_through
 from .surroundings import why_no_room
@@ -80,10 +80,12 @@ class Pipeline:
     def _rewrite_alone(self, op: Op) -> bool:
         if op.is_erased:
             return False
+        kernels = self._rewriter.kernels
         if isinstance(op.kernel, LinalgKernel):
-            window = [*self._sizes_for_extracts(op), op] if op.kernel.has_extracts else [op]
-            proposal = self._rewriter.propose(rewrite_alone, window)
-        elif self._rewriter.kernels.of(op).step:
+            sizes = sizes_for_extracts(kernels, op) if op.kernel.has_extracts else []
+            views = [] if op.results else overlapping_views(kernels, op)
+            proposal = self._rewriter.propose(rewrite_alone, [*sizes, *views, op])
+        elif kernels.of(op).step:
             from .softmax_expansion import expand_softmax
 
             proposal = self._rewriter.propose(expand_softmax, [op])
@@ -97,15 +99,6 @@ class Pipeline:
         self._rewriter.commit(proposal)
         return True
 
-    def _sizes_for_extracts(self, op: Op) -> list[Op]:
-        """The `tensor.empty` and `tensor.dim` ops that may show an extracted tensor to have the loops' extents."""
-        empties = self._definers([op], EmptyStep)
-        return [*self._definers(empties, DimStep), *empties]
-
-    def _definers(self, users: list[Op], kind: type) -> list[Op]:
-        definers = dict.fromkeys(operand.definer for user in users for operand in user.operands)
-        return [op for op in definers if op and isinstance(self._rewriter.kernels.of(op).step, kind)]
-
     def _read_through_reshapes(self) -> list[Op]:
         """Drops each added reshape that undoes another. Returns the ops that used one."""
         rewired = []
@@ -114,7 +107,7 @@ class Pipeline:
                 continue
             first = op.operands[0].definer
             if first and self._is_reshape(first) and first.precedes(op):
-                proposal = self._rewriter.propose(read_through, [*_sizes_for_reshape(first), first, op])
+                proposal = self._rewriter.propose(read_through, [*sizes_for_reshape(first), first, op])
                 if proposal.attempt.proved:
                     rewired += [user for user in op.results[0].uses if isinstance(user, Op)]
                     self._rewriter.commit(proposal)
@@ -124,21 +117,6 @@ class Pipeline:
         """The name is asked first, as it saves parsing the user's other ops."""
         name = op.kernel.name if op.kernel else decode(op.site.name)
         return name.endswith("shape") and isinstance(self._rewriter.kernels.of(op).step, ReshapeStep | FlatReshapeStep)
-
-
-def _sizes_for_reshape(reshape: Op) -> list[Op]:
-    """An added `tensor.reshape` does not say which axes it splits. The ops that were added with it show that."""
-    if not (reshape.is_added and reshape.kernel and isinstance(reshape.kernel.step, FlatReshapeStep)):
-        return []
-    ops = [op for op in reshape.site.ops if op.precedes(reshape)]
-    for op in ops:
-        definers = dict.fromkeys(operand.definer for operand in op.operands)
-        ops += [each for each in definers if each and each not in ops and _is_shared_helper(each)]
-    return sorted(ops, key=attrgetter("position"))
-
-
-def _is_shared_helper(op: Op) -> bool:
-    return op.is_added and op.kernel is not None and not op.kernel.is_linalg and not op.results[0].name
 
 
 def is_chosen(site: Site, options: Options) -> bool:

@@ -20,10 +20,11 @@ class _Flagged(NamedTuple):
     flag: str
     written: Hashable  # the op as it stands, as an axiom may give it other operands
     value: Hashable  # what the axioms make of it
+    starts: frozenset[Node]  # of the running values that it depends on, as the softmax axiom forgives other starts
 
 
-def flag_risk(flag: str, written: Node, value: Node) -> Risk:
-    return Risk(f"{written.op} has the flag {flag}", _Flagged(flag, _key(written), _key(value)), _ALWAYS)
+def flag_risk(flag: str, written: Node, value: Node, starts: frozenset[Node]) -> Risk:
+    return Risk(f"{written.op} has the flag {flag}", _Flagged(flag, _key(written), _key(value), starts), _ALWAYS)
 
 
 def _key(node: Node) -> Hashable:

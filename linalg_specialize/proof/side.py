@@ -37,14 +37,18 @@ class Side:
     def note_trap(self, division: Term, loops: Sequence[Loop]) -> None:
         self.risks.append(risk("it may divide by zero", [division], loops, self.effects))
 
-    def note_flags(self, op: Expr, arguments: Sequence[Term], value: Term) -> None:
-        """Records an op's flags as risks. Forgiven: a flag that is dropped, or that `--fastmath` names."""
+    def note_flags(self, op: Expr, arguments: Sequence[Term], value: Term, starts: Sequence[Term] = ()) -> None:
+        """Records an op's flags as risks. `starts` are the initial values of the outputs of the op around it.
+
+        Forgiven: a flag that is dropped, or that `--fastmath` names.
+        """
         if self.is_original:
             self.algebra.original_ops.append((op, value.node))
         if op.flags and not self.algebra.has_flags_in_terms:
             written = self.algebra.terms.applied(op.op, op.type, arguments, op.detail).node
             flags = [flag for flag in op.single_flags if flag not in self.algebra.fastmath]
-            self.risks += [flag_risk(flag, written, value.node) for flag in flags]
+            own_starts = frozenset(starts[output].node for output in written.accumulators)
+            self.risks += [flag_risk(flag, written, value.node, own_starts) for flag in flags]
 
     def note_access(self, index: Index, extent: Extent, loops: Sequence[Loop]) -> None:
         """An access is a risk unless it is plainly within its axis."""

@@ -74,6 +74,7 @@ class _LoopNest:
         self._reduced = [loop for loop, iterator in zip(self._loops, iterators) if iterator != PARALLEL]
         self._accesses = list(map(self._operand_access, tensors, op.maps, op.loops_of_axes))
         self._outputs = self._accesses[len(op.inputs) :]
+        self._starts = [output.element for output in self._outputs]
         # An output is regular if each of its elements belongs to one iteration of the parallel loops.
         self._is_regular = list(map(self._covers_once, self._outputs))
         if self._reads_what_it_writes():
@@ -133,7 +134,7 @@ class _LoopNest:
         if arguments:
             term = algebra.computed(node, arguments)
             term = as_softmax(algebra, term, self._loops) or term
-            self._side.note_flags(node, arguments, term)
+            self._side.note_flags(node, arguments, term, self._starts)
             return term
         if node.literal:
             return algebra.terms.constant(node.literal, node.type)
@@ -170,10 +171,6 @@ class _LoopNest:
     def _reduction(self, position: int, updates: Sequence[Term], starts: Sequence[Term]) -> Term:
         side = self._side
         return side.algebra.reductions.reduced(position, updates, starts, self._reduced, is_original=side.is_original)
-
-    @property
-    def _starts(self) -> list[Term]:
-        return [output.element for output in self._outputs]
 
     def _in_order(self, updates: Sequence[Term]) -> Hashable:
         """All that there is to an irregular op. It equals only an op with the same loops in the same order."""

@@ -49,13 +49,12 @@ class Editor:
 
         Where the results of `%r:3` no longer come from one op, the first that remains is `%r`, and the others are new.
         """
-        assert site.original
         prefix, kept_names = b"", set()
         for place, op in enumerate(site.ops):
             assert isinstance(op.kernel, AddedKernel)
             if op.kernel.text.has_local_names:
                 prefix = prefix or self._fresh_prefix()
-            if op.results == site.original.results:
+            if _has_the_old_results(op):
                 continue
             for number, result in enumerate(op.results):
                 if result.name and result.name not in kept_names:
@@ -146,11 +145,17 @@ class Editor:
                 return prefix
 
 
+def _has_the_old_results(op: Op) -> bool:
+    """Whether its results are written as the user's were. Only a linalg op is known without a name for them."""
+    site = op.site
+    assert site.original and op.kernel
+    return op.results == site.original.results and (op.kernel.is_linalg or site.packs != ())
+
+
 def _op_text(op: Op, prefix: bytes, next_line: bytes) -> bytes:
     site = op.site
-    assert isinstance(op.kernel, AddedKernel) and site.original
-    has_all_results = op.results == site.original.results
-    results = _packs_text(site.packs) if has_all_results else b", ".join(map(_spelling, op.results))
+    assert isinstance(op.kernel, AddedKernel)
+    results = _packs_text(site.packs) if _has_the_old_results(op) else b", ".join(map(_spelling, op.results))
     text = op.kernel.text.fill(map(_spelling, op.operands), prefix, next_line, site.aliases)
     return b"%b = %b" % (results, text) if results else text
 

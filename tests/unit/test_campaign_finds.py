@@ -1,6 +1,6 @@
 """Faults that `scripts/campaign` and other searches found, cut down."""
 
-from linalg_specialize import specialize
+from linalg_specialize import compare, specialize
 
 from .programs import program
 
@@ -50,3 +50,42 @@ def test_a_softmax_whose_maximum_starts_at_nan_is_verified_under_fast_math_too()
         "r = z[i, j] <- divf(power[i, j], total[i])",
     )
     assert "linalg.softmax" in specialize(text, raise_=True, fastmath=["nnan", "nsz"], verify=True).text
+
+
+def test_an_op_that_reads_its_output_through_a_view_keeps_its_loop_order():
+    def rewritten(source):
+        text = program(
+            "b: memref<2x2x4xi32>; c d: memref<4x4xi32>",
+            f"%a = memref.expand_shape %{source} [[0], [1, 2]] output_shape [4, 2, 2]"
+            " : memref<4x4xi32> into memref<4x2x2xi32>",
+            "c[i, n] <- addi(out, muli(a[i, K, L], b[K, L, n]))",
+        )
+        return specialize(text, verify=True).text
+
+    assert "linalg.generic" in rewritten("c")
+    assert "linalg.matmul" in rewritten("d")
+
+
+def test_an_added_reshape_gets_a_name_where_the_result_had_none():
+    text = program(
+        "a: tensor<2x3x4xf32>; b: tensor<4x5xf32>; c: tensor<2x3x5xf32>",
+        "unused = c[h, i, j] <- addf(out, mulf(a[h, i, K], b[K, j]))",
+    )
+    assert " = tensor.expand_shape" in specialize(text.replace("%unused = ", ""), target=19, verify=True).text
+
+
+def test_a_flag_does_not_follow_a_softmax_to_another_seed():
+    def chain(seed, flag):
+        return program(
+            "x z: tensor<3x5xf32>; e: tensor<3xf32>",
+            f"seed = e[i] <- f32('{seed}')",
+            f"peak = seed[i] <- maxnumf(out, x[i, J], then='fastmath<{flag}>')",
+            "power = z[i, j] <- exp(subf(x[i, j], peak[i]))",
+            "zero = e[i] <- f32('0.0')",
+            "total = zero[i] <- addf(out, power[i, J])",
+            "r = z[i, j] <- divf(power[i, j], total[i])",
+        )
+
+    minus_infinity, nan = "0xFF800000", "0x7FC00000"
+    assert compare(chain(minus_infinity, "nnan"), chain(nan, "none")).proved
+    assert not compare(chain(minus_infinity, "nnan"), chain(nan, "nnan")).proved
