@@ -5,6 +5,7 @@ import os
 import re
 import runpy
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -33,9 +34,27 @@ def first_cells(text):
     return {word for cell in re.findall(r"(?m)^\|([^|]*)\|", text) for word in re.findall(r"`([\w-]+)", cell)}
 
 
+def check_console_example(example, folder):
+    command, _, expected = example.partition("\n")
+    done = subprocess.run(
+        [sys.executable, "-m", "linalg_specialize", *shlex.split(command)[2:]],
+        cwd=folder,
+        env=os.environ | {"COLUMNS": "80", "PYTHONUTF8": "1", "LINALG_SPECIALIZE_TARGET": ""},
+        capture_output=True,
+        encoding="utf-8",
+    )
+    assert doctest.OutputChecker().check_output(expected, done.stdout + done.stderr, LOOSE), done
+
+
 def test_the_readme_shows_a_real_rewrite():
     before, after = blocks("README.md", "mlir")
     assert specialize(before).text == after
+
+
+def test_the_readme_shows_a_real_raising(tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    (example,) = blocks("README.md", "console")
+    check_console_example(example, tmp_path)
 
 
 def test_the_library_examples_run():
@@ -47,15 +66,7 @@ def test_the_library_examples_run():
 @pytest.mark.parametrize("example", blocks("docs/report.md", "console"), ids=lambda example: example.split()[3])
 def test_the_report_examples_run(example, tmp_path):
     (tmp_path / "dot.mlir").write_text(blocks("docs/report.md", "mlir")[0])
-    command, _, expected = example.partition("\n")
-    done = subprocess.run(
-        [sys.executable, "-m", "linalg_specialize", *shlex.split(command)[2:]],
-        cwd=tmp_path,
-        env=os.environ | {"COLUMNS": "80", "PYTHONUTF8": "1", "LINALG_SPECIALIZE_TARGET": ""},
-        capture_output=True,
-        encoding="utf-8",
-    )
-    assert doctest.OutputChecker().check_output(expected, done.stdout + done.stderr, LOOSE), done
+    check_console_example(example, tmp_path)
 
 
 def test_the_lit_recipe_passes_its_check():
