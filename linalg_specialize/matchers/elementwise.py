@@ -35,8 +35,17 @@ def applications(op: StructuredOp) -> Iterator[tuple[str, list[Operand]]]:
 
 def named(op: StructuredOp) -> Iterator[Call]:
     for name, operands in applications(op):
-        if name in NAMED_ELEMENTWISE and all(operand.map == op.maps[-1] for operand in operands):
+        if name in NAMED_ELEMENTWISE and all(_is_aligned(operand, op.outs[0]) for operand in operands):
             yield Call(NAMED_ELEMENTWISE[name], tuple(operand.value for operand in operands), op.outputs)
+
+
+def _is_aligned(operand: Operand, output: Operand) -> bool:
+    """Whether it is read where the output is written. On an axis of extent 1, any index gives the same element."""
+    if operand.map == output.map:
+        return True
+    shape = output.value.type.shape
+    axes = zip(operand.map.results, output.map.results, shape)
+    return operand.value.type.shape == shape and all(read == written or extent == 1 for read, written, extent in axes)
 
 
 def category(op: StructuredOp) -> Iterator[Call]:

@@ -81,6 +81,9 @@ class Equalities:
 
     def assume(self, first: Extent, second: Extent) -> None:
         first, second = self._in_lowest_terms(first, second)
+        if first.symbols == second.symbols and len(first.symbols) == 1 and first != second:
+            self._values[first.symbols[0]] = EMPTY  # 3n is n only if n is 0
+            return
         # A later symbol may be computed from an earlier one, so the later one gives way.
         later, earlier = sorted((first, second), key=lambda extent: extent.symbols[-1:], reverse=True)
         for unknown, value in ((later, earlier), (earlier, later)):

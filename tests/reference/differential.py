@@ -11,12 +11,13 @@ from typing import Any, Literal
 
 import linalg_specialize
 
-from .execution import Pair, run_pairs
+from .execution import ROUNDING_CHANGED, Pair, run_pairs
 from .litter import litter
 from .mlir import COMPILER_RELEASE, GENERALIZE, MlirError, functions, opt_each
 
 _SEVERAL_REDUCTIONS = re.compile(r'"reduction"[^\]]*"reduction"')
 _COMMENT_LINE = re.compile(r"^[ \t]*(//.*\S)", re.MULTILINE)
+_EMPTY_TENSOR = re.compile(r"[<x]0x")
 _LINALG_OP = re.compile(r'= "?(linalg\.(?!index)\w+)')
 _FLAGS = re.compile(r"\b(fastmath|overflow)<(?!none>)([\w, ]*)>")
 
@@ -92,7 +93,9 @@ def judge(cases: Sequence[Case]) -> list[Outcome]:
     proved = _proved_pairs(outcomes, inputs)
     verdicts = run_pairs([pair for _, pair in owned + proved])
     for (outcome, _), verdict in zip(proved, verdicts[len(owned) :]):
-        if verdict.kind == "different":
+        # A rounding mode is judged by the text, which cannot tell whether its op ever runs.
+        is_moot = verdict == ROUNDING_CHANGED and _EMPTY_TENSOR.search(outcome.case.text)
+        if verdict.kind == "different" and not is_moot:
             outcome.fail(f"the results differ from the original's, which `compare` proves equal: {verdict.detail}")
     for (outcome, _), verdict in zip(owned, verdicts):
         if verdict.kind == "different":

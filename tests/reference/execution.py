@@ -59,6 +59,9 @@ class Verdict(NamedTuple):
     detail: str = ""
 
 
+ROUNDING_CHANGED = Verdict("different", "a rounding mode changed")
+
+
 class _Entry(NamedTuple):
     library: Path | MlirError
     name: str
@@ -100,7 +103,7 @@ def _verdict_from_text(pair: Pair) -> Verdict | None:
     if not same_signature:
         return Verdict("different", "the signature changed")
     if set(_ROUNDING.findall(pair.before)) != set(_ROUNDING.findall(pair.after)):
-        return Verdict("different", "a rounding mode changed")
+        return ROUNDING_CHANGED
     return None
 
 

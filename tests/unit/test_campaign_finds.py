@@ -89,3 +89,23 @@ def test_a_flag_does_not_follow_a_softmax_to_another_seed():
     minus_infinity, nan = "0xFF800000", "0x7FC00000"
     assert compare(chain(minus_infinity, "nnan"), chain(nan, "none")).proved
     assert not compare(chain(minus_infinity, "nnan"), chain(nan, "nnan")).proved
+
+
+def test_a_transpose_of_unit_axes_does_not_hide_a_named_op():
+    text = program("a c: tensor<1x1x5xi32>", "r = c[i, j, k] <- addi(a[j, i, k], a[i, j, k])")
+    assert "linalg.add ins(%a, %a" in specialize(text, emit="best", verify=True).text
+    longer = text.replace("1x1x5", "2x2x5")
+    assert "linalg.elementwise" in specialize(longer, emit="best", verify=True).text
+
+
+def test_an_extent_that_must_be_three_times_itself_is_zero():
+    text = program(
+        "x: tensor<2x?x3xi32>; w: tensor<?x2x2xi32>; c: tensor<2xi32>",
+        "%one = arith.constant 1 : index",
+        "%n = tensor.dim %x, %one : tensor<2x?x3xi32>",
+        "%e = tensor.empty(%n) : tensor<?x2xi32>",
+        "%flat = tensor.collapse_shape %x [[0], [1, 2]] : tensor<2x?x3xi32> into tensor<2x?xi32>",
+        "t = e[i, j] <- flat[j, i]",
+        "r = c[i] <- addi(out, muli(t[J, K], w[J, K, i]))",
+    )
+    assert "linalg.transpose" not in specialize(text, emit="best", raise_=True, verify=True).text
