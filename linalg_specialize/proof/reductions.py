@@ -31,8 +31,6 @@ class Reductions:
         own_updates = [updates[each] for each in needed]
         if needed != list(range(len(needed))):
             own_updates = self._terms.replaced(own_updates, lambda node: self._renumbered(node, needed))
-        if own_updates[0].node.op == ACCUMULATOR and own_updates[0].node.detail == 0:
-            return starts[output]
         binding, *others = bindings([*own_updates, *(starts[each] for each in needed)], loops)
         is_open = is_original and len(loops) > 1 and len(needed) == 1 and _is_combiner(own_updates[0].node)
         node = self._in_order.get((binding.outline, binding.iteration))
