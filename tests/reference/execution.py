@@ -35,6 +35,7 @@ _M_PERTURB = -6  # glibc's mallopt parameter that fills new allocations
 
 _ROUNDING = re.compile(r" (downward|upward|toward_zero|to_nearest_away) ")
 _HALF_PRECISION_SUM = re.compile(r"arith\.addf .* : f16")
+_SUM_TYPE = re.compile(r"arith\.addf .* : (\w+)")
 _DIVISION = re.compile(r"arith\.(?:ceil|floor)?(?:div|rem)[su]i|math\.ipowi")
 
 
@@ -166,7 +167,7 @@ def _first_difference(pair: Pair, before: _Entry, after: _Entry) -> str:
         if position < len(function.arguments) and slot.kind != "memref":
             continue  # a tensor argument's buffer is scratch space
         changed = [(trial, old[position], new[position]) for trial, old, new in runs if old[position] != new[position]]
-        slack = _slack(slot, [old[position] for _, old, _ in runs]) if changed and pair.rounds_otherwise else 0
+        slack = _slack(pair, slot, [old[position] for _, old, _ in runs]) if changed and pair.rounds_otherwise else 0
         for trial, old, new in changed:
             if difference := _compare(slot, old, new, slack, signed_zeros="nsz" not in pair.fastmath):
                 return f"buffer {position} ({slot.type}), on {trial} data: {difference}"
@@ -192,10 +193,12 @@ def _library(path: Path | None) -> ctypes.CDLL:
     return ctypes.CDLL(path and str(path))
 
 
-def _slack(slot: Slot, results: list[bytes]) -> float:
+def _slack(pair: Pair, slot: Slot, results: list[bytes]) -> float:
     """Measured over all trials, since the terms of one sum may happen to cancel."""
     largest = max((abs(value) for raw in results for value in slot.read(raw) if math.isfinite(value)), default=0)
-    return _REORDERING_ERROR * EPSILON.get(slot.scalar, 0) * largest
+    # A sum that is widened afterwards keeps the error of its own type.
+    rounded_types = [slot.scalar, *_SUM_TYPE.findall(pair.before)] if slot.scalar in EPSILON else []
+    return _REORDERING_ERROR * max((EPSILON.get(each, 0) for each in rounded_types), default=0) * largest
 
 
 def _compare(slot: Slot, old: bytes, new: bytes, slack: float, *, signed_zeros: bool) -> str:

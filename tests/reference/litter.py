@@ -82,5 +82,6 @@ def _undoes_a_reshape(op: _Op, ops: dict[str, _Op]) -> bool:
     if not first or first.block != op.block or not _RESHAPE.match(first.text):
         return False
     source, result = _TYPE.search(first.text), list(_TYPE.finditer(op.text))[-1]
-    # Two dynamic extents may have been split otherwise than they were joined.
-    return bool(source) and source[0] == result[0] and ("collapse" in op.text or result[1].count("?") < 2)
+    # Two dynamic extents may be split otherwise than they were joined, or joined otherwise than `reshape` split them.
+    groups_are_known = first.kind.endswith("expand_shape") and op.kind.endswith("collapse_shape")
+    return bool(source) and source[0] == result[0] and (groups_are_known or result[1].count("?") < 2)
