@@ -8,8 +8,8 @@ from .cli.signals import unwind_on_signals
 
 
 def run() -> None:
-    # Start-up makes many objects and no garbage, and a small file's run is all start-up.
-    gc.set_threshold(200_000)
+    # Start-up and the memos make many objects and little garbage, and each graph is freed without the collector.
+    gc.set_threshold(400_000)
     unwind_on_signals()
     # No file may take the place of a stream that the caller closed. Using these inputs and outputs still fails.
     for name, mode in (("stdin", "w"), ("stdout", "r"), ("stderr", "w")):
