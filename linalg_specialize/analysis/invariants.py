@@ -20,14 +20,14 @@ def require_consistent(op: StructuredOp) -> None:
 
 
 def _require_consistent_maps(op: StructuredOp) -> None:
-    values = op.inputs + op.outputs
+    values, loop_count = op.inputs + op.outputs, op.loop_count
     if len(op.maps) != len(values):
         raise _invalid(f"there are {len(op.maps)} indexing map(s) for {len(values)} operand(s)")
     if unknown := set(op.iterators) - {PARALLEL, REDUCTION}:
         raise _invalid(f"an iterator is 'parallel' or 'reduction', not '{min(unknown)}'")
-    for value, indexing in op.operands:
-        if indexing.loop_count != op.loop_count:
-            loops = f"{indexing.loop_count} loop(s), but there are {op.loop_count} iterator type(s)"
+    for value, indexing in zip(values, op.maps):
+        if indexing.loop_count != loop_count:
+            loops = f"{indexing.loop_count} loop(s), but there are {loop_count} iterator type(s)"
             raise _invalid(f"the map of {value.name} has {loops}")
         if len(indexing.results) != value.type.rank:
             raise _invalid(
@@ -35,8 +35,8 @@ def _require_consistent_maps(op: StructuredOp) -> None:
             )
     if scalars := [output for output in op.outputs if output.type.kind == "scalar"]:
         raise _invalid(f"the output {scalars[0].name} is no ranked tensor or memref")
-    if unbound := [loop for loop, axes in enumerate(op.axes_of_loops) if not axes]:
-        raise _invalid(f"no operand gives the loop d{unbound[0]} its extent")
+    if unbound := set(range(loop_count)).difference(*op.loops_of_axes):
+        raise _invalid(f"no operand gives the loop d{min(unbound)} its extent")
 
 
 def _require_consistent_payload(op: StructuredOp) -> None:
@@ -56,25 +56,27 @@ def _require_consistent_payload(op: StructuredOp) -> None:
         if types_differ(result.type, output.type.element):
             raise _invalid(f"the payload yields {result.type} into {output.name}, of {output.type.element} elements")
     for node in op.nodes:
-        named = (node.position,) if node.op == LOOP_INDEX else node.loops
-        if any(not 0 <= loop < op.loop_count for loop in named):
-            raise _invalid("linalg.index names a loop that the op does not have")
+        for loop in (node.position,) if node.op == LOOP_INDEX else node.loops:
+            if not 0 <= loop < op.loop_count:
+                raise _invalid("linalg.index names a loop that the op does not have")
 
 
 def require_in_bounds(op: StructuredOp) -> None:
     """Checks static extents as MLIR does: at the first and the last iteration, and only if all loops are static."""
-    last = []
-    for axes in op.axes_of_loops:
-        value, axis = axes[0]  # the first operand to have a loop gives it its extent
-        if (extent := value.type.shape[axis]) is None:
-            return
-        last.append(extent - 1)
+    values = op.inputs + op.outputs
+    loop_extents: dict[int | None, int | None] = {}
+    for value, loops in zip(values, op.loops_of_axes):
+        for loop, extent in zip(loops, value.type.shape):
+            loop_extents.setdefault(loop, extent)  # the first operand to have a loop gives it its extent
+    last = [extent - 1 for loop in range(op.loop_count) if (extent := loop_extents[loop]) is not None]
+    if len(last) < op.loop_count:
+        return
     first = [0] * len(last)
-    for value, indexing in op.operands:
-        for axis, (result, extent) in enumerate(zip(indexing.results, value.type.shape)):
+    for value, indexing, loops in zip(values, op.maps, op.loops_of_axes):
+        for axis, (result, loop, extent) in enumerate(zip(indexing.results, loops, value.type.shape)):
             if not extent:
                 continue
-            if (loop := result.loop) is not None:
+            if loop is not None:
                 if last[loop] + 1 != extent:
                     raise _invalid(f"axis {axis} of {value.name} has extent {extent}, but d{loop} has {last[loop] + 1}")
                 continue

@@ -6,6 +6,7 @@ import re
 from collections.abc import Hashable
 
 from ..ir.payload import Value
+from ..ir.types import Type
 from ..syntax.reader import WrittenOp
 from .op_text import Key
 
@@ -38,9 +39,11 @@ class Resizing:
 
     def __init__(self, old: list[bytes], new: list[bytes]) -> None:
         self._extents = {int(before): int(after) for before, after in zip(old, new) if before != b"?"}
+        self._types: dict[Type, Type] = {}
 
     def __call__(self, value: Value) -> Value:
-        if not value.type.shape:
-            return value
-        shape = tuple([extent and self._extents.get(extent, extent) for extent in value.type.shape])
-        return Value(value.name, value.type._replace(shape=shape), value.constant)
+        name, type, constant = value
+        if type not in self._types:
+            shape = tuple([extent and self._extents.get(extent, extent) for extent in type.shape])
+            self._types[type] = type._replace(shape=shape)
+        return Value(name, self._types[type], constant)

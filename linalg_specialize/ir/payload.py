@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from .constant import Constant
@@ -31,6 +32,7 @@ class Value(NamedTuple):
         return split_use(self.name) == split_use(other.name)
 
 
+@lru_cache(2**10)
 def split_use(use: str) -> tuple[str, str]:
     """The name and the result number of a use: ("%r", "2") for `%r#2`, and ("%r", "") for `%r` and `%r#0`."""
     name, _, number = use.partition("#")
