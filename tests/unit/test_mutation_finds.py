@@ -1,12 +1,19 @@
 """Each of these fails if one condition is taken out of the trusted code, which no other test noticed."""
 
+from types import SimpleNamespace
+from unittest.mock import Mock
+
 import pytest
 
 from linalg_specialize import compare, parse, specialize
 from linalg_specialize.catalog.entry import Call
 from linalg_specialize.catalog.ops import OPS
+from linalg_specialize.graph.helpers import Helpers
+from linalg_specialize.graph.kernel import AddedKernel
+from linalg_specialize.graph.nodes import Op
 from linalg_specialize.ir.payload import CONSTANT, Expr, Value, captured
 from linalg_specialize.ir.reason import Refusal
+from linalg_specialize.proof.extents import Equalities, Extent
 from linalg_specialize.proof.legality import require_legal, require_well_typed
 from linalg_specialize.proof.prover import prove, require_same
 from linalg_specialize.steps import ReshapeStep, ScalarStep, StructuredStep
@@ -15,13 +22,13 @@ from .programs import program
 from .test_proof_steps import NEW, OLD, ONE, WHOLE, X, applied, refusal, tensor
 
 
-def op(arguments, line):
-    (found,) = parse(program(arguments, line))
+def op(arguments, *lines):
+    (found,) = parse(program(arguments, *lines))
     return found
 
 
-def step(arguments, line, name):
-    found = op(arguments, line)
+def step(name, arguments, *lines):
+    found = op(arguments, *lines)
     return StructuredStep(tuple(Value(f"%{name}{at}", each.type) for at, each in enumerate(found.outputs)), found)
 
 
@@ -93,8 +100,8 @@ def test_extents_that_agree_before_a_region_agree_within_it():
 
 def test_axes_that_no_loop_indexes_alone_need_not_agree():
     arguments = "x: tensor<?x?xf32>; z: tensor<2x2xf32>"
-    window = step(arguments, "r = z[i, j] <- x[i + 1, j + 1]", "old")
-    transpose = step(arguments, "r = x[i, j] <- x[j, i]", "new")
+    window = step("old", arguments, "r = z[i, j] <- x[i + 1, j + 1]")
+    transpose = step("new", arguments, "r = x[i, j] <- x[j, i]")
     assert "two extents" in refusal(prove, [window], [transpose], {})
 
 
@@ -105,12 +112,10 @@ def test_a_dynamic_loop_may_overrun_a_static_axis():
     assert "outside an operand" in refusal(require_same, plain, overrunning)
 
 
-@pytest.mark.parametrize("payload", ["z[{}] <- divsi(a[i], out)", "z[{}], a[i] <- divsi(a[i], out), a[i]"])
+@pytest.mark.parametrize("payload", ["r = z[{}] <- divsi(a[i], out)", "r, q = z[{}], a[i] <- divsi(a[i], out), a[i]"])
 def test_a_division_by_a_running_value_depends_on_where_that_is_kept(payload):
-    arguments, results = "a: tensor<4xi32>; z: tensor<2xi32>", "r, q" if "], a[i] <-" in payload else "r"
-
     def dividing(index, name):
-        return step(arguments, f"{results} = {payload.format(index)}", name)
+        return step(name, "a: tensor<4xi32>", "%z = arith.constant dense<1> : tensor<2xi32>", payload.format(index))
 
     prove([dividing("i // 2", "old")], [dividing("i // 2", "new")], {})
     assert "divide by zero" in refusal(prove, [dividing("i // 2", "old")], [dividing("i % 2", "new")], {})
@@ -149,6 +154,32 @@ def test_a_call_is_legal_only_if_its_extents_fit(name, shapes, misfit):
         require_legal(Call(OPS[name], (tensor(*misfit), second), (output,)), 23)
 
 
+def test_a_call_is_legal_only_if_its_body_fits():
+    exp = op("x z: tensor<4xf32>", "r = z[i] <- exp(x[i])")
+    call = Call(OPS["generic"], exp.inputs, exp.outputs, maps=exp.maps, body=exp.payload, iterators=exp.iterators)
+    require_legal(call, 23)
+    assert "block argument" in refusal(require_legal, call._replace(inputs=(tensor(4, element="f16"),)), 23)
+
+
+def test_what_is_known_of_products_of_extents_is_known_within():
+    outer, products = Equalities(), (Extent(1, (1, 2)), Extent(1, (3, 4)))
+    assert not Equalities(outer).hold(*products)
+    outer.assume(*products)
+    assert Equalities(outer).hold(*products)
+
+
+def test_an_added_op_serves_only_later_ops_and_only_as_it_was_added():
+    kernel = Mock(AddedKernel, text=Mock(shape="fill", aliases_used=tuple))
+    earlier, here, later = (SimpleNamespace(block="entry", start=start, aliases=()) for start in range(3))
+    helper, helpers = Mock(Op, site=here, kernel=kernel, operands=("s",), is_erased=False), Helpers()
+    helpers.add(helper)
+    assert [helpers.earlier_twin(site, kernel, ("s",)) for site in (earlier, here, later)] == [None, None, helper]
+    helper.operands = ("t",)
+    assert helpers.earlier_twin(later, kernel, ("s",)) is None
+    helper.operands, helper.is_erased = ("s",), True
+    assert helpers.earlier_twin(later, kernel, ("s",)) is None
+
+
 @pytest.mark.parametrize("result", [tensor(11), tensor(12, kind="memref"), tensor(12, element="f16")])
 def test_a_reshape_of_the_users_is_read_only_if_its_types_fit(result):
     require_well_typed(ReshapeStep(tensor(12), tensor(3, 4), WHOLE))
@@ -175,6 +206,8 @@ def test_added_ops_are_not_shared_if_their_aliases_differ():
 
 
 def test_a_result_keeps_the_alias_of_its_own_output():
-    text = program("x y: tensor<4xf32>", "r = y[i] <- exp(x[i])")
-    text = text.replace("%y : tensor<4xf32>", "%y : !result").replace("-> (tensor<4xf32>)", "-> !result")
-    assert "outs(%y : !result) -> !result" in specialize(f"!result = tensor<4xf32>\n{text}").text
+    text = program("x y: tensor<4xf32>", "r, q = x[i], y[i] <- exp(x[i]), log(x[i])")
+    text = "!result = tensor<4xf32>\n" + text.replace(
+        "%y : tensor<4xf32>, tensor<4xf32>", "%y : tensor<4xf32>, !result"
+    )
+    assert "outs(%y : !result) -> !result" in specialize(text, split_payloads=True).text
