@@ -205,9 +205,7 @@ def test_added_ops_are_not_shared_if_their_aliases_differ():
     assert all(f"indexing_maps = [{alias}," in output for alias in maps)
 
 
-def test_a_result_keeps_the_alias_of_its_own_output():
-    text = program("x y: tensor<4xf32>", "r, q = x[i], y[i] <- exp(x[i]), log(x[i])")
-    text = "!result = tensor<4xf32>\n" + text.replace(
-        "%y : tensor<4xf32>, tensor<4xf32>", "%y : tensor<4xf32>, !result"
-    )
-    assert "outs(%y : !result) -> !result" in specialize(text, split_payloads=True).text
+def test_a_result_that_is_reshaped_keeps_the_alias_of_its_output():
+    text = program("x: tensor<4xf32>; z: tensor<4x1xf32>", "r = z[i, 0] <- exp(x[i])")
+    text = "!column = tensor<4x1xf32>\n" + text.replace("tensor<4x1xf32>", "!column")
+    assert "into !column" in specialize(text).text
