@@ -26,7 +26,8 @@ class Splicer:
         self._log = log
         self._copied = 0
         self._removals = iter(removals)
-        self._next_removal = next(self._removals, None)
+        # It starts with one that does nothing, as finding a real one reads the source, which may be malformed.
+        self._next_removal: Edit | None = Edit(0, 0, b"")
         self.changed = False
 
     def replace(self, edit: Edit) -> None:

@@ -1,6 +1,8 @@
 """Faults that `scripts/campaign` and other searches found, cut down."""
 
-from linalg_specialize import compare, specialize
+import pytest
+
+from linalg_specialize import SpecializeError, compare, specialize
 
 from .programs import program
 
@@ -109,3 +111,10 @@ def test_an_extent_that_must_be_three_times_itself_is_zero():
         "r = c[i] <- addi(out, muli(t[J, K], w[J, K, i]))",
     )
     assert "linalg.transpose" not in specialize(text, emit="best", raise_=True, verify=True).text
+
+
+@pytest.mark.parametrize("fault", ['"open', "#dialect.name<open", "#dialect.name<)"])
+def test_a_fault_before_the_first_comment_to_strip_is_a_located_error(fault):
+    with pytest.raises(SpecializeError, match="closed") as raised:
+        specialize(f"\nmodule attributes {{a = {fault}\n// comment\n", strip_comments=True)
+    assert raised.value.line == 2
