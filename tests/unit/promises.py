@@ -16,6 +16,7 @@ MODES = [
     {"emit": "best", "target": 23, "sources": "all", "strip_comments": True},
     {"target": 24, "retarget": True},
     {"emit": "best", "target": 22, "keep_going": True},
+    {"emit": "best", "target": 23, "raise_": True, "fastmath": ["nnan", "nsz", "arcp"]},
 ]
 
 
@@ -55,7 +56,7 @@ def assert_promises(text: str, mode: dict) -> Result | None:
         return None
     assert all((op.result is None) != (op.reason is None) for op in result.report.ops)
     assert specialize(result.text, **mode).text == result.text
-    if not mode.get("strip_comments"):
+    if not mode.get("strip_comments") and not mode.get("raise_"):  # those remove text that is no linalg op's
         # `parse` also reads the forms that this mode leaves alone, and may find one of those malformed.
         with suppress(SpecializeError):
             assert_lossless(text, result)
