@@ -110,9 +110,9 @@ class Rewriter:
             self._erase(op)
 
     def may_erase(self, op: Op) -> bool:
-        """Whether an op may go once its results are unused. The user's own ops go only under --raise."""
+        """Whether an op may go once its results are unused. Of the user's, only one that can be read, under --raise."""
         is_helper = isinstance(op.kernel, AddedKernel) and not op.kernel.is_main
-        return (is_helper or self.options.raise_) and not writes_memory(op)
+        return (is_helper or self.options.raise_) and self.kernels.of(op).step is not None and not writes_memory(op)
 
     def _erase(self, first: Op) -> None:
         """Removes an op, and whatever that leaves unused."""

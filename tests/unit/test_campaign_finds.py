@@ -118,3 +118,11 @@ def test_a_fault_before_the_first_comment_to_strip_is_a_located_error(fault):
     with pytest.raises(SpecializeError, match="closed") as raised:
         specialize(f"\nmodule attributes {{a = {fault}\n// comment\n", strip_comments=True)
     assert raised.value.line == 2
+
+
+def test_raising_removes_no_op_that_it_cannot_read():
+    malformed = '%e = "tensor.empty"() 0 () -> tensor<3xf32>'
+    text = program("x z: tensor<3xf32>; s: f32", malformed, "t = e[i] <- s", "r = z[i] <- divf(t[i], x[i])")
+    output = specialize(text, emit="best", raise_=True, verify=True).text
+    assert "%t" not in output
+    assert malformed in output
