@@ -172,3 +172,58 @@ def test_an_op_with_several_results_goes_only_with_the_last_use_of_any():
 def test_raising_removes_an_op_once_though_it_was_used_twice():
     lines = "e = z[i, j] <- sin(x[i, j])", "t = e[i, j] <- first(y[j, i], e[i, j])", MATMUL
     assert ops_in(program(FLOATS, *lines), raise_=True, sources="all") == ["matmul"]
+
+
+def test_raising_removes_an_op_once_though_two_of_its_results_were_used():
+    both = "f, g = z[i, j], z[i, j] <- sin(x[i, j]), cos(x[i, j])"
+    lines = both, "e = z[i, j] <- sin(addf(f[i, j], g[i, j]))", TRANSPOSE, MATMUL
+    assert ops_in(program(FLOATS, *lines), raise_=True) == ["matmul"]
+
+
+def test_ops_that_take_over_the_results_of_a_split_op_are_not_shared():
+    lines = [f"{names} = w[i], w[i] <- exp(u[i]), log(u[i])" for names in ("r, e", "f, q")]
+    lines += ["g = w[i] <- addf(e[i], f[i])"]
+    assert ops_in(program(FLOATS, *lines), split_payloads=True) == ["exp", "log", "exp", "log", "add"]
+
+
+@pytest.mark.parametrize(("raise_", "added"), [(False, ["linalg.add"]), (True, ["linalg.broadcast", "linalg.add"])])
+def test_a_twin_is_not_even_added_unless_raising_may_want_it(monkeypatch, raise_, added):
+    commits, commit = [], rewriter.Rewriter.commit
+
+    def watched(self, proposal):
+        new_ops = commit(self, proposal)
+        commits.append([op.kernel.name for op in new_ops])
+        return new_ops
+
+    monkeypatch.setattr(rewriter.Rewriter, "commit", watched)
+    text = program(FLOATS, broadcasting("r", "u"), broadcasting("q", "u"))
+    assert ops_in(text, raise_=raise_) == ["empty", "broadcast", "add", "add"]
+    assert commits[:2] == [["tensor.empty", "linalg.broadcast", "linalg.add"], added]
+
+
+def test_an_accumulating_op_with_other_extents_tries_the_same_single_op(monkeypatch):
+    text = "".join(program(f"x t z: tensor<{n}x{n}xf32>", MATMUL) for n in (4, 5))
+    attempts = calls_of(monkeypatch, rewriter, "attempt")
+    assert specialize(text, target=23).text.count("linalg.matmul") == 2
+    assert len(attempts) == 1
+
+
+def test_an_op_shares_its_proof_whether_or_not_its_one_result_is_used(monkeypatch):
+    calls = calls_of(monkeypatch, proofs, "prove")
+    assert ops_in(program(FLOATS, "e = w[i] <- exp(u[i])", "r = w[i] <- exp(u[i])")) == ["exp"] * 2
+    assert len(calls) == 1
+
+
+def test_neither_the_main_op_nor_one_that_takes_over_a_result_is_a_helper(monkeypatch):
+    calls = calls_of(monkeypatch, rewriter, "attempt")
+    assert ops_in(program(COLUMNS, "r = z[i, 0] <- exp(u[i])")) == ["collapse_shape", "exp", "expand_shape"]
+    _, view, options = calls[0]
+    proved = proofs.attempt(*calls[0]).proved
+    assert [new.is_helper for new in proved.new_ops] == [True, False, False]
+    assert proofs.Proved(view, proved.replacement._replace(main=None), options).main_step is None
+
+
+def test_a_twin_is_sought_for_helpers_alone(monkeypatch):
+    calls = calls_of(monkeypatch, rewriter.Helpers, "earlier_twin")
+    assert ops_in(program(COLUMNS, "r = z[i, 0] <- exp(u[i])")) == ["collapse_shape", "exp", "expand_shape"]
+    assert [kernel.name for _, _, kernel, _ in calls] == ["tensor.collapse_shape"]

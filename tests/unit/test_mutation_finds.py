@@ -13,9 +13,13 @@ from linalg_specialize.graph.kernel import AddedKernel
 from linalg_specialize.graph.nodes import Op
 from linalg_specialize.ir.payload import CONSTANT, Expr, Value, captured
 from linalg_specialize.ir.reason import Refusal
+from linalg_specialize.proof.algebra import Algebra
+from linalg_specialize.proof.evaluation import evaluate
 from linalg_specialize.proof.extents import Equalities, Extent
 from linalg_specialize.proof.legality import require_legal, require_well_typed
 from linalg_specialize.proof.prover import prove, require_same
+from linalg_specialize.proof.side import Side
+from linalg_specialize.proof.tensors import given
 from linalg_specialize.steps import ReshapeStep, ScalarStep, StructuredStep
 
 from .programs import program
@@ -81,6 +85,15 @@ def test_an_output_sees_what_earlier_iterations_wrote_to_another():
     assert not are_proved(arguments, together, ["n[i] <- m[0]", accumulate])
     with pytest.raises(Refusal):
         require_same(op(arguments, "m[0], n[i] <- a[i], m[0]"), op(arguments, "n[i], m[0] <- m[0], a[i]"))
+
+
+def test_a_copy_beside_a_write_to_its_source_is_no_copy_beforehand():
+    arguments = "m: memref<1xf32>; a n: memref<4xf32>"
+    together = step("old", arguments, "m[0], n[i] <- a[i], m[0]")._replace(results=())
+    side = Side(Algebra(frozenset()), Equalities(), is_original=True)
+    results, (source, copy) = evaluate(side, together, lambda value: given(side.algebra.terms, value.name, value.type))
+    assert results == []
+    assert copy.contents.term != source.memref.term
 
 
 def test_extents_that_agree_before_a_region_agree_within_it():
