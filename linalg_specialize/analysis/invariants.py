@@ -1,4 +1,8 @@
-"""What every structured op must satisfy, and the regularity that every named and category op has beyond that."""
+"""What every structured op must satisfy, and the regularity that every named and category op has beyond that.
+
+`require_consistent` and `require_in_bounds` run on each op with new extents. They read `loops_of_axes`, which the proof
+needs anyway, as also building `operands` and `axes_of_loops` for each slows a file of such ops.
+"""
 
 from __future__ import annotations
 
