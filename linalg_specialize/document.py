@@ -63,7 +63,7 @@ def parse(text: str, *, release: int = DEFAULT_RELEASE, path: str | PathLike[str
     Options(target=release).validated()
     source = source_of(text, path)
     builder = Builder(source, release)
-    name_of = cache(partial(function_name, source))
+    name_of = cache(partial(function_name, source, builder.kernels.attributes))
     try:
         sites = (site for graph in builder for site in graph.sites if site.form)
         ops = [_linalg_op(source, builder.kernels, site, name_of) for site in sites]

@@ -93,6 +93,11 @@ class OpDef:
         """Whether a release leaves out the cast that the formula has on an input."""
         return self.uncast is not None and self.uncast.input == input and release in self.uncast.releases
 
+    def differs_between(self, first: int, second: int) -> bool:
+        """Whether two releases may take one call of it, and mean different things."""
+        changes = (self.unsigned_cast, self.older_loops.releases if self.older_loops else NEVER)
+        return any((first in releases) != (second in releases) for releases in changes)
+
     @property
     def list_attribute(self) -> str:
         """The name of the attribute that lists axes, if the op has one."""

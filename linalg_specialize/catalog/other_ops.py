@@ -19,23 +19,45 @@ SIMPLE_OPS = frozenset(
         *("tensor.empty", "tensor.dim", "tensor.collapse_shape", "tensor.expand_shape"),
         *("tensor.from_elements", "tensor.reshape"),
         *("memref.dim", "memref.collapse_shape", "memref.expand_shape"),
-        *SCALAR_OPS,
+        *("complex.constant", *SCALAR_OPS),
     ]
 )
 
 # The regions of these dialects' ops see the values around them, so they cannot give an outer name a new meaning.
 OPEN_DIALECTS = ("scf.", "affine.", "linalg.", "tensor.", "memref.")
 
+# Their ops touch no memory themselves, and a tensor that they give views no buffer unless an operand does.
+VALUE_DIALECTS = (
+    *("arith.", "math.", "complex.", "index.", "tensor.", "linalg.", "shape.", "tosa.", "stablehlo."),
+    *("scf.", "cf.", "affine.apply", "affine.min", "affine.max", "affine.for", "affine.if", "affine.yield"),
+)
+ALLOCATIONS = ("memref.alloc", "memref.alloca")
+GET_GLOBAL = "memref.get_global"
+# Other ops that neither write to a buffer nor free one.
+READ_ONLY_OPS = frozenset(
+    [
+        *ALLOCATIONS,
+        *(GET_GLOBAL, "memref.load", "memref.subview", "memref.cast", "memref.view", "memref.reinterpret_cast"),
+        *("affine.load", "vector.load", "vector.transfer_read", "vector.print", "bufferization.to_tensor"),
+        *("util.global.load", "return", "func.return"),
+    ]
+)
+BUFFERIZATION_DIALECT = "bufferization."  # its ops can free a tensor, or give its buffer away
+
 # Their ops pick other ops by name.
 SCRIPT_DIALECTS = ("transform.", "pdl.")
 
 MODULE_OPS = ("module", "builtin.module")
-FUNC_OPS = ("func", "func.func")
-ASSERT_OP = "cf.assert"
 RETURN_OPS = ("return", "func.return")
 
 # Its region takes no second op.
 MASK_OP = "vector.mask"
+
+
+def may_not_return(name: str) -> bool:
+    """Whether an unknown op may end the program, or run for ever."""
+    is_plain_value = name.startswith(VALUE_DIALECTS) and not name.startswith(("scf.", "cf.", "affine.for", "affine.if"))
+    return not (is_plain_value or name in READ_ONLY_OPS)
 
 
 def is_function(name: str) -> bool:

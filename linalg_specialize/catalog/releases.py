@@ -23,6 +23,7 @@ NAMED_ELEMENTWISE_OPS = until(23)
 SAME_WIDTH_FLOAT_CAST = since(24)
 COLLAPSE_IGNORES_UNIT_STRIDES = since(20)  # before, memref.collapse_shape wants even unit axes to be contiguous
 IDENTITY_TRANSPOSE_COPIES = since(20)  # before, a transpose that moves no axis is folded away, even on memrefs
+MAPS_PRINTED_UNREADABLY = {20}  # a matmul's indexing_maps come after its result type, where no release reads them
 UNARY_ON_VECTORS = {19, 20, 24}  # exp and its kin, on elements that are vectors
 WINOGRAD_FMR = since(21)  # the Winograd ops take fmr(F_4_3); before, m(4) r(3)
 

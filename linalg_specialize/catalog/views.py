@@ -62,6 +62,24 @@ def collapsed_type(type: Type, groups: Groups, release: int) -> Type:
     return type._replace(shape=shape, layout=f"strided<[{listed}]{offset}>")
 
 
+def may_overlap_itself(type: Type) -> bool:
+    """Whether the layout of a memref may give two elements one address. Dynamic strides are assumed not to."""
+    if type.kind != "memref" or not type.layout.startswith(("strided<", "affine_map<")):
+        return False
+    strided = re.fullmatch(_STRIDED, type.layout.replace("-", ""))
+    if not strided:
+        return True
+    axes = zip(strided["strides"].split(", "), type.shape)
+    reach = 1
+    for stride, extent in sorted(
+        (int(stride), extent or 2) for stride, extent in axes if stride.isdigit() and extent != 1
+    ):
+        if stride < reach:
+            return True
+        reach += stride * (extent - 1)
+    return False
+
+
 def _are_adjacent(shape: Shape, strides: Sequence[int | None], axes: Sequence[int]) -> bool:
     """Whether each axis certainly steps over just the whole of the next."""
     for outer, inner in pairwise(axes):

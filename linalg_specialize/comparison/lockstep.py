@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 
 from ..graph.nodes import Op, Variable
 from ..proof.algebra import Algebra
@@ -13,7 +13,7 @@ from ..proof.prover import effects, settled
 from ..proof.risks import new_risks
 from ..proof.side import Side
 from ..proof.tensors import Tensor
-from ..proof.terms import Node, Term
+from ..proof.terms import Term
 from ..steps import FlatReshapeStep, ReshapeStep, StructuredStep
 from ..syntax.source import decode
 from .difference import Difference, Spot
@@ -23,7 +23,6 @@ from .stretches import FIRST, SECOND, Stretch, matched
 from .values import Unproved, Values, live_ops, step_of
 
 Prover = Callable[[Outline, Outline, frozenset[str]], bool]  # `prove_equal` or `prove_rewritten`
-_Orders = set[tuple[Node, Hashable]]  # reductions, each with an order in which its steps were seen to run
 
 # For each attempt of `prove_rewritten`, the kinds of op whose results are sealed: later ops do not see into them.
 _SEALINGS = ((), (ReshapeStep, FlatReshapeStep), (ReshapeStep, FlatReshapeStep, StructuredStep))
@@ -32,15 +31,26 @@ _SEALINGS = ((), (ReshapeStep, FlatReshapeStep), (ReshapeStep, FlatReshapeStep, 
 def prove_equal(first: Outline, second: Outline, fastmath: frozenset[str]) -> bool:
     """Proves any two outlines equal, or raises a `Difference`. Returns whether a reduction's order was forgiven."""
     stretches = matched(first, second, cut_at_guards=True)
-    lockstep = _Lockstep(first, second, Algebra(fastmath))
+    _require_defined(first, second)
+    lockstep = _Lockstep(first, second, Algebra(fastmath, forgives_order=True))
     is_reordered = lockstep.prove(stretches)
     if not (doubt := lockstep.spreading_flag()):
         return is_reordered
     # Each use may still have the flags that it had, which only terms that hold the flags can show.
     try:
-        return _Lockstep(first, second, Algebra(fastmath, has_flags_in_terms=True)).prove(stretches)
+        return _Lockstep(first, second, Algebra(fastmath, has_flags_in_terms=True, forgives_order=True)).prove(
+            stretches
+        )
     except Difference:
         raise doubt from None
+
+
+def _require_defined(first: Outline, second: Outline) -> None:
+    """An op that is never used is never run, so nothing else would notice that its operand does not exist."""
+    known = {operand.name for _, operand in first.undefined_operands()}
+    for op, operand in second.undefined_operands():
+        if operand.name not in known:
+            raise Difference(f"in the second text, nothing defines {decode(operand.name)}", Spot(), _spot(op))
 
 
 def prove_rewritten(original: Outline, rewritten: Outline, fastmath: frozenset[str]) -> bool:
@@ -90,8 +100,6 @@ class _Lockstep:
         self._algebra = algebra
         self._first = Values(first, algebra, sealed)
         self._second = Values(second, algebra, sealed)
-        self._first_orders: _Orders = set()
-        self._second_orders: _Orders = set()
 
     def prove(self, stretches: list[Stretch]) -> bool:
         """Returns whether some reduction runs in another order in the second text."""
@@ -107,8 +115,10 @@ class _Lockstep:
             else:
                 stretch.equalities = known
         reductions = self._algebra.reductions
-        reductions.orders_seen = self._second_orders
-        return reductions.has_other_orders_than(self._first_orders)
+        for node in reductions.reordered_against_one_loop():
+            op = self._first.maker_of(node)
+            raise Difference("a reduction of one loop may run in another order", _spot(op) if op else Spot(0), Spot())
+        return bool(reductions.reordered)
 
     def spreading_flag(self) -> Difference | None:
         """A flag, such as `nsw`, on a value of the second text that the first also computes without the flag."""
@@ -136,7 +146,6 @@ class _Lockstep:
             old = settled(self._algebra, stretch.equalities, lambda side: self._first.run(side, ops, checked))
         except Unproved as problem:
             raise Difference(f"of an op of the first text, {problem.message}", _spot(problem.op), Spot()) from None
-        self._move_orders_seen_to(self._first_orders)
         return old
 
     def _run_second(self, stretch: Stretch, ops: list[Op]) -> Side:
@@ -145,13 +154,7 @@ class _Lockstep:
             self._second.run(new, ops, stretch.checked_ops(SECOND))
         except Unproved as problem:
             raise Difference(f"of an op of the second text, {problem.message}", Spot(), _spot(problem.op)) from None
-        self._move_orders_seen_to(self._second_orders)
         return new
-
-    def _move_orders_seen_to(self, orders: _Orders) -> None:
-        seen = self._algebra.reductions.orders_seen
-        orders.update(seen)
-        seen.clear()
 
     def _check_writes(self, left: Item, right: Item) -> None:
         assert isinstance(left.subject, Op) and isinstance(right.subject, Op)

@@ -7,24 +7,25 @@ from __future__ import annotations
 
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import Literal, NamedTuple
 
-from ..catalog.other_ops import ASSERT_OP, CONSTANT_OP, MASK_OP, PACK_OPS, RETURN_OPS
+from ..catalog.other_ops import CONSTANT_OP, MASK_OP, PACK_OPS, RETURN_OPS, may_not_return
 from ..catalog.packs import pack_name
 from ..catalog.releases import RELEASES
 from ..graph.builder import uses_in
-from ..graph.functions import function_name
+from ..graph.functions import body_of, function_name, header_of
 from ..graph.nodes import Block, Gap, Op, Region, Site, Variable
-from ..graph.rewriter import writes_memory
 from ..syntax.skipping import Lexeme, skip_trivia, skip_value
-from ..syntax.source import decode
+from ..syntax.source import decode, encode
 from ..syntax.tokens import BLANK, SYMBOL
-from .program import Program, plain_name
+from .program import Program
 from .words import next_token, spelled, words
 
 RESOURCES = "{-#"  # stands among the symbols for all of a file's resources
 
+_ELIDED = b"__elided__"
 _FUNCTION_ARGUMENT = -1  # as an origin, it stands before the first item
 _EQUALS = re.compile(rb"%b=%b" % (BLANK, BLANK))
 _SYMBOL = re.compile(SYMBOL)
@@ -37,7 +38,7 @@ Kind = Literal[
     "results",  # an unknown op defines values
     "argument",  # of a block
     "write",  # a known op writes to memrefs
-    "guard",  # follows the condition of an assertion: what comes after it may not be reached
+    "guard",  # follows an op that may not return, such as an assertion: what comes after it may not be reached
     "enter",  # a region begins
     "label",  # a further block begins
     "leave",  # a region ends
@@ -62,11 +63,11 @@ class Item(NamedTuple):
 
 
 class Function(NamedTuple):
-    """A function with a body, as the outline of what is outside functions finds it."""
+    """A function, as the outline of what is outside functions finds it."""
 
     name: str
     gap: Gap
-    body: Region
+    body: Region | None  # a declaration has none
     scope: int  # the item that entered the region around it
     part: int  # of a split file
 
@@ -99,12 +100,14 @@ class Outline:
 
     def __init__(self, program: Program, function: Function | None = None) -> None:
         self.program = program
-        self.entry = (function.body if function else program.file).blocks[0]
+        self.entry = (function.body if function and function.body else program.file).blocks[0]
         self.items: list[Item] = []
         self.ops: dict[Block, list[Op]] = {}  # the known ones
         self.positions: dict[Op, int] = {}  # how many items come before each
         self.functions: list[Function] = []
         self.symbols: dict[str, int] = {}  # those that it mentions, each with the first offset
+        self.elided: Counter[bytes] = Counter()  # how many constants of each type have lost their weights
+        self._guards: list[int] = []  # where the open ops that may not return end
         self._origins: dict[Variable, _Origin] = {}
         self._regions = [_OpenRegion(end=-1, entered_at=-1, last_mentions={})]
         self._block_numbers: dict[tuple[int, bytes], int] = {}
@@ -112,9 +115,9 @@ class Outline:
         self._last_results: list[bytes] = []  # the names that the last unknown op defined
         self._is_returning = False  # whether the tokens are those of the function's return
         self._is_outside_functions = function is None
-        if function:
+        if function and function.body:
             self._read_function(function.body)
-        else:
+        elif not function:
             self._read(program.source.start, program.source.size)
 
     def identity(self, variable: Variable) -> Hashable:
@@ -126,6 +129,10 @@ class Outline:
         if not isinstance(variable, Variable):
             return False
         return variable.definer is not None or variable in self._origins or variable.head in self._origins
+
+    def undefined_operands(self) -> list[tuple[Op, Variable]]:
+        operands = ((op, operand) for op in self.positions for operand in op.operands)
+        return [(op, operand) for op, operand in operands if not (operand.definer or operand.owner)]
 
     def _read_function(self, body: Region) -> None:
         start, arguments = body.start + 1, list(body.arguments)
@@ -144,6 +151,9 @@ class Outline:
     def _read(self, offset: int, end: int) -> None:
         program = self.program
         while token := next_token(program, offset, end):
+            while self._guards and self._guards[-1] <= token.start:
+                self._guards.pop()
+                self.items.append(Item("guard", token.start))
             if site := program.sites.get(token.start):
                 offset = self._known_op(site)
             elif gap := program.gaps.get(token.start):
@@ -170,10 +180,10 @@ class Outline:
         """An op whose meaning is known is left to the prover."""
         self.ops.setdefault(self._block_of(site), []).append(op)
         self.positions[op] = len(self.items)
-        if writes_memory(op):
+        if self.program.kernels.of(op).writes_memory:
             self.items.append(Item("write", site.name_start, subject=op))
         # A mask yields the results of its op, with no terminator to say so.
-        if (owner := site.block.region.owner) and plain_name(owner) == MASK_OP:
+        if (owner := site.block.region.owner) and owner.plain_name == MASK_OP:
             self.items += [Item("use", site.name_start, subject=result) for result in op.results]
 
     def _weights(self, site: Site, op: Op) -> None:
@@ -184,6 +194,9 @@ class Outline:
         for word in value:
             self._note_symbols(word, site.name_start)
         digest = hashlib.sha256(b" ".join(value)).digest()
+        if _ELIDED in value:  # each is another unknown value, paired by its place among those of its type
+            self.elided[digest] += 1
+            digest += b"%d" % self.elided[digest]
         self._origins.update({result: _Origin(digest, number) for number, result in enumerate(op.results)})
 
     def _unread_op(self, site: Site, op: Op) -> None:
@@ -201,18 +214,25 @@ class Outline:
 
     def _unknown_op(self, gap: Gap) -> int:
         program = self.program
-        if body := program.function_body(gap):
-            name = function_name(program.source, gap) or ""
+        source, attributes = program.source, program.kernels.attributes
+        name = function_name(source, attributes, gap) if gap.is_function and not gap.block.region.function else None
+        if name is not None:
+            body = body_of(source, gap)
             self.functions.append(Function(name, gap, body, self._regions[-1].entered_at, program.part_of(gap)))
             return program.end_of(gap, body)
-        if program.is_outermost_module(gap) and (body := program.body(gap)):
+        if program.is_outermost_module(gap) and (body := body_of(source, gap)):
+            header = header_of(source, attributes, gap)
+            for text in filter(None, [header and header.name, program.header(gap)]):
+                self.items.append(Item("word", gap.start, encode(text)))
             entry = self._entry_label(body)
             self._same_block.update(dict.fromkeys(body.blocks, self.entry))
             self._read(entry.end if entry else body.start + 1, body.end - 1)
             return program.end_of(gap, body)
         self._results(gap.packs, gap.start)
         self._note_hidden_results(gap)
-        self._is_returning = plain_name(gap) in RETURN_OPS and len(self._regions) == 1
+        if may_not_return(gap.plain_name):
+            self._guards.append(gap.end)
+        self._is_returning = gap.plain_name in RETURN_OPS and len(self._regions) == 1
         name_start = gap.name_end - len(gap.name)
         self.items.append(Item("word", name_start, b"return" if self._is_returning else _newest_name(gap)))
         return gap.name_end
@@ -232,6 +252,9 @@ class Outline:
             hidden = [number for number, name in enumerate(self._last_results) if name in names]
             self.items += [Item("results", gap.start, b"hides %d" % number) for number in hidden]
         self._last_results = names
+        # Later uses of such a name may be those of the value that it seems to hide.
+        hidden_ops = [head.other_head for head in gap.packs if head.other_head and head.other_head.definer]
+        self.items += [Item("use", gap.start, subject=variable) for variable in hidden_ops]
 
     def _enter(self, region: Region) -> int:
         # Each name that it may bind is known by where the op before it mentions that name.
@@ -294,8 +317,6 @@ class Outline:
         last_mentions[token.text].positions.append(len(self.items))
         is_visible = self.defines(variable) and variable.head not in gap.packs
         self.items.append(Item("use", token.start, subject=variable, may_bind=not is_visible and bool(gap.regions)))
-        if plain_name(gap) == ASSERT_OP:
-            self.items.append(Item("guard", token.start))
 
     def _words(self, token: Lexeme) -> None:
         for word in spelled(self.program, token):
@@ -328,7 +349,7 @@ def _value_property(quoted_op: list[bytes]) -> list[bytes]:
 
 def _newest_name(gap: Gap) -> bytes:
     """The op's name in the newest release, so that tensor.pack matches linalg.pack."""
-    name = plain_name(gap)
+    name = gap.plain_name
     if name in PACK_OPS and gap.operands:  # without operands, it is the name of an attribute
         return gap.name.replace(name.encode(), pack_name(name, RELEASES[-1]).encode())
     return gap.name

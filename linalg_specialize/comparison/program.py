@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from contextlib import suppress
 
-from ..catalog.other_ops import MODULE_OPS, is_function
+from ..catalog.other_ops import MODULE_OPS
 from ..graph.builder import Builder
+from ..graph.functions import body_of, header_of
+from ..graph.memory import Memory
 from ..graph.nodes import Block, Gap, Region, Site, Variable
+from ..syntax.headers import spelled_header
 from ..syntax.map_block import read_map_block
 from ..syntax.op_ends import quoted_end
-from ..syntax.skipping import skip_trivia, tokens_in
 from ..syntax.source import Malformed, Source, decode
 from ..syntax.tree import start_of
+from .words import words
 
 
 class Program:
@@ -32,6 +36,7 @@ class Program:
             if site.problem and not keep_going:
                 raise source.error(site.problem)
 
+        self.memory = Memory(source, sites, gaps)
         self.sites: dict[int, Site] = {site.start: site for site in sites if site.original}
         self.gaps: dict[int, Gap] = {gap.start: gap for gap in gaps if gap.name}
         self.regions: dict[int, Region] = {region.start: region for graph in graphs for region in graph.regions}
@@ -62,7 +67,7 @@ class Program:
 
     def is_outermost_module(self, gap: Gap) -> bool:
         """Whether it is a module with no op beside it. MLIR implies such a module where the text has none."""
-        return plain_name(gap) in MODULE_OPS and self._top_level.get(gap.block) == [gap]
+        return gap.plain_name in MODULE_OPS and self._top_level.get(gap.block) == [gap]
 
     @property
     def has_parts(self) -> bool:
@@ -71,35 +76,18 @@ class Program:
     def part_of(self, gap: Gap) -> int:
         return bisect_right(self._part_starts, gap.start)
 
-    def function_body(self, gap: Gap) -> Region | None:
-        """The body, if the gap defines a function that is not nested in another."""
-        return self.body(gap) if is_function(plain_name(gap)) and not gap.block.region.function else None
+    def header(self, gap: Gap) -> str:
+        """All that a function or a module says besides its name and its body."""
+        attributes, body = self.kernels.attributes, body_of(self.source, gap)
+        if header := header_of(self.source, attributes, gap):
+            with suppress(Malformed):
+                return spelled_header(attributes, header)
+        spans = [(gap.name_end, body.start), (body.end, self.end_of(gap, body))] if body else [(gap.name_end, gap.end)]
+        texts = (word for span in spans for word in words(self, *span))
+        return decode(b" ".join(word for word in texts if not word.startswith(b"%")))
 
-    def body(self, gap: Gap) -> Region | None:
-        """The region of a function or a module. A declaration has none."""
-        return self._quoted_body(gap) if gap.name.startswith(b'"') else self._custom_body(gap)
-
-    def _quoted_body(self, gap: Gap) -> Region | None:
-        """In the generic op form it stands in parentheses, and a declaration's is empty."""
-        region = next((region for region in gap.regions if region.is_in_parentheses), None)
-        is_empty = region and skip_trivia(self.source, region.start + 1) == region.end - 1
-        return None if is_empty and plain_name(gap) not in MODULE_OPS else region
-
-    def _custom_body(self, gap: Gap) -> Region | None:
-        """In the custom form it is the first pair of braces that holds no attributes."""
-        for region in gap.regions:
-            if region.is_in_parentheses:
-                continue
-            tokens = [token.text for token in tokens_in(self.source, gap.name_end, region.start)]
-            is_in_a_type = tokens.count(b"<") > tokens.count(b">")
-            if not is_in_a_type and tokens[-1:] != [b"attributes"]:
-                return region
-        return None
-
-    def end_of(self, gap: Gap, body: Region) -> int:
+    def end_of(self, gap: Gap, body: Region | None) -> int:
         """Where a function or a module ends. In the generic op form, attributes and a type follow its body."""
-        return quoted_end(self.source, gap.name_end) if gap.name.startswith(b'"') else body.end
-
-
-def plain_name(gap: Gap) -> str:
-    return decode(gap.name).strip('"')
+        if gap.is_quoted:
+            return quoted_end(self.source, gap.name_end)
+        return body.end if body else gap.end

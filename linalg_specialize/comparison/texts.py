@@ -13,11 +13,11 @@ from .difference import Difference, Spot
 from .lockstep import Prover, prove_equal, prove_rewritten
 from .outline import RESOURCES, Function, Outline
 from .program import Program
-from .signatures import signature
 from .verdicts import Comparison, Place, Verdict
 
 OUTPUT_NAME = "<output>"
 _OUR_BUG = "This is a bug in linalg-specialize, and nothing was written."
+_ELISION = "and such weights can only be paired in their order"
 _REST = None  # the key of all that is outside functions
 
 
@@ -25,7 +25,12 @@ def compare_sources(first: Source, second: Source, options: Options) -> Comparis
     """The verdict on each function, and on what is outside functions."""
     before = Program(first, options.input_release, options.split_marker, keep_going=options.keep_going)
     after = Program(second, options.target, options.split_marker, keep_going=options.keep_going)
-    return _Comparer(before, after, options, prove_equal).comparison()
+    comparer = _Comparer(before, after, options, prove_equal)
+    comparison = comparer.comparison()
+    if comparison.proved and not comparer.has_bodies:
+        places = tuple(Place(source.path, 1, 1) for source in (first, second))
+        return Comparison(options.target, (Verdict(None, False, False, "neither text defines a function", places),))
+    return comparison
 
 
 def verify(source: Source, output: Source, options: Options) -> None:
@@ -68,14 +73,18 @@ class _Comparer:
         self._programs = (first, second)
         self._options = options
         self._prover = prover
+        self.has_bodies = False
         self._verdicts: dict[Hashable, Verdict] = {}
         self._mentions: dict[str, list[_Mention]] = {}  # by symbol
 
     def comparison(self) -> Comparison:
         first_rest, second_rest = (_outline(program, None) for program in self._programs)
         first, second = self._by_key(first_rest.functions), self._by_key(second_rest.functions)
-        for key in {**first, **second}:
-            self._verdicts[key] = self._compare_functions(key, first.get(key), second.get(key))
+        for key, function in {**first, **second}.items():
+            verdict = self._compare_functions(key, first.get(key), second.get(key))
+            self.has_bodies |= function.body is not None
+            if function.body or not verdict.proved:
+                self._verdicts[key] = verdict
         self._verdicts[_REST] = self._compare_outlines(_REST, None, first_rest, second_rest)
         self._doubt_users()
         has_only_functions = not first_rest.items and not first_rest.ops
@@ -102,19 +111,23 @@ class _Comparer:
         if second is None:
             return self._unproved(first.name, "the second text lacks it", Spot(first.gap.start), absent)
         before, after = self._programs
-        old = Spot(first.gap.start, signature(before, first))
-        new = Spot(second.gap.start, signature(after, second))
-        if old.formula != new.formula:
-            return self._unproved(first.name, "its signature has changed", old, new)
+        old, new = Spot(first.gap.start, before.header(first.gap)), Spot(second.gap.start, after.header(second.gap))
+        kinds = {(each.gap.plain_name.removesuffix(".func"), each.body is None) for each in (first, second)}
+        if old.formula != new.formula or len(kinds) > 1:
+            return self._unproved(first.name, "its signature, its visibility or its attributes have changed", old, new)
         return self._compare_outlines(key, first.name, _outline(before, first), _outline(after, second))
 
     def _compare_outlines(self, key: Hashable, name: str | None, first: Outline, second: Outline) -> Verdict:
         for symbol, offset in first.symbols.items():
             self._mentions.setdefault(symbol, []).append(_Mention(key, offset))
+        if first.elided != second.elided:
+            message = f"the two texts have different numbers of elided weights, {_ELISION}"
+            return self._unproved(name, message, Spot(first.entry.start + 1), Spot(second.entry.start + 1))
         try:
             is_reordered = self._prover(first, second, self._options.fastmath)
         except Difference as difference:
-            return self._unproved(name, difference.message, *difference.spots)
+            why = f"; its weights are elided, {_ELISION}" if max(first.elided.values(), default=0) > 1 else ""
+            return self._unproved(name, difference.message + why, *difference.spots)
         return Verdict(name, proved=True, reordered=is_reordered)
 
     def _unproved(self, name: str | None, message: str, *spots: Spot) -> Verdict:

@@ -61,6 +61,7 @@ class Values:
         self.risk_takers: dict[Risk, Op] = {}
         self.names: dict[Node, str] = {}  # for messages
         self._terms = algebra.terms
+        self._storage = algebra.storage
         self._sealed = sealed
         self._tensors: dict[Variable, Tensor] = {}
         self._done: set[Op] = set()
@@ -102,7 +103,7 @@ class Values:
             tensor = self.tensor_of(operand, value.type)
             if (tensor.type.kind, tensor.type.shape) != (value.type.kind, value.type.shape):
                 raise Refusal("operands", f"{decode(operand.spelling)} is {tensor.type}, but is used as {value.type}")
-            return tensor
+            return self._as_read_by(op, operand, tensor)
 
         known_nodes, known_risks = len(self._terms), len(side.risks)
         side.effects = self.outline.positions.get(op, 0)
@@ -120,6 +121,16 @@ class Values:
             self._tensors[variable] = tensor
             self.names.setdefault(tensor.term.node, decode(variable.spelling))
 
+    def _as_read_by(self, op: Op, variable: Variable, tensor: Tensor) -> Tensor:
+        """A tensor that views a buffer holds something else after each op that may write."""
+        memory, maker = self.outline.program.memory, variable.definer.site if variable.definer else variable.owner
+        if tensor.type.kind != "tensor" or maker is None or not memory.writes_before(op.site.start):
+            return tensor
+        writes = memory.writes_before(op.site.start) - memory.writes_before(maker.start + 1)
+        if writes <= 0 or not memory.views_a_buffer(variable):
+            return tensor
+        return tensor._replace(term=self._terms.applied("tensor.reread", tensor.type.element, [tensor.term], writes))
+
     def _seal(self, tensor: Tensor) -> Tensor:
         """A tensor of which nothing is known but the tensor that it stands for."""
         if tensor.type.kind == "memref":  # a view must show which memref it is a view of
@@ -135,6 +146,8 @@ class Values:
         if tensor := self._tensors.get(variable):
             return tensor
         tensor = given(self._terms, self.outline.identity(variable), type)
+        if type.kind == "memref":
+            self._storage.setdefault(tensor.term.node, self.outline.program.memory.storage(variable))
         self.names.setdefault(tensor.term.node, decode(variable.spelling))
         return tensor
 

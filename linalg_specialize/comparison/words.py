@@ -5,11 +5,14 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from ..syntax.skipping import LONGEST_LEXEME, Lexeme, skip_group, skip_trivia, tokens_in
 from ..syntax.source import Malformed, Source
 from ..syntax.tokens import ALIAS
-from .program import Program
+
+if TYPE_CHECKING:
+    from .program import Program
 
 _ALIAS = re.compile(ALIAS)
 

@@ -37,6 +37,7 @@ _USE = rb"%%(?P<suffix>%b)(?:%b\#(?P<number>\d++))?" % (tokens.SUFFIX, tokens.BL
 _RESULT = re.compile(
     rb"%b|(?P<name>%b)(?:%b:%b(?P<count>%b))?" % (tokens.COMMENT, tokens.VALUE_NAME, *[tokens.BLANK] * 2, tokens.INT)
 )
+_AFTER_FUNC = re.compile(rb"(?:%b%b){0,4}%b[@(]" % (tokens.BLANK, tokens.WORD, tokens.BLANK))
 _AFTER_A_LABEL = re.compile(rb'%b:%b[%%"^}a-zA-Z_]' % (tokens.BLANK, tokens.BLANK))
 
 
@@ -53,14 +54,14 @@ class Use(NamedTuple):
 class _Frame:
     """A region that is being read."""
 
-    __slots__ = ("gap", "gap_start", "has_ops", "header", "holds_sites", "region")
+    __slots__ = ("gap", "gap_start", "has_ops", "header", "holds_values", "region")
 
     def __init__(self, region: Region) -> None:
         self.region = region
         self.gap: Gap | None = None  # the unknown op that is being read
         self.gap_start = region.start + 1
         self.header: dict[bytes, bool] = {}  # the names that the next region may bind, and whether it certainly does
-        self.holds_sites = False
+        self.holds_values = False
         self.has_ops = False
 
 
@@ -87,7 +88,7 @@ class Builder:
         self._scopes = Scopes(self.file)
         self._graph = Graph()
         self._unentered: list[tuple[Region, dict[bytes, bool]]] = []
-        self._open_holders = 0  # the open regions that hold sites
+        self._open_holders = 0  # the open regions that define values
         self._has_early_use = False
 
     def __iter__(self) -> Iterator[Graph]:
@@ -106,7 +107,8 @@ class Builder:
             elif stop == "label":
                 self._label(*found.span("label"))
             else:
-                self._divide(is_new_file=bool(found["comment"]))
+                self._divide(found.start(found.lastgroup or 0), is_split_marker=bool(found["comment"]))
+        self._end_gap(self._frames[0], self._source.size)
         yield self._graph
 
     def _is_graph_complete(self) -> bool:
@@ -139,13 +141,26 @@ class Builder:
         """`span` runs from its results to the end of its name."""
         # `%i = max ...` may be part of a loop's header, and a dotted keyword part of any op's.
         is_dotted = b"." in name or b'"' in name
-        if (packs and is_dotted) or (frame.gap and frame.gap.regions) or is_function(decode(name)):
+        # An attribute may be called `func` too.
+        defines_function = is_function(decode(name.strip(b'"'))) and bool(_AFTER_FUNC.match(self._source.data, span[1]))
+        is_new_op = bool(packs and is_dotted) or defines_function
+        if is_new_op or (frame.gap and frame.gap.regions):
             frame.header = {}
-        gap = self._new_gap(name, *span)
+        gap = self._new_gap(name, *span, is_new_op=is_new_op or decode(name.strip(b'"')).startswith(OPEN_DIALECTS))
+        gap.is_function = defines_function
         frame.gap_start, frame.has_ops = gap.start, True
+        if packs and is_dotted and not frame.region.function:
+            self._hold(frame)
         for result_name, count in packs:
-            gap.packs.append(Variable(result_name, None, count))
-            self._scopes.define(gap.packs[-1])
+            gap.packs.append(Variable(result_name, None, count, gap))
+            outer = self._scopes.visible.get(result_name)
+            if outer and count == 1 and not is_dotted:
+                # It may be no result, but a name that a region binds. Then later uses are those of the outer value.
+                outer.uses[gap] = None
+                gap.packs[-1].other_head = outer.head
+                self._scopes.hide(gap.packs[-1])
+            else:
+                self._scopes.define(gap.packs[-1])
 
     def _may_start_an_op(self, frame: _Frame, start: int) -> bool:
         """A string straight after an op's name, as in `emitc.call_opaque "f"(%a)`, belongs to that op."""
@@ -167,9 +182,7 @@ class Builder:
         self._graph.sites.append(site)
         if site.form or site.name == _SOFTMAX:
             self._graph.linalg_sites.append(site)
-        if not frame.holds_sites:
-            frame.holds_sites = True
-            self._open_holders += 1
+        self._hold(frame)
         op = self._structured_op(site) if site.form else self._pure_op(site)
         if op is None:
             return False
@@ -179,10 +192,18 @@ class Builder:
             head = Variable(name, op, count)
             op.results += tuple(map(head.result, range(count))) if count > 1 and op.kernel else (head,)
             self._scopes.define(head)
-        frame.gap, frame.has_ops = None, True
-        frame.header = {}
+        # The header stays unless a region has used it, so that removing a known op changes nothing that is bound.
+        if frame.gap and frame.gap.regions:
+            frame.header = {}
+        self._end_gap(frame, site.start)
+        frame.has_ops = True
         self._scanner.offset = frame.gap_start = site.end
         return True
+
+    def _hold(self, frame: _Frame) -> None:
+        """Keeps the graph open until the region ends, as later ops may use the values that it defines."""
+        self._open_holders += not frame.holds_values
+        frame.holds_values = True
 
     def _structured_op(self, site: Site) -> Op | None:
         try:
@@ -220,17 +241,27 @@ class Builder:
         self._has_early_use |= name not in self._scopes.visible
         return variable.result(number)
 
-    def _new_gap(self, name: bytes, start: int, name_end: int) -> Gap:
+    def _new_gap(self, name: bytes, start: int, name_end: int, *, is_new_op: bool = False) -> Gap:
         frame = self._frames[-1]
-        frame.gap = Gap(name, start, name_end, frame.region.blocks[-1])
-        self._graph.gaps.append(frame.gap)
-        return frame.gap
+        gap = Gap(name, start, name_end, frame.region.blocks[-1])
+        if frame.gap and not is_new_op:
+            frame.gap.continuation = gap
+        else:
+            gap.block.last_op = gap
+        self._end_gap(frame, start)
+        frame.gap = gap
+        self._graph.gaps.append(gap)
+        return gap
+
+    def _end_gap(self, frame: _Frame, at: int) -> None:
+        if frame.gap:
+            frame.gap.end, frame.gap = at, None
 
     def _mentions(self, start: int, end: int, *, is_binding: bool) -> None:
         self._enter_regions()
         frame = self._frames[-1]
         gap = frame.gap or self._new_gap(b"", start, start)
-        is_signature = is_function(decode(gap.name))
+        is_signature = gap.is_function
         uses = uses_in(self._source, start, end)
         for use in uses:
             name, number = use.name, use.number
@@ -247,9 +278,9 @@ class Builder:
     def _open(self, at: int) -> None:
         outer = self._frames[-1]
         if self._source.data[at : at + 3] == b"{-#":
-            outer.gap = None
+            self._end_gap(outer, at)
         owner = outer.gap
-        function = owner if owner and is_function(decode(owner.name).strip('"')) else outer.region.function
+        function = owner if owner and owner.is_function else outer.region.function
         is_in_parentheses = self._scanner.is_in_parentheses
         region = Region(at, owner, function, is_in_parentheses=is_in_parentheses)
         if owner:
@@ -277,9 +308,10 @@ class Builder:
             self._unentered.pop()
         else:
             self._scopes.leave()
-        self._open_holders -= frame.holds_sites
-        if frame.has_ops and (frame.holds_sites or frame.gap is None or frame.gap.operands or frame.gap.regions):
+        self._open_holders -= frame.holds_values
+        if frame.has_ops and (frame.holds_values or frame.gap is None or frame.gap.operands or frame.gap.regions):
             self._frames[-1].gap_start = at + 1
+        self._end_gap(frame, at)
 
     def _label(self, start: int, end: int) -> None:
         """Starts a block, unless the name is that of a successor."""
@@ -290,24 +322,23 @@ class Builder:
             return
         self._enter_regions()
         frame = self._frames[-1]
-        block = Block(frame.region, start)
+        block = Block(frame.region, start, is_entry=len(frame.region.blocks) == 1 and not frame.has_ops)
         frame.region.blocks.append(block)
         for argument in outside_strings(source, end, close, tokens.VALUE_NAME):
-            block.arguments.append((argument.start(), Variable(argument[0])))
+            block.arguments.append((argument.start(), Variable(argument[0], owner=block)))
             self._scopes.define(block.arguments[-1][1])
         self._scanner.offset = frame.gap_start = block.end = colon.end() - 1
-        frame.gap, frame.header = None, {}
+        self._end_gap(frame, start)
+        frame.header = {}
 
-    def _divide(self, *, is_new_file: bool) -> None:
-        """Ends the op before an alias definition or a split marker. After a marker, no name is visible."""
+    def _divide(self, at: int, *, is_split_marker: bool) -> None:
+        """Ends the op before an alias definition or a split marker."""
         frame = self._frames[0]
-        frame.gap, frame.header = None, {}
-        if is_new_file:
-            self._scopes = Scopes(self.file)
-            self._frames[0] = _Frame(self.file)
-            self._frames[0].gap_start = self._scanner.offset
+        self._end_gap(frame, at)
+        frame.header = {}
+        if is_split_marker:
+            frame.gap_start = self._scopes.part_start = self._scanner.offset
             self.file.blocks.append(Block(self.file, self._scanner.offset))
-            self._open_holders, self._has_early_use = 0, False
 
 
 @lru_cache(2**13)  # each function numbers its values anew

@@ -1,23 +1,46 @@
-"""The names of functions."""
+"""The headers and the bodies of functions and modules."""
 
 from __future__ import annotations
 
-from ..syntax.skipping import outside_strings, tokens_in
-from ..syntax.source import Source, decode
-from ..syntax.tokens import BLANK, SHORT_STRING, WORD_START
-from .nodes import Gap
+from ..syntax.attributes import Attributes
+from ..syntax.headers import Header, custom_header, quoted_header
+from ..syntax.skipping import skip_trivia, tokens_in
+from ..syntax.source import Malformed, Source, decode, unquoted
+from .nodes import Gap, Region
 
-_SYMBOL_NAME = rb"%bsym_name%b=%b(?P<name>%b)" % (WORD_START, BLANK, BLANK, SHORT_STRING)
 
-
-def function_name(source: Source, function: Gap) -> str | None:
+def function_name(source: Source, attributes: Attributes, function: Gap) -> str | None:
     """Without the `@` and any quotes."""
-    if not function.name.startswith(b'"'):
-        header = tokens_in(source, function.name_end, function.regions[0].start)
-        return next((decode(token.text[1:]).strip('"') for token in header if token.kind == "symbol"), None)
-    for region in function.regions:
-        if region.is_in_parentheses:
-            continue  # it is the body, and no dictionary
-        for found in outside_strings(source, region.start, region.end, _SYMBOL_NAME):
-            return decode(found["name"][1:-1])
+    if function.is_quoted:
+        header = header_of(source, attributes, function)
+        return header and header.name
+    end = function.regions[0].start if function.regions else function.end
+    symbols = (token.text for token in tokens_in(source, function.name_end, end) if token.kind == "symbol")
+    return next((unquoted(decode(symbol[1:])) for symbol in symbols), None)
+
+
+def header_of(source: Source, attributes: Attributes, gap: Gap) -> Header | None:
+    """None if its dialect has a syntax of its own for that."""
+    try:
+        if gap.is_quoted:
+            dictionaries = [(region.start, region.end) for region in gap.regions if not region.is_in_parentheses]
+            return quoted_header(attributes, source, dictionaries)
+        body = body_of(source, gap)
+        return custom_header(attributes, source, gap.name_end, body.start if body else gap.end)
+    except Malformed:
+        return None
+
+
+def body_of(source: Source, gap: Gap) -> Region | None:
+    """The region of a function or a module. A declaration has none."""
+    for region in gap.regions:
+        if gap.is_quoted and region.is_in_parentheses:
+            is_empty = skip_trivia(source, region.start + 1) == region.end - 1
+            return None if is_empty and gap.is_function else region
+        if not gap.is_quoted and not region.is_in_parentheses:
+            # It is the first pair of braces that holds no attributes.
+            tokens = [token.text for token in tokens_in(source, gap.name_end, region.start)]
+            is_in_a_type = tokens.count(b"<") > tokens.count(b">")
+            if not is_in_a_type and tokens[-1:] != [b"attributes"]:
+                return region
     return None

@@ -1,6 +1,6 @@
 """The added ops that only other added ops can use, as their results have no name in the user's text.
 
-Two are twins if they stand in one block, print alike and have the same operands. The first can serve for both.
+Two are twins if they stand in one block, print alike and read the same values. The first can serve for both.
 """
 
 from __future__ import annotations
@@ -9,11 +9,13 @@ from collections.abc import Hashable, Iterator
 from operator import attrgetter
 
 from .kernel import AddedKernel
+from .memory import Memory
 from .nodes import Op, Site, Variable
 
 
 class Helpers:
-    def __init__(self) -> None:
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
         self._ops: dict[Op, None] = {}
         self._by_likeness: dict[Hashable, Op] = {}
 
@@ -25,11 +27,11 @@ class Helpers:
 
     def add(self, op: Op) -> None:
         self._ops[op] = None
-        self._by_likeness[_likeness_of(op)] = op
+        self._by_likeness[self._likeness_of(op)] = op
 
     def earlier_twin(self, site: Site, kernel: AddedKernel, operands: tuple[Variable, ...]) -> Op | None:
         """A helper that makes it needless to add this one at the site."""
-        twin = self._by_likeness.get(_likeness(site, kernel, operands))
+        twin = self._by_likeness.get(self._likeness(site, kernel, operands))
         is_usable = twin and not twin.is_erased and twin.site.start < site.start and twin.operands == operands
         return twin if is_usable else None
 
@@ -37,14 +39,13 @@ class Helpers:
         """Each helper that has an earlier twin, with that twin. Merging one pair may make twins of later helpers."""
         first_ops: dict[Hashable, Op] = {}
         for op in sorted(self, key=attrgetter("position")):
-            if not op.is_erased and (first := first_ops.setdefault(_likeness_of(op), op)) is not op:
+            if not op.is_erased and (first := first_ops.setdefault(self._likeness_of(op), op)) is not op:
                 yield op, first
 
+    def _likeness_of(self, op: Op) -> Hashable:
+        assert isinstance(op.kernel, AddedKernel)
+        return self._likeness(op.site, op.kernel, op.operands)
 
-def _likeness_of(op: Op) -> Hashable:
-    assert isinstance(op.kernel, AddedKernel)
-    return _likeness(op.site, op.kernel, op.operands)
-
-
-def _likeness(site: Site, kernel: AddedKernel, operands: tuple[Variable, ...]) -> Hashable:
-    return site.block, kernel.text.shape, operands, kernel.text.aliases_used(site.aliases)
+    def _likeness(self, site: Site, kernel: AddedKernel, operands: tuple[Variable, ...]) -> Hashable:
+        epoch = self._memory.epoch(operands, site.start) if kernel.reads_tensors else 0
+        return site.block, kernel.text.shape, operands, kernel.text.aliases_used(site.aliases), epoch

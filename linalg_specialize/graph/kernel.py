@@ -8,7 +8,8 @@ from typing import NamedTuple
 from ..ir.affine import AffineMap
 from ..ir.constant import Constant
 from ..ir.payload import EXTRACT
-from ..steps import Change, KnownStep, ScalarStep
+from ..ir.structured import StructuredOp
+from ..steps import Change, KnownStep, ScalarStep, StructuredStep, operands_of
 from ..syntax.reader import WrittenOp
 from .meaning import Meaning
 from .template import Template
@@ -21,6 +22,7 @@ class Style(NamedTuple):
     is_quoted: bool
     carried: tuple[tuple[str, str], ...]  # discardable attributes: the name, and the whole entry's text
     spellings: Mapping[str | AffineMap, str]
+    listing: tuple[str, ...] = ()  # the carried attributes that may hold a list, with an entry for each loop
 
 
 class Kernel:
@@ -32,7 +34,12 @@ class Kernel:
         self.operands = operands  # their names in the step, in the order of the op's operands
         self.style = style
         self.is_linalg = name.startswith("linalg.")
+        self.writes_memory = isinstance(step, StructuredStep) and _has_memref_output(step.op)
         self.constant: Constant | None = step.expr.literal if isinstance(step, ScalarStep) else None
+
+
+def _has_memref_output(op: StructuredOp) -> bool:
+    return any(output.type.kind == "memref" for output in op.outputs)
 
 
 class Model(NamedTuple):
@@ -54,8 +61,9 @@ class LinalgKernel(Kernel):
         operand_slots: list[tuple[int, int]],
         names: Sequence[bytes],
     ) -> None:
-        style = Style(names, written.is_quoted, written.carried, written.spellings)
+        style = Style(names, written.is_quoted, written.carried, written.spellings, written.listing)
         super().__init__(written.call.name, step, operands, style)
+        self.writes_memory = _has_memref_output(meaning.op)
         self.written = written
         self.meaning = meaning
         self.model: Model | None = None
@@ -72,3 +80,4 @@ class AddedKernel(Kernel):
         super().__init__(name, step, operands, style)
         self.text = text
         self.is_main = is_main
+        self.reads_tensors = not name.endswith(".dim") and any(each.type.kind == "tensor" for each in operands_of(step))

@@ -14,6 +14,7 @@ from ..proof.legality import require_well_typed
 from ..steps import FRESH, StructuredStep, call_with_values
 from ..syntax.aliases import Aliases
 from ..syntax.attributes import Attributes
+from ..syntax.dense import LONGEST_CONSTANT
 from ..syntax.parser import parse_span
 from ..syntax.reader import OpReader, WrittenOp
 from ..syntax.source import Malformed, Source, decode
@@ -27,8 +28,6 @@ from .op_text import Anonymizer, Key, name_tokens, renamed, result_number, witho
 
 # Past this many bytes of op text the memo starts anew, which bounds memory.
 CAPACITY = 2**19
-# A longer constant is taken for weights, and is not read.
-_LONGEST_CONSTANT = 4096
 _CONSTANT = CONSTANT_OP.encode()
 _UNREAD = Kernel("", None, (), Style([], False, (), {}))
 
@@ -37,7 +36,7 @@ class Kernels:
     def __init__(self, source: Source, aliases: Aliases, release: int) -> None:
         self.aliases = aliases
         self._source = source
-        self._attributes = Attributes(source, aliases)
+        self.attributes = Attributes(source, aliases)
         self._release = release
         self._by_key: dict[Hashable, Kernel] = {}
         self._families: dict[Hashable, tuple[LinalgKernel, list[bytes]]] = {}
@@ -74,7 +73,7 @@ class Kernels:
         self._families = {}
 
     def _holds_weights(self, site: Site) -> bool:
-        is_long = site.end - site.start > _LONGEST_CONSTANT
+        is_long = site.end - site.start > LONGEST_CONSTANT
         return is_long or self._source.data.find(b"dense_resource", site.start, site.end) >= 0
 
     def _read(self, site: Site, *, is_structured: bool) -> tuple[Kernel, list[bytes]]:
@@ -112,7 +111,7 @@ class Kernels:
     def _parsed_step(self, site: Site, uses: list[tuple[bytes, bytes]]) -> Kernel:
         name = decode(site.name)
         try:
-            written = StepReader(self._attributes, name, self._tree(site)).read()
+            written = StepReader(self.attributes, name, self._tree(site)).read()
             require_well_typed(written.step)
         except (Malformed, Refusal):
             return _UNREAD
@@ -133,7 +132,7 @@ class Kernels:
         return self._linalg_kernel(site, written, names, slots, site.names)
 
     def _written(self, site: Site, operation: Node) -> WrittenOp:
-        return OpReader(self._attributes, OPS[decode(site.name).removeprefix("linalg.")], operation).read()
+        return OpReader(self.attributes, OPS[decode(site.name).removeprefix("linalg.")], operation).read()
 
     def _resized(self, site: Site, first: LinalgKernel, old: list[bytes], new: list[bytes]) -> LinalgKernel:
         resizing = Resizing(old, new)

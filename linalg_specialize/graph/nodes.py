@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from ..catalog.entry import Form
@@ -24,15 +24,18 @@ class Variable:
     `%r:3` defines three variables. The first is the `head` of all three, and makes the others when they are asked for.
     """
 
-    __slots__ = ("_others", "definer", "name", "number", "other_head", "pack_size", "spelling", "uses")
+    __slots__ = ("_others", "definer", "name", "number", "other_head", "owner", "pack_size", "spelling", "uses")
 
-    def __init__(self, name: bytes, definer: Op | None = None, pack_size: int = 1) -> None:
+    def __init__(
+        self, name: bytes, definer: Op | None = None, pack_size: int = 1, owner: Gap | Block | None = None
+    ) -> None:
         self.name = name
         self.number = 0
         self.pack_size = pack_size
         self.spelling = name if pack_size == 1 else name + b"#0"  # how a use is written
         self.other_head: Variable | None = None  # the head, if that is another variable
         self.definer = definer
+        self.owner = owner  # the unknown op that it is a result of, or the block that it is an argument of
         self.uses: dict[Op | Gap, None] = {}  # an ordered set
         self._others: dict[int, Variable] | None = None
 
@@ -47,7 +50,7 @@ class Variable:
         head = self.head
         head._others = head._others or {}
         if number not in head._others:
-            other = head._others[number] = Variable(head.name, head.definer, head.pack_size)
+            other = head._others[number] = Variable(head.name, head.definer, head.pack_size, head.owner)
             other.other_head, other.number, other.spelling = head, number, b"%b#%d" % (head.name, number)
         return head._others[number]
 
@@ -76,10 +79,17 @@ class Op:
         site = self.site
         self.is_erased = site.is_changed = True
         site.ops.remove(self)
+        self.unwire()
+
+    def unwire(self) -> None:
         for operand in self.operands:
             operand.uses.pop(self, None)
-        if self is not site.original:
+        if self.is_added:
             self.results = ()  # nothing will ask again, and each refers back to it
+
+    @property
+    def name(self) -> str:
+        return self.kernel.name if self.kernel and self.kernel.name else self.site.name.decode()
 
     @property
     def is_added(self) -> bool:
@@ -140,21 +150,52 @@ class Site:
         """The values and then the aliases in its text."""
         return [*value_names(without_trivia(self.source, self.start, self.end)), *self.aliases]
 
+    def text_ends_with(self, text: bytes) -> bool:
+        return self.source.data[self.end - len(text) : self.end] == text
+
 
 class Gap:
     """An op whose syntax is unknown, up to where the next one certainly starts. Each `%name` in it counts as a use."""
 
-    __slots__ = ("block", "mentions", "name", "name_end", "operands", "packs", "regions", "start")
+    __slots__ = (
+        "block",
+        "continuation",
+        "end",
+        "is_function",
+        "mentions",
+        "name",
+        "name_end",
+        "operands",
+        "packs",
+        "regions",
+        "start",
+    )
 
     def __init__(self, name: bytes, start: int, name_end: int, block: Block) -> None:
         self.name = name  # with its quotes, if it has them
         self.start = start
-        self.name_end = name_end
+        self.name_end = self.end = name_end
         self.block = block
         self.packs: list[Variable] = []  # the head of each
         self.operands: list[Variable] = []
         self.mentions: list[tuple[int, int]] = []  # the span of each operand
         self.regions: list[Region] = []
+        self.is_function = False
+        self.continuation: Gap | None = None  # the next gap, if that may be more of the same op
+
+    @property
+    def plain_name(self) -> str:
+        return self.name.strip(b'"').decode(errors="replace")
+
+    @property
+    def is_quoted(self) -> bool:
+        return self.name.startswith(b'"')
+
+    def with_continuations(self) -> Iterator[Gap]:
+        gap: Gap | None = self
+        while gap:
+            yield gap
+            gap = gap.continuation
 
 
 class Region:
@@ -179,9 +220,11 @@ class Region:
 class Block:
     """A block of a region. The first may have no label."""
 
-    __slots__ = ("arguments", "end", "region", "start")
+    __slots__ = ("arguments", "end", "is_entry", "last_op", "region", "start")
 
-    def __init__(self, region: Region, start: int) -> None:
+    def __init__(self, region: Region, start: int, *, is_entry: bool = True) -> None:
+        self.is_entry = is_entry
+        self.last_op: Gap | None = None  # of its unknown ops
         self.region = region
         self.start = start
         self.end = start  # of its label
@@ -209,8 +252,12 @@ class Graph:
         for gap in self.gaps:
             gap.operands.clear()
             gap.regions.clear()
+            gap.packs.clear()
+            gap.block.last_op = None
         for region in self.regions:
             if region.is_closed:  # or else the next graph goes on in it
+                for block in region.blocks:
+                    block.arguments.clear()
                 region.blocks.clear()
                 region.arguments.clear()
 

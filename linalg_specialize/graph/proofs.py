@@ -6,14 +6,17 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
+from ..catalog.folds import FILL_CARRIERS
 from ..ir.affine import AffineMap
 from ..ir.payload import Value
 from ..ir.reason import Reason, Refusal
 from ..options.choices import Options
 from ..proof.legality import legal_meaning
 from ..proof.prover import prove
-from ..steps import LinalgStep, Step, operands_of, results_of
+from ..steps import LinalgStep, Step, StructuredStep, operands_of, results_of
 from ..syntax.printer import Printer, op_name
+from .folds import may_arm_a_fold
+from .hazards import require_read_alike, require_same_loops
 from .kernel import AddedKernel
 from .template import Template
 from .window import View
@@ -50,8 +53,13 @@ class Proved:
         if any(result.name in view.places for step in replacement.steps for result in results_of(step)):
             raise Refusal("unproved", "a new value would hide an old one")
         self._meanings = [legal_meaning(step, options.target) for step in replacement.steps]
+        for step, meaning in zip(replacement.steps, self._meanings):
+            if isinstance(step, LinalgStep) and isinstance(meaning, StructuredStep):
+                require_read_alike(step.call, meaning.op, view, options)
+        main = None if replacement.main is None else self._meanings[replacement.main]
+        require_same_loops(view, view.steps[-1], main)
         pairs = {old_results[position]: value for position, value in replacement.results.items()}
-        self.proof = prove(view.steps, self._meanings, pairs, options.fastmath)
+        self.proof = prove(view.steps, self._meanings, pairs, options.fastmath, view.storage)
         self.view = view
         self.replacement = replacement
         self._release = options.target
@@ -67,6 +75,16 @@ class Proved:
         main = self.main_step
         reserved = main.call.op.reserved_attributes if isinstance(main, LinalgStep) else {"dimension"}
         return tuple(entry for entry in self.view.kernels[-1].style.carried if entry[0] not in reserved)
+
+    @cached_property
+    def may_arm_a_fold(self) -> bool:
+        return any(may_arm_a_fold(new.kernel) for new in self.new_ops)
+
+    @cached_property
+    def moves_a_result(self) -> bool:
+        """Whether its main op is a fill, or passes one on."""
+        main = self.main_step
+        return isinstance(main, LinalgStep) and bool(main.results) and main.call.name in ("linalg.fill", *FILL_CARRIERS)
 
     @cached_property
     def forwarded(self) -> dict[int, int]:
@@ -89,7 +107,12 @@ class Proved:
             names = {name: f"%{position}" for position, name in enumerate(operands)}
             text = Template(printer.print(step, names, [text for _, text in carried]), len(operands), aliases)
             kernel = AddedKernel(
-                op_name(step), meaning, operands, style._replace(carried=carried), text, is_main=is_main
+                op_name(step),
+                meaning,
+                operands,
+                style._replace(carried=carried, listing=style.listing if is_main else ()),
+                text,
+                is_main=is_main,
             )
             results = results_of(step)
             taken_over = tuple([positions.get(result.name) for result in results])

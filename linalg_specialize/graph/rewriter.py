@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
-from contextlib import suppress
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from ..ir.payload import INIT
-from ..ir.reason import Refusal
+from ..ir.reason import Reason, Refusal
 from ..options.choices import Options
 from ..steps import StructuredStep, with_values
+from .folds import folds_armed_by, has_fold_triggers
 from .helpers import Helpers
 from .kernel import AddedKernel, LinalgKernel
 from .kernels import Kernels
-from .nodes import Op, Site, Variable, replace_operand
-from .proofs import Attempt, Proved, Replacement, Rule, attempt
+from .memory import Memory
+from .nodes import Graph, Op, Site, Variable, replace_operand
+from .proofs import Attempt, NewOp, Proved, Replacement, Rule, attempt
 from .window import Window
 
 # Past this many steps in its attempts the memo starts anew, which bounds memory.
@@ -40,17 +42,16 @@ class Rewriter:
     def __init__(self, kernels: Kernels, options: Options) -> None:
         self.kernels = kernels
         self.options = options
-        self.history = History()
-        self.helpers = Helpers()
         self._attempts: dict[Hashable, Attempt] = {}
         self._size = 0
 
-    def start_graph(self) -> None:
-        self.history, self.helpers = History(), Helpers()
+    def start_graph(self, graph: Graph, memory: Memory) -> None:
+        self._has_fold_triggers = has_fold_triggers(graph)
+        self.memory, self.history, self.helpers = memory, History(), Helpers(memory)
 
     def propose(self, rule: Rule, ops: Sequence[Op]) -> Proposal:
         """Tries a rule on some ops, of which it may replace the last. Windows with equal keys share one proof."""
-        window = Window(self.kernels, ops)
+        window = Window(self.kernels, self.memory, ops)
         outcome = self._attempts.get((rule, window.key))
         if outcome is None:
             if self._size > CAPACITY:
@@ -58,7 +59,33 @@ class Rewriter:
                 self.kernels.forget_families()  # the attempts on their first ops are gone
             outcome = self._attempts[rule, window.key] = self._attempt(rule, window)
             self._size += len(ops)
+        if outcome.proved and (reason := self._obstacle_nearby(window, outcome.proved)):
+            outcome = Attempt(outcome.view, reason=reason)
         return Proposal(window, outcome)
+
+    def _obstacle_nearby(self, window: Window, proved: Proved) -> Reason | None:
+        """What rules a proved replacement out in this place, though the window does not show it."""
+        if len(window.ops) > 1 and self._reads_across_a_write(window.ops):
+            return Reason("operands", "a buffer that it reads may be written between its ops")
+        if not (proved.may_arm_a_fold or (proved.moves_a_result and self._has_fold_triggers)):
+            return None
+        self._has_fold_triggers |= any(new.kernel.name == "linalg.copy" for new in proved.new_ops)
+        with _tentative_ops(window, proved) as ops:
+            # An op that is only spelled anew arms nothing that the user's did not.
+            for op in (op for op in ops if op.name != window.last.name or len(window.ops) > 1):
+                for fold in folds_armed_by(op, self.kernels):
+                    readers = self.options.readers if fold.is_silent else ()
+                    if release := next((each for each in (self.options.target, *readers) if each in fold.releases), 0):
+                        return Reason(
+                            "fold", f"it needs {op.name}, and under LLVM {release}'s --canonicalize, {fold.harm}"
+                        )
+        return None
+
+    def _reads_across_a_write(self, ops: Sequence[Op]) -> bool:
+        """Whether an earlier op reads a tensor that may hold something else by the time that the last op runs."""
+        epoch, last = self.memory.epoch, ops[-1].site.start
+        readers = (op for op in ops[:-1] if not op.name.endswith((".dim", ".empty")))
+        return any(epoch(op.operands, op.site.start) != epoch(op.operands, last) for op in readers)
 
     def _attempt(self, rule: Rule, window: Window) -> Attempt:
         """An op that differs from an earlier one only in its extents first tries what the earlier one became."""
@@ -85,11 +112,7 @@ class Rewriter:
             if may_share and (twin := self.helpers.earlier_twin(site, kernel, operands)):
                 variables += twin.results
                 continue
-            op = Op(site, kernel, operands)
-            for position in new.results:
-                result = Variable(b"") if position is None else old.results[position]
-                result.definer = op
-                op.results += (result,)
+            op = _wired(old, new, operands)
             if op.results and not op.results[0].name and (not kernel.is_main or old in self.helpers):
                 self.helpers.add(op)
             variables += op.results
@@ -112,7 +135,11 @@ class Rewriter:
     def may_erase(self, op: Op) -> bool:
         """Whether an op may go once its results are unused. Of the user's, only one that can be read, under --raise."""
         is_helper = isinstance(op.kernel, AddedKernel) and not op.kernel.is_main
-        return (is_helper or self.options.raise_) and self.kernels.of(op).step is not None and not writes_memory(op)
+        return (
+            (is_helper or self.options.raise_)
+            and self.kernels.of(op).step is not None
+            and not self.kernels.of(op).writes_memory
+        )
 
     def _erase(self, first: Op) -> None:
         """Removes an op, and whatever that leaves unused."""
@@ -129,16 +156,37 @@ class Rewriter:
                     pending.append(definer)
 
 
+@contextmanager
+def _tentative_ops(window: Window, proved: Proved) -> Iterator[list[Op]]:
+    """The new ops, wired into the graph until the block ends."""
+    old, variables, ops = window.last, list(window.variables), []
+    for new in proved.new_ops:
+        ops.append(_wired(old, new, tuple(map(variables.__getitem__, new.operands))))
+        variables += ops[-1].results
+    try:
+        yield ops
+    finally:
+        for op in ops:
+            op.unwire()
+        for result in old.results:
+            result.definer = old
+
+
+def _wired(old: Op, new: NewOp, operands: tuple[Variable, ...]) -> Op:
+    """A new op, which takes over its share of the old one's results."""
+    op = Op(old.site, new.kernel, operands)
+    for position in new.results:
+        result = Variable(b"") if position is None else old.results[position]
+        result.definer = op
+        op.results += (result,)
+    return op
+
+
 def _suits_any_extents(proved: Proved) -> bool:
     """The ops added around one that accumulates are chosen by their sizes, so other extents may want others."""
     old = proved.view.steps[-1]
     accumulates = isinstance(old, StructuredStep) and any(node.op == INIT for node in old.op.nodes)
     return len(proved.replacement.steps) == 1 or not accumulates
-
-
-def writes_memory(op: Op) -> bool:
-    step = op.kernel and op.kernel.step
-    return isinstance(step, StructuredStep) and any(output.type.kind == "memref" for output in step.op.outputs)
 
 
 def _move_uses(old: Variable, new: Variable) -> None:

@@ -9,13 +9,15 @@ class Scopes:
     """A name is visible from its definition to the end of its region.
 
     It may also be used earlier in that region, as blocks can come in any order. Such a use is first given to whatever
-    the name meant before, and moves over when the definition comes.
+    the name meant before, and moves over when the definition comes. A split marker hides no name, as the file may not
+    be split, but a name that is defined again after one keeps the uses before it.
     """
 
     def __init__(self, file: Region) -> None:
         self.visible: dict[bytes, Variable] = {}
         self._undefined: dict[bytes, Variable] = {}
         self._region = file
+        self.part_start = 0  # where the last split marker is
         self._hidden: dict[bytes, Variable | None] = {}  # the names of this region, and what each meant outside it
         self._outer: list[tuple[Region, dict[bytes, Variable | None]]] = []
 
@@ -39,31 +41,35 @@ class Scopes:
 
     def define(self, variable: Variable) -> None:
         name = variable.name
-        if name not in self._hidden:
-            outer = self._hidden[name] = self.visible.get(name)
-            if earlier := outer or self._undefined.get(name):
-                self._move_early_uses(earlier, variable)
-        self.visible[name] = variable
+        if earlier := self.visible.get(name) or self._undefined.get(name):
+            self._move_early_uses(earlier, variable)
+        self.hide(variable)
+
+    def hide(self, variable: Variable) -> None:
+        """Gives its name to the variable from here on."""
+        self._hidden.setdefault(variable.name, self.visible.get(variable.name))
+        self.visible[variable.name] = variable
 
     def _move_early_uses(self, earlier: Variable, variable: Variable) -> None:
+        is_forward_reference = earlier is self._undefined.get(earlier.name)
+        start = self._region.start if is_forward_reference else max(self._region.start, self.part_start)
         for each in earlier.pack:
-            for user in _users_within(each, self._region):
+            for user in _users_from(each, start):
                 replace_operand(user, each, variable.result(each.number))
 
     def obscure(self, name: bytes) -> Variable:
         """Within this region, the name may be one of its arguments, or what it was. `%name#1` is no argument."""
-        variable = Variable(name)
+        variable = Variable(name, owner=self._region.blocks[0])
         variable.other_head = (self.visible.get(name) or self.undefined(name)).head
-        self._hidden.setdefault(name, self.visible.get(name))
-        self.visible[name] = variable
+        self.hide(variable)
         return variable
 
 
-def _users_within(variable: Variable, region: Region) -> list[Op | Gap]:
+def _users_from(variable: Variable, start: int) -> list[Op | Gap]:
     """Uses are in the order of the text, so those in the region that is being read come last."""
     users = []
     for user in reversed(variable.uses):
-        if (user.site.start if isinstance(user, Op) else user.start) < region.start:
+        if (user.site.start if isinstance(user, Op) else user.start) < start:
             break
         users.append(user)
     return users[::-1]

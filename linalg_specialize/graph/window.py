@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from ..ir.payload import Value, split_use
+from ..ir.storage import Storage, may_overlap
 from ..steps import FRESH, Change, KnownStep, known_with_values, results_of
 from ..syntax.reader import WrittenOp
 from .kernel import Kernel, LinalgKernel
 from .kernels import Kernels
+from .memory import Memory
 from .nodes import Op, Variable
 
 
@@ -21,14 +24,15 @@ class View(NamedTuple):
     used: tuple[int, ...]  # the positions of the last step's results that are used
     places: dict[str, int]  # for each value's name, its place among the window's variables
     written: WrittenOp | None  # how the last step was written, if it is one of the user's structured ops
+    storage: dict[str, Storage]  # by name, of the memrefs that may overlap others
 
 
 class Window:
     """Windows with equal keys have equal views, as the view is made from what the key holds and nothing else."""
 
-    __slots__ = ("_constants", "_used", "_wiring", "key", "last", "ops", "variables")
+    __slots__ = ("_constants", "_overlaps", "_used", "_wiring", "key", "last", "ops", "variables")
 
-    def __init__(self, kernels: Kernels, ops: Sequence[Op]) -> None:
+    def __init__(self, kernels: Kernels, memory: Memory, ops: Sequence[Op]) -> None:
         self.ops = ops
         self.last = ops[-1]
         places: dict[Variable, int] = {}
@@ -40,11 +44,12 @@ class Window:
         self._constants = list(map(kernels.constant_of, self.variables))
         results = self.last.results
         self._used = tuple([at for at, result in enumerate(results) if result.uses]) if len(results) > 1 else (0,)
-        self.key: Hashable = (*self._wiring, *self._constants, self._used)
+        self._overlaps = () if results else _overlaps(memory, self.variables)
+        self.key: Hashable = (*self._wiring, *self._constants, self._used, self._overlaps)
 
     def key_with(self, kernel: Kernel) -> Hashable:
         """The key that the window would have with another kernel for its last op."""
-        return (*self._wiring[:-1], (kernel, self._wiring[-1][1]), *self._constants, self._used)
+        return (*self._wiring[:-1], (kernel, self._wiring[-1][1]), *self._constants, self._used, self._overlaps)
 
     def view(self) -> View:
         kernels = tuple(kernel for kernel, _ in self._wiring)
@@ -57,7 +62,12 @@ class Window:
         last = kernels[-1]
         written = last.written if isinstance(last, LinalgKernel) else None
         used = self._used if self.last.results else ()
-        return View(steps, kernels, used, {name: place for place, name in names.items()}, written)
+        # Each pair that may overlap counts as a piece of memory that the two share.
+        storage: dict[str, Storage] = {
+            names[place]: frozenset(pair for pair in self._overlaps if place in pair)
+            for place in set().union(*self._overlaps)
+        }
+        return View(steps, kernels, used, {name: place for place, name in names.items()}, written, storage)
 
     def _renaming(self, places_by_name: list[tuple[str, int]], names: dict[int, str]) -> Change:
         places = {split_use(name): place for name, place in places_by_name}
@@ -67,6 +77,14 @@ class Window:
             return Value(names[place], value.type, self._constants[place])
 
         return renamed
+
+
+def _overlaps(memory: Memory, variables: list[Variable]) -> tuple[tuple[int, int], ...]:
+    """The pairs of places whose variables may share memory."""
+    storage = enumerate(map(memory.storage, variables))
+    return tuple(
+        (left, right) for (left, first), (right, second) in combinations(storage, 2) if may_overlap(first, second)
+    )
 
 
 def _step(kernel: Kernel) -> KnownStep:

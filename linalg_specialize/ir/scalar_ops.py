@@ -59,10 +59,14 @@ COMMUTATIVE = (
     | _names("complex", "add mul")
 )
 
+# The combiners whose reduction has the same bits in any order. maxnumf is none, as it may pick either of two zeros.
+EXACT_IN_ANY_ORDER = COMMUTATIVE - _names("arith", "addf mulf maxnumf minnumf") - _names("complex", "add mul")
 MAY_TRAP = _names("arith", "divsi divui remsi remui ceildivsi ceildivui floordivsi") | {"math.ipowi"}
 
 # Casts that convert a value, as opposed to reinterpreting its bits.
 CONVERSIONS = frozenset(name for name, op in SCALAR_OPS.items() if op.signature == "cast") - {"arith.bitcast"}
+
+UNSIGNED_CASTS = _names("arith", "extui uitofp fptoui")
 
 # Keywords in the order of their numbers in the generic op form.
 PREDICATES = {
@@ -80,5 +84,5 @@ UNIT_FLAGS = ("exact", "nneg")  # the others list their cases, as in overflow<ns
 
 FAST = ("reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn")  # what fastmath<fast> stands for
 
-# The fast-math flags that some axiom can use.
-FASTMATH_FLAGS = ("nnan", "nsz", "arcp")
+# The fast-math flags that a proof can use.
+FASTMATH_FLAGS = ("nnan", "nsz", "arcp", "reassoc")

@@ -138,6 +138,15 @@ class StructuredOp:
             return operand.value.constant
         return node.literal
 
+    def has_the_loops_of(self, other: StructuredOp) -> bool:
+        """Of two ops that compute the same, whether each loop has the same number in both."""
+        if self.iterators != other.iterators or not set(self.maps[len(self.inputs) :]) <= set(
+            other.maps[len(other.inputs) :]
+        ):
+            return False
+        # The outputs tell the parallel loops apart, and only the inputs the others.
+        return len(self.reduction_loops) < 2 or set(self.ins) <= set(other.ins)
+
     def with_yields(self, yields: Iterable[Expr]) -> StructuredOp:
         return StructuredOp.of(self.ins, self.outs, self.iterators, yields)
 

@@ -47,11 +47,12 @@ def with_own_maps(op: StructuredOp, entry: OpDef) -> Iterator[Call]:
 
 
 def category(op: StructuredOp) -> Iterator[Call]:
-    """Calls of linalg.contract, with the output's loops numbered first."""
+    """Calls of linalg.contract, with the output's loops numbered first, and then with the op's own numbers."""
     factors = _factors(op)
     kept = op.maps[-1].projection()
     if not factors or not op.reduction_loops or kept is None or len(kept) + len(op.reduction_loops) != op.loop_count:
         return
     # The factors keep the order of the op's inputs. A captured scalar comes last.
     lhs, rhs = sorted(factors, key=lambda factor: op.ins.index(factor) if factor in op.ins else len(op.ins))
-    yield from with_signs(op, _call_with_maps(op, OPS["contract"], lhs, rhs, positions(kept + op.reduction_loops)))
+    for order in dict.fromkeys([kept + op.reduction_loops, tuple(range(op.loop_count))]):
+        yield from with_signs(op, _call_with_maps(op, OPS["contract"], lhs, rhs, positions(order)))

@@ -50,7 +50,8 @@ def _is_aligned(operand: Operand, output: Operand) -> bool:
 
 def category(op: StructuredOp) -> Iterator[Call]:
     for name, operands in applications(op):
-        if op.maps[-1].is_permutation:
-            numbers = positions(op.maps[-1].projection() or ())
-            maps = tuple(operand.map.renumbered(numbers) for operand in (*operands, op.outs[0]))
+        # The loops are numbered as the output has them, or else they keep their numbers.
+        orders = [op.maps[-1].projection() or (), tuple(range(op.loop_count))] if op.maps[-1].is_permutation else []
+        for order in dict.fromkeys(orders):
+            maps = tuple(operand.map.renumbered(positions(order)) for operand in (*operands, op.outs[0]))
             yield Call(OPS["elementwise"], tuple(operand.value for operand in operands), op.outputs, name, maps)

@@ -82,7 +82,7 @@ class _Spelling(NamedTuple):
         return [axis for axis in self.operands[0] if axis.window is not None]
 
 
-def layouts(op: StructuredOp, release: int) -> list[Layout]:
+def layouts(op: StructuredOp, release: int, *, keeps_order: bool) -> list[Layout]:
     """The layouts of an op, the cheapest first. They are guesses: only the shape of the payload has been looked at."""
     term = accumulated(op.yields[0])
     entries = [entry for entry in FORMULA_OPS if release in entry.releases and _has_payload_of(op, entry)]
@@ -97,7 +97,7 @@ def layouts(op: StructuredOp, release: int) -> list[Layout]:
     for order in permutations(factors):
         if roles := roles_of(op, [operands[0] for operands in order]):
             zero_points = tuple(operand.value for operands in order for operand in operands[1:])
-            search = _Search(op, roles, zero_points)
+            search = _Search(op, roles, zero_points, keeps_order=keeps_order)
             for entry in entries:
                 found += search.layouts(entry, release)
     return sorted(found, key=lambda layout: layout.cost)
@@ -113,7 +113,10 @@ def _has_payload_of(op: StructuredOp, entry: OpDef) -> bool:
 class _Search:
     """Finds the layouts of an op whose operands have been given their roles."""
 
-    def __init__(self, op: StructuredOp, roles: Sequence[Role], scalars: tuple[Value, ...]) -> None:
+    def __init__(
+        self, op: StructuredOp, roles: Sequence[Role], scalars: tuple[Value, ...], *, keeps_order: bool
+    ) -> None:
+        self._summed = list(op.reduction_loops) if keeps_order else []  # the loops that must run in this order
         self._op = op
         self._roles = roles
         self._scalars = scalars
@@ -129,7 +132,7 @@ class _Search:
         def axis_of(loop: int) -> int:
             return next((role.axes[loop] for role in roles if loop in role.axes), 0)
 
-        return sorted(self._loops, key=axis_of)
+        return [*self._summed, *(loop for loop in sorted(self._loops, key=axis_of) if loop not in self._summed)]
 
     def layouts(self, entry: OpDef, release: int) -> Iterator[Layout]:
         if any(role.windows for role in self._roles[1:]) or len(entry.formula.scalars) != len(self._scalars):
@@ -141,7 +144,13 @@ class _Search:
                 for slots in self._assignments(spelling, placed):
                     if self._is_natural(entry, window_axes, slots):
                         for ordered in self._ordered(slots):
-                            yield self._layout(entry, spelling, ordered, placed)
+                            if self._keeps_the_order(entry, ordered, release):
+                                yield self._layout(entry, spelling, ordered, placed)
+
+    def _keeps_the_order(self, entry: OpDef, slots: Slots, release: int) -> bool:
+        in_order = sorted(slots, key=entry.loop_numbers(release).__getitem__)
+        summed = [loop for slot in in_order for loop in slots[slot] if loop in self._summed]
+        return summed == sorted(summed)
 
     def _assignments(self, spelling: _Spelling, placed: Mapping[Axis, Window]) -> Iterator[Slots]:
         """The ways to put each loop into a slot that indexes the same operands.

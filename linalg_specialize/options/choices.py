@@ -38,6 +38,7 @@ class Options(NamedTuple):
     verify: bool = False
     fastmath: frozenset[str] = frozenset()
     split_marker: bytes = b"// -----"  # splits a file into independent parts
+    readers: tuple[int, ...] = ()  # the other releases that may read the output: all, if no target is named
     named_only: bool = False  # set by the pipeline, to try named ops before category ops
 
     @property
@@ -97,6 +98,7 @@ def options_from(settings: Settings) -> Options:
     options = Options(**{name: value for name, value in settings.items() if name not in _LISTS})
     return options._replace(
         filters=Filters(read_patterns("only", lists.get("only", ())), read_patterns("skip", lists.get("skip", ()))),
+        readers=() if "target" in settings else tuple(RELEASES),
         fastmath=_fastmath_flags(lists.get("fastmath", ())),
         sources=_source_forms(lists["sources"]) if "sources" in lists else _default_source_forms(options),
     ).validated()

@@ -24,7 +24,7 @@ def fold_producers(view: View, options: Options) -> Iterator[Replacement]:
     assert isinstance(consumer, StructuredStep)
     definers = {result.name: step for step in producers for result in results_of(step)}
     for fastmath in fastmath_attempts(options):
-        plan = Plan(options)
+        plan = Plan(view, options)
         op = _Substitution(consumer.op, definers).op()
         op = _transposed_reduction(plan, op, definers) or op
         if not all(op.axes_of_loops):

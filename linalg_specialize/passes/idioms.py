@@ -51,7 +51,8 @@ class _Payloads:
 
 def fastmath_attempts(options: Options) -> list[frozenset[str]]:
     """The flags to try in turn. None come first, so that they are used only where an op needs them."""
-    return [frozenset(), options.fastmath] if options.fastmath else [frozenset()]
+    for_idioms = options.fastmath - {"reassoc"}
+    return [frozenset(), for_idioms] if for_idioms else [frozenset()]
 
 
 def apply_idioms(op: StructuredOp, fastmath: frozenset[str]) -> StructuredOp:

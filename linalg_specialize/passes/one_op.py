@@ -50,7 +50,7 @@ def rewrite_alone(view: View, options: Options) -> Iterator[Replacement]:
     for mode in _modes(kernel, options):
         try:
             refusal = None
-            yield from _replacements(written, step.op, view.used, mode)
+            yield from _replacements(view, written, step.op, mode)
         except Refusal as problem:
             refusal = problem
     if refusal:
@@ -87,15 +87,15 @@ def _named_first(form: str, options: Options) -> list[Options]:
     return [_only_named(options), options] if may_keep_function else [options]
 
 
-def _replacements(written: WrittenOp, op: StructuredOp, used: Sequence[int], options: Options) -> Iterator[Replacement]:
-    plan = Plan(options)
+def _replacements(view: View, written: WrittenOp, op: StructuredOp, options: Options) -> Iterator[Replacement]:
+    plan = Plan(view, options)
     results = as_generic(plan, op) if options.emit == "generic" else as_same_function(plan, op, written.call)
     if results is not None:
         yield plan.replacement(range(len(results)), results)
         return
     for fastmath in fastmath_attempts(options):
-        plain, kept = simplified(op, used, fastmath)
-        plan = Plan(options)
+        plain, kept = simplified(op, view.used, fastmath)
+        plan = Plan(view, options)
         ways = [convert, split] if options.split_payloads and not options.one_to_one else [convert]
         if (results := plan.attempt(*(partial(way, plan, plain) for way in ways))) is not None:
             yield plan.replacement(kept, results)

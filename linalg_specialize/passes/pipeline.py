@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ..catalog.other_ops import SOFTMAX_OP
 from ..graph.kernel import LinalgKernel
 from ..graph.kernels import Kernels
+from ..graph.memory import Memory
 from ..graph.nodes import Graph, Op, Site
 from ..graph.proofs import Attempt
 from ..graph.rewriter import History, Rewriter
@@ -14,7 +15,7 @@ from ..ir.reason import Reason
 from ..options.choices import Options
 from ..steps import FlatReshapeStep, ReshapeStep
 from ..syntax.source import Source, decode
-from .context import overlapping_views, sizes_for_extracts, sizes_for_reshape
+from .context import sizes_for_extracts, sizes_for_reshape
 from .one_op import rewrite_alone
 from .read_through import read_through
 from .surroundings import why_no_room
@@ -39,7 +40,7 @@ class Pipeline:
 
     def run(self, graph: Graph) -> Outcome:
         options, rewriter = self._options, self._rewriter
-        rewriter.start_graph()
+        rewriter.start_graph(graph, Memory(self._source, graph.linalg_sites, graph.gaps))
         self._stays = {}
         chosen = [site.original for site in graph.linalg_sites if site.original and is_chosen(site, options)]
         for op in chosen:
@@ -83,8 +84,7 @@ class Pipeline:
         kernels = self._rewriter.kernels
         if isinstance(op.kernel, LinalgKernel):
             sizes = sizes_for_extracts(kernels, op) if op.kernel.has_extracts else []
-            views = [] if op.results else overlapping_views(kernels, op)
-            proposal = self._rewriter.propose(rewrite_alone, [*sizes, *views, op])
+            proposal = self._rewriter.propose(rewrite_alone, [*sizes, op])
         elif kernels.of(op).step:
             from .softmax_expansion import expand_softmax
 

@@ -6,8 +6,11 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 from ..catalog.entry import Call
+from ..catalog.scalar_attributes import attribute_releases
 from ..catalog.views import collapsed_type, has_two_dynamic_axes
+from ..graph.hazards import require_read_alike, require_same_loops
 from ..graph.proofs import Replacement
+from ..graph.window import View
 from ..ir.constant import number
 from ..ir.payload import CONSTANT, Expr, Value
 from ..ir.reason import Refusal
@@ -50,7 +53,8 @@ class _Shared(NamedTuple):
 class Plan:
     """A growing list of new steps. Nothing here is trusted: the whole plan is proved before it is committed."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, view: View, options: Options) -> None:
+        self.view = view
         self.options = options
         self.steps: list[Step] = []
         self._shared: dict[Hashable, _Shared] = {}
@@ -70,7 +74,9 @@ class Plan:
 
     def emit(self, op: StructuredOp, call: Call) -> Results:
         """Adds a matcher's guess at an op, if the guess is right."""
-        require_same(op, self._checked_meaning(call))
+        meaning = self._checked_meaning(call)
+        require_same_loops(self.view, StructuredStep((), op), StructuredStep((), meaning))
+        require_same(op, meaning, self.options.fastmath & {"reassoc"}, self.view.storage)
         return self._add_call(call)
 
     def call(self, call: Call, *, is_trailing: bool = False) -> Results:
@@ -89,7 +95,13 @@ class Plan:
         used = [value for step in new for value in operands_of(step)]
         made_before = [legal_meaning(step, self.options.target) for step in _needed(self.steps[:first_step], used)]
         try:
-            prove([*made_before, StructuredStep(old_results, op)], new, dict(zip(old_results, results)))
+            prove(
+                [*made_before, StructuredStep(old_results, op)],
+                new,
+                dict(zip(old_results, results)),
+                self.options.fastmath & {"reassoc"},
+                self.view.storage,
+            )
         except Refusal:
             return False
         return True
@@ -98,7 +110,9 @@ class Plan:
         """What a call computes. Refuses one that the options or the target rule out."""
         if not self.options.permits(call):
             raise Refusal("filtered", f"{call.name} may not be emitted")
-        return require_legal(call, self.options.target)
+        meaning = require_legal(call, self.options.target)
+        require_read_alike(call, meaning, self.view, self.options)
+        return meaning
 
     def _add_call(self, call: Call) -> Results:
         tensors = [output.type for output in call.outputs if output.type.kind == "tensor"]
@@ -124,6 +138,8 @@ class Plan:
         return step.result
 
     def scalar(self, expr: Expr) -> Value:
+        if not all(self.options.target in attribute_releases(expr.op, name) for name in expr.attributes):
+            expr = Expr(expr.op, expr.type, expr.args, detail=expr.detail, label=expr.label)  # flags may be dropped
         result = self._fresh(scalar(expr.type))._replace(constant=expr.literal)
         return self._add(ScalarStep(result, expr))
 

@@ -9,9 +9,16 @@ from ..graph.kernel import Kernel
 from ..graph.nodes import Graph, Op, Site, Variable
 from ..graph.proofs import Attempt
 from ..graph.rewriter import Proposal, Rewriter
+from .destinations import still_bufferizes
 from .fold import fold_producers
 from .savings import linalg_ops_saved
-from .softmax import raise_softmax, raise_softmax_with_new_init, softmax_chain, writes_over_its_chain
+from .softmax import (
+    raise_softmax,
+    raise_softmax_and_copy,
+    raise_softmax_with_new_init,
+    softmax_chain,
+    takes_sizes_from_its_chain,
+)
 from .traits import Traits, traits_of
 
 _MOST_PRODUCERS = 8
@@ -78,9 +85,11 @@ class Raiser:
         chain = softmax_chain(op, self.traits)
         if not chain:
             return False
-        rule = raise_softmax_with_new_init if writes_over_its_chain(chain, self.traits) else raise_softmax
+        rule = raise_softmax_with_new_init if takes_sizes_from_its_chain(chain, self.traits) else raise_softmax
         proposal = self._rewriter.propose(rule, chain)
         self.near_softmaxes[op.site] = proposal.attempt
+        if proposal.attempt.proved and not still_bufferizes(proposal):
+            proposal = self._rewriter.propose(raise_softmax_and_copy, chain)
         if not self._commit_if_fewer([proposal]):
             return False
         del self.near_softmaxes[op.site]
@@ -172,7 +181,7 @@ class Raiser:
 
     def _commit_if_fewer(self, proposals: Sequence[Proposal]) -> bool:
         """Commits all of the proposals, if all are proved and together they leave fewer linalg ops."""
-        if not all(proposal.attempt.proved for proposal in proposals):
+        if not all(proposal.attempt.proved and still_bufferizes(proposal) for proposal in proposals):
             return False
         if linalg_ops_saved(proposals) < 1:
             self._blocked[proposals[0].window.last] = None

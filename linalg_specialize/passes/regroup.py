@@ -10,6 +10,7 @@ from ..catalog.entry import Call
 from ..catalog.ops import OPS
 from ..ir.payload import Value
 from ..ir.reason import Refusal
+from ..ir.scalar_ops import EXACT_IN_ANY_ORDER
 from ..ir.structured import StructuredOp
 from ..matchers.layouts import Arrangement, Layout, layouts
 from ..matchers.signs import with_signs
@@ -28,7 +29,8 @@ def regrouped(plan: Plan, op: StructuredOp) -> Results | None:
     if "named" not in plan.options.forms or any(0 in value.type.shape for value in op.inputs + op.outputs):
         return None
     refutations, most_unit_axes = 0, math.inf
-    for layout in layouts(op, plan.options.target):
+    keeps_order = "reassoc" not in plan.options.fastmath and op.yields[0].op not in EXACT_IN_ANY_ORDER
+    for layout in layouts(op, plan.options.target, keeps_order=keeps_order):
         if layout.cost.unit_axes > most_unit_axes or refutations == _MOST_REFUTATIONS:
             continue
         mark = len(plan.steps)

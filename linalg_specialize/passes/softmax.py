@@ -8,7 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from ..catalog.entry import Call
-from ..catalog.ops import SOFTMAX
+from ..catalog.ops import OPS, SOFTMAX
+from ..graph.memory import viewed_operands
 from ..graph.nodes import Op, Variable
 from ..graph.proofs import Replacement
 from ..graph.window import View
@@ -102,11 +103,13 @@ def _views_of_the_input(peak: Op, traits_of: TraitsOf) -> list[Variable]:
     return views
 
 
-def writes_over_its_chain(chain: list[Op], traits_of: TraitsOf) -> bool:
-    """Whether the init of the last op is a result of the chain, or takes its sizes from one."""
-    init = traits_of(chain[-1]).init
-    assert init is not None
-    pending = [chain[-1].operands[init]]
+def takes_sizes_from_its_chain(chain: list[Op], traits_of: TraitsOf) -> bool:
+    """Whether the chain's destination is a new tensor whose sizes come from the chain."""
+    op, seen = chain[-1], set()
+    while op in chain and op not in seen:
+        seen.add(op)
+        pending = list(viewed_operands(op)[:1])
+        op = pending[0].definer or op
     for variable in pending:
         definer = variable.definer
         if definer in chain:
@@ -122,29 +125,50 @@ def raise_softmax(view: View, options: Options) -> Iterator[Replacement]:
 
 def raise_softmax_with_new_init(view: View, options: Options) -> Iterator[Replacement]:
     """The rule for a chain whose own init would keep some of its ops alive."""
-    return _softmaxes(view, options, with_new_init=not options.one_to_one)
+    return _softmaxes(view, options, with_new_init=True)
 
 
-def _softmaxes(view: View, options: Options, *, with_new_init: bool) -> Iterator[Replacement]:
+def raise_softmax_and_copy(view: View, options: Options) -> Iterator[Replacement]:
+    """The rule for a chain that writes over its own input, which linalg.softmax cannot do in place."""
+    return _softmaxes(view, options, with_new_init=True, copies_back=True)
+
+
+def _softmaxes(
+    view: View, options: Options, *, with_new_init: bool, copies_back: bool = False
+) -> Iterator[Replacement]:
     """A linalg.softmax for each input and axis that it may have, the last axis first."""
     last = view.steps[-1]
     assert isinstance(last, StructuredStep)
     output = last.op.outputs[0]
     if "named" not in options.forms:
         raise Refusal("mode", f"--emit {options.emit} does not write it")
+    destination = _destination(view.steps, output)
     for source in _inputs(view.steps):
         call = Call(SOFTMAX, (source,), (output,))
         if not options.filters.allows(call):
             raise Refusal("filtered", f"{options.filters.objector(call)} rules it out")
         for axis in reversed(range(output.type.rank)):
-            plan = Plan(options)
+            plan = Plan(view, options)
             shaped = with_unit_axes_of(plan, source, output)
             if not shaped or (options.one_to_one and plan.steps):
                 continue
-            init = output
-            if with_new_init and shaped.type == output.type:
+            init = destination if destination.type == output.type else output
+            if (with_new_init or init is not destination) and shaped.type == output.type and not options.one_to_one:
                 init = plan.empty(output.type.element, axes_of(shaped))
-            yield plan.replacement([0], (plan.softmax(shaped, init, axis),))
+            results: tuple[Value, ...] = (plan.softmax(shaped, init, axis),)
+            if copies_back:
+                results = plan.call(Call(OPS["copy"], results, (destination,)), is_trailing=True)
+            yield plan.replacement([0], results)
+
+
+def _destination(steps: tuple[KnownStep, ...], init: Value) -> Value:
+    """The first init of the ops that write over each other's results, and last over this init."""
+    for step in reversed(steps):
+        if isinstance(step, StructuredStep) and init in step.results:
+            init = step.op.outputs[step.results.index(init)]
+        elif isinstance(step, ReshapeStep) and init == step.result:
+            init = step.source
+    return init
 
 
 def _inputs(steps: tuple[KnownStep, ...]) -> list[Value]:

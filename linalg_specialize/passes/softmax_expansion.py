@@ -22,7 +22,7 @@ def expand_softmax(view: View, options: Options) -> Iterator[Replacement]:
     assert isinstance(step, SoftmaxStep)
     if options.one_to_one:
         raise Refusal("one-to-one", "it expands to several generics, which --one-to-one rules out")
-    plan = Plan(options)
+    plan = Plan(view, options)
     element, rank = step.source.type.element, step.source.type.rank
     kept = [axis for axis in range(rank) if axis != step.axis]
     whole, row = AffineMap.identity(rank), AffineMap.of(rank, kept)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..ir.payload import Expr
+from ..ir.storage import Storage
 from .axioms import AXIOMS, Scalar, simplified
 from .reductions import Reductions
 from .terms import Node, Term, Terms
@@ -16,11 +17,14 @@ class Algebra:
     With `has_flags_in_terms`, an op with flags counts as an op of another name, of which nothing is known.
     """
 
-    def __init__(self, fastmath: frozenset[str], *, has_flags_in_terms: bool = False) -> None:
+    def __init__(
+        self, fastmath: frozenset[str], *, has_flags_in_terms: bool = False, forgives_order: bool = False
+    ) -> None:
         self.fastmath = fastmath
         self.has_flags_in_terms = has_flags_in_terms
         self.terms = Terms()
-        self.reductions = Reductions(self.terms)
+        self.reductions = Reductions(self.terms, may_round_otherwise=forgives_order or "reassoc" in fastmath)
+        self.storage: dict[Node, Storage] = {}  # of the memrefs that may overlap others
         self.original_ops: list[tuple[Expr, Node]] = []  # each scalar op of the original, and its value
 
     def look(self, expression: Term) -> Scalar[Term]:

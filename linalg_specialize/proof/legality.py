@@ -6,7 +6,7 @@ from ..analysis.invariants import require_consistent, require_in_bounds
 from ..catalog.entry import Call
 from ..catalog.expand import expand
 from ..catalog.legality import require_writable
-from ..catalog.releases import NEWER_SCALAR_OPS, RELEASES
+from ..catalog.scalar_attributes import require_scalar_op
 from ..catalog.views import collapsed_shape, collapsed_type, has_two_dynamic_axes
 from ..ir.constant import has_infinity_and_nan
 from ..ir.reason import Refusal
@@ -40,8 +40,8 @@ def legal_meaning(step: Step, release: int) -> KnownStep:
     if isinstance(step, LinalgStep):
         return StructuredStep(step.results, require_legal(step.call, release))
     require_well_typed(step)
-    if isinstance(step, ScalarStep) and release not in NEWER_SCALAR_OPS.get(step.expr.op, RELEASES):
-        raise Refusal("release", f"LLVM {release} lacks {step.expr.op}")
+    if isinstance(step, ScalarStep):
+        require_scalar_op(step.expr.op, step.expr.attributes, release)
     if isinstance(step, ReshapeStep):
         wide, narrow = (step.source, step.result) if step.collapses else (step.result, step.source)
         if wide.type.rank == narrow.type.rank or collapsed_type(wide.type, step.groups, release) != narrow.type:

@@ -9,12 +9,14 @@ from typing import NamedTuple
 from ..ir.payload import Value, split_use
 from ..ir.reason import Refusal
 from ..ir.scalar_ops import FASTMATH_FLAGS
+from ..ir.storage import Storage
 from ..ir.structured import StructuredOp
 from ..steps import FRESH, KnownStep, StructuredStep, results_of
 from .algebra import Algebra
 from .evaluation import Write, are_equal, evaluate
 from .extents import Equalities
 from .flags import spreading_flags
+from .reductions import rounds
 from .risks import new_risks
 from .side import Side
 from .tensors import Tensor, given
@@ -27,7 +29,7 @@ _MOST_ROUNDS = 8
 class Proof(NamedTuple):
     """What a proof had to forgive."""
 
-    reorders: bool = False  # the steps of a reduction
+    reorders: bool = False  # the steps of a reduction that rounds
     fastmath: tuple[str, ...] = ()  # the fewest flags that it needs
 
 
@@ -36,26 +38,33 @@ def prove(
     new: Sequence[KnownStep],
     pairs: Mapping[Value, Value],
     fastmath: frozenset[str] = frozenset(),
+    storage: Mapping[str, Storage] | None = None,
 ) -> Proof:
     """Raises a `Refusal` unless the new steps can replace the last old one, with `pairs[value]` for each `value`.
 
     The earlier old steps give its operands. The new steps may use their results too, and must take no new risk.
+    `storage` has, by name, the memrefs that may overlap others.
     """
     *fewer, all_flags = _flag_choices(fastmath)
     for flags in fewer:
         try:
-            return _prove_with(flags, old, new, pairs)
+            return _prove_with(flags, old, new, pairs, storage or {})
         except Refusal:
             continue
-    return _prove_with(all_flags, old, new, pairs)
+    return _prove_with(all_flags, old, new, pairs, storage or {})
 
 
-def require_same(original: StructuredOp, other: StructuredOp) -> Proof:
+def require_same(
+    original: StructuredOp,
+    other: StructuredOp,
+    fastmath: frozenset[str] = frozenset(),
+    storage: Mapping[str, Storage] | None = None,
+) -> Proof:
     """Proves that one structured op can replace another."""
     tensors = [output.type for output in original.outputs if output.type.kind == "tensor"]
     old = tuple(Value(f"%{FRESH}original{position}", type) for position, type in enumerate(tensors))
     new = tuple(Value(f"%{FRESH}other{position}", type) for position, type in enumerate(tensors))
-    return prove([StructuredStep(old, original)], [StructuredStep(new, other)], dict(zip(old, new)))
+    return prove([StructuredStep(old, original)], [StructuredStep(new, other)], dict(zip(old, new)), fastmath, storage)
 
 
 def last_result(steps: Sequence[KnownStep]) -> Term:
@@ -83,18 +92,20 @@ def settled(algebra: Algebra, equalities: Equalities, run: Callable[[Side], None
 
 
 def _prove_with(
-    flags: tuple[str, ...], old: Sequence[KnownStep], new: Sequence[KnownStep], pairs: Mapping[Value, Value]
+    flags: tuple[str, ...],
+    old: Sequence[KnownStep],
+    new: Sequence[KnownStep],
+    pairs: Mapping[Value, Value],
+    storage: Mapping[str, Storage],
 ) -> Proof:
     algebra, equalities = Algebra(frozenset(flags)), Equalities()
-    before = _Values(algebra, {}, takes_inputs=True)
+    before = _Values(algebra, {}, takes_inputs=True, storage=storage)
 
     def run_old(side: Side) -> None:
         before.writes.clear()
-        algebra.reductions.orders_seen.clear()
         before.run(side, old)
 
     old_side = settled(algebra, equalities, run_old)
-    old_orders = set(algebra.reductions.orders_seen)
     replaced = {split_use(result.name) for result in results_of(old[-1])}
     _require_new_names(before.tensors, new)
     after = _Values(algebra, {name: each for name, each in before.tensors.items() if name not in replaced})
@@ -102,14 +113,18 @@ def _prove_with(
     after.run(new_side, new)
     same_values = all(are_equal(new_side, before.lookup(was), after.lookup(now)) for was, now in pairs.items())
     # The earlier old steps stay, and so do their writes.
-    if not same_values or effects(before.writes[-1:]) != effects(after.writes):
+    if (
+        not same_values
+        or algebra.reductions.reordered_against_one_loop()
+        or effects(before.writes[-1:]) != effects(after.writes)
+    ):
         raise Refusal("payload", "it computes something else, or reads other elements")
     # The new steps may also get at the flags of the earlier old steps, by using their results.
     has_earlier_steps = len(old) > 1
     kept_risks = old_side.risks if has_earlier_steps else new_side.risks
     if risks := new_risks(old_side.risks, new_side.risks) or spreading_flags(algebra.original_ops, kept_risks):
         raise Refusal("payload", f"{risks[0].what} where the original does not")
-    return Proof(algebra.reductions.has_other_orders_than(old_orders), flags)
+    return Proof(any(map(rounds, algebra.reductions.reordered)), flags)
 
 
 def _require_new_names(old_names: Iterable[tuple[str, str]], steps: Sequence[KnownStep]) -> None:
@@ -127,7 +142,16 @@ def effects(writes: Sequence[Sequence[Write]]) -> list[set[object]]:
 class _Values:
     """What the values of some steps hold, by name."""
 
-    def __init__(self, algebra: Algebra, tensors: dict[tuple[str, str], Tensor], *, takes_inputs: bool = False) -> None:
+    def __init__(
+        self,
+        algebra: Algebra,
+        tensors: dict[tuple[str, str], Tensor],
+        *,
+        takes_inputs: bool = False,
+        storage: Mapping[str, Storage] | None = None,
+    ) -> None:
+        self._algebra = algebra
+        self._storage = storage or {}
         self._terms = algebra.terms
         self._takes_inputs = takes_inputs
         self.tensors = tensors
@@ -138,6 +162,8 @@ class _Values:
         name = split_use(value.name)
         if name not in self.tensors and self._takes_inputs:
             tensor = given(self._terms, name, value.type)
+            if value.name in self._storage:
+                self._algebra.storage[tensor.term.node] = self._storage[value.name]
             constant = value.constant and self._terms.constant(value.constant, value.type.element)
             self.tensors[name] = tensor._replace(term=constant) if constant else tensor
         if name not in self.tensors or self.tensors[name].type != value.type:

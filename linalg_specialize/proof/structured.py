@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
+from ..catalog.views import may_overlap_itself
 from ..ir.affine import AffineExpr, AffineMap
 from ..ir.payload import INIT, INPUT, LOOP_INDEX, Expr, Value
 from ..ir.reason import Refusal
 from ..ir.scalar_ops import MAY_TRAP
+from ..ir.storage import APART, may_overlap
 from ..ir.structured import PARALLEL, StructuredOp
 from .extents import EMPTY, ONE, Extent
 from .indices import ZERO, Index, from_affine, lone_loop
@@ -105,19 +108,24 @@ class _LoopNest:
         return not parallel
 
     def _reads_what_it_writes(self) -> bool:
-        """Whether one iteration may see what another wrote to a memref. Different memrefs are taken not to overlap."""
-        written = [output for output in self._outputs if output.tensor.type.kind == "memref"]
+        """Whether one iteration may see what another wrote to a memref."""
+        written = [output.element for output in self._outputs if output.tensor.type.kind == "memref"]
         if not written:
             return False
-        if len({output.element.node for output in written}) < len(written):
+        overlaps_itself = any(may_overlap_itself(output.tensor.type) for output in self._outputs)
+        if overlaps_itself or any(self._may_overlap(*pair) for pair in combinations(written, 2)):
             return True
         reads = [self._accesses[node.position].element for node in self._op.nodes if node.op == INPUT]
         return any(
-            read.node is output.element.node and (read != output.element or self._reduced or not covers_once)
+            self._may_overlap(read, output.element) and (read != output.element or self._reduced or not covers_once)
             for output, covers_once in zip(self._outputs, self._is_regular)
             if output.tensor.type.kind == "memref"
             for read in reads
         )
+
+    def _may_overlap(self, first: Term, second: Term) -> bool:
+        storage = self._side.algebra.storage
+        return first.node is second.node or may_overlap(storage.get(first.node, APART), storage.get(second.node, APART))
 
     def outputs(self) -> list[Tensor]:
         terms: dict[Expr, Term] = {}
@@ -174,7 +182,10 @@ class _LoopNest:
 
     def _in_order(self, updates: Sequence[Term]) -> Hashable:
         """All that there is to an irregular op. It equals only an op with the same loops in the same order."""
-        outputs = tuple((output.indices, output.tensor.shape, output.tensor.term) for output in self._outputs)
+        outputs = tuple(
+            (output.tensor.term, *(axis for axis in zip(output.indices, output.tensor.shape) if axis != (ZERO, ONE)))
+            for output in self._outputs
+        )
         return tuple(self._loops), tuple(self._reduced), outputs, tuple(updates)
 
     def _note_trap(self, division: Term, updates: Sequence[Term]) -> None:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from copy import copy
+
 from ..analysis.patterns import read_while_written
-from ..graph.proofs import Attempt, attempt
+from ..graph.proofs import Attempt, Proved, attempt
 from ..graph.window import View
 from ..ir.payload import EXTRACT, operations, walk
 from ..ir.reason import Reason, Refusal
@@ -30,13 +32,13 @@ def diagnose(failed: Attempt, options: Options) -> Reason:
         return reason
     if not isinstance(step, StructuredStep):  # a softmax that was to be expanded
         return failed.objection or Reason("filtered", "the filters rule out linalg.generic")
-    if reason := _one_to_one_obstacle(view, options) or _aliasing_obstacle(view, step, options):
+    if reason := _one_to_one_obstacle(view, options) or _hazard(view, step, options):
         return reason
     try:
         reason = _extract_obstacle(failed, step.op) or _objection(failed)
         if reason is None:
             op, _ = simplified(step.op, view.used, options.fastmath)
-            reason = _obstacle(op, options)
+            reason = _obstacle(op, view, options)
     except Refusal as refusal:
         reason = refusal.reason
     return with_remedy(reason, view, options)
@@ -61,16 +63,35 @@ def _one_to_one_obstacle(view: View, options: Options) -> Reason | None:
     return None
 
 
-def _aliasing_obstacle(view: View, step: StructuredStep, options: Options) -> Reason | None:
-    """Names a buffer that is both read and written, if the op would convert without that."""
-    buffer = read_while_written(step.op)
-    if buffer is None:
-        return None
-    ins = [Operand(value._replace(name=f"%{FRESH}{value.name}"), indexing) for value, indexing in step.op.ins]
-    apart = step._replace(op=step.op.with_operands([*ins, *step.op.outs]))
-    if attempt(rewrite_alone, view._replace(steps=(apart,)), options).proved:
-        return Reason("operands", f"{buffer.name} is read while it is written, and the loops might change their order")
+def _hazard(view: View, step: StructuredStep, options: Options) -> Reason | None:
+    """What rules out an op that would compute the same elements, if there is such an op."""
+    if len(step.op.reduction_loops) > 1 and "reassoc" not in options.fastmath:
+        reordered = attempt(rewrite_alone, view, options._replace(fastmath=options.fastmath | {"reassoc"})).proved
+        if reordered and reordered.main_step:
+            problem = (
+                f"{op_name(reordered.main_step)} would combine its elements in another order, and round differently"
+            )
+            return Reason("reduction-order", f"{problem}; --fastmath reassoc would convert it")
+    if overlap := _overlap(view, step):
+        ins = [Operand(value._replace(name=f"%{FRESH}{value.name}"), indexing) for value, indexing in step.op.ins]
+        apart = step._replace(op=step.op.with_operands([*ins, *step.op.outs]))
+        if attempt(rewrite_alone, view._replace(steps=(apart,), storage={}), options).proved:
+            return Reason("operands", f"{overlap}, and the loops might change their order")
+    kernel = copy(view.kernels[-1])
+    kernel.style = kernel.style._replace(listing=())
+    careless = view._replace(kernels=(*view.kernels[:-1], kernel))
+    if proved := attempt(rewrite_alone, careless, options._replace(readers=())).proved:
+        try:
+            Proved(view, proved.replacement, options)
+        except Refusal as refusal:
+            return refusal.reason
     return None
+
+
+def _overlap(view: View, step: StructuredStep) -> str | None:
+    if buffer := read_while_written(step.op):
+        return f"{buffer.name} is read while it is written"
+    return f"{' and '.join(view.storage)} may overlap" if view.storage else None
 
 
 def _extract_obstacle(failed: Attempt, op: StructuredOp) -> Reason | None:
@@ -92,7 +113,7 @@ def _objection(failed: Attempt) -> Reason | None:
     return failed.objection and Reason("unproved", f"its rewrite could not be proved: {failed.objection.message}")
 
 
-def _obstacle(op: StructuredOp, options: Options) -> Reason:
+def _obstacle(op: StructuredOp, view: View, options: Options) -> Reason:
     """What in the op itself keeps it from being a named or category op."""
     for node in operations(op.yields):
         if node.detail in ROUNDING_MODES:
@@ -102,7 +123,7 @@ def _obstacle(op: StructuredOp, options: Options) -> Reason:
         return miss
     if len(op.outputs) > 1:
         return _results_obstacle(op)
-    return reduction_obstacle(op, miss) if op.reduction_loops else parallel_obstacle(op, miss, options)
+    return reduction_obstacle(op, miss) if op.reduction_loops else parallel_obstacle(op, miss, view, options)
 
 
 def _results_obstacle(op: StructuredOp) -> Reason:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..analysis.notation import element
 from ..analysis.patterns import accumulated, operands_read
 from ..catalog.functions import FUNCTIONS
+from ..graph.window import View
 from ..ir.payload import Expr, operations
 from ..ir.reason import Reason
 from ..ir.scalar_ops import CONVERSIONS
@@ -20,10 +21,10 @@ from .functions import is_extremum, lack_of, why_no_function
 _MOST_OPS_LISTED = 6
 
 
-def parallel_obstacle(op: StructuredOp, miss: Reason | None, options: Options) -> Reason:
+def parallel_obstacle(op: StructuredOp, miss: Reason | None, view: View, options: Options) -> Reason:
     """`miss` is how it differs from the nearest op, if any is near."""
     # What is computed from constants alone is no obstacle, so it is not counted.
-    hoisted = hoist_invariants(Plan(options), op)
+    hoisted = hoist_invariants(Plan(view, options), op)
     steps = operations(hoisted.yields) or operations(op.yields)
     if len(steps) > 1:
         return _chain_obstacle(hoisted, steps)

@@ -20,6 +20,7 @@ from ..passes.one_op import why_untouched
 from ..passes.pipeline import Outcome, is_chosen
 from ..report import OpReport
 from ..steps import results_of
+from ..syntax.attributes import Attributes
 from ..syntax.source import Source, decode
 
 _MOST_REMEMBERED = 512
@@ -50,7 +51,7 @@ class Reasons:
 class Entries:
     """Makes the entries of one source, graph by graph."""
 
-    def __init__(self, source: Source, options: Options, reasons: Reasons) -> None:
+    def __init__(self, source: Source, attributes: Attributes, options: Options, reasons: Reasons) -> None:
         from ..analysis.overview import overview  # most runs write no report, and start-up counts
         from ..reasons.notes import best_result, notes_on
 
@@ -63,7 +64,7 @@ class Entries:
         self._overview = lru_cache(_MOST_REMEMBERED)(overview)
         self._notes_on = lru_cache(_MOST_REMEMBERED)(notes_on)
         self._best_result = lru_cache(_MOST_REMEMBERED)(best_result)
-        self._function_name = lru_cache(_MOST_REMEMBERED)(partial(function_name, source))
+        self._function_name = lru_cache(_MOST_REMEMBERED)(partial(function_name, source, attributes))
         self._places_of_homes: dict[Site, tuple[int, int]] = {}
 
     def of(self, graph: Graph, outcome: Outcome) -> Iterator[OpReport]:

@@ -10,6 +10,7 @@ from ..graph.functions import function_name
 from ..graph.nodes import Graph
 from ..report import OpReport
 from ..syntax.aliases import Aliases
+from ..syntax.attributes import Attributes
 from ..syntax.source import Source
 from .newer_aliases import NewerAliases
 from .respelling import Respeller, Respelling
@@ -25,6 +26,7 @@ class Migration:
         source.require_text()
         self._source = Source(source.data, source.path)  # locating is quick only in order, so it has its own cursor
         self._target = target
+        self._attributes = Attributes(source, aliases)
         self._respeller = Respeller(source, aliases, target)
         self._newer_aliases = NewerAliases(source, target)
         self._held: list[Edit] = []
@@ -66,7 +68,7 @@ class Migration:
         return OpReport(
             line,
             column,
-            function_name(self._source, function) if function else None,
+            function_name(self._source, self._attributes, function) if function else None,
             respelling.old_name,
             result=respelling.new_name,
             emitted=(respelling.new_name,),

@@ -48,7 +48,9 @@ class Run:
         reasons = Reasons(options)
         self._builder = Builder(source, options.input_release, options.split_marker, self._refuse_if_chosen)
         self._warner = Warnings(source, self._builder.kernels.aliases, options, reasons)
-        self._reporter = Entries(source, options, reasons) if with_report or take_entry else None
+        self._reporter = (
+            Entries(source, self._builder.kernels.attributes, options, reasons) if with_report or take_entry else None
+        )
         self._entries: list[OpReport] = []
         self._take_entry = take_entry or self._entries.append
         self._warnings: list[tuple[int, str]] = []

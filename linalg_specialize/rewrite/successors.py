@@ -27,10 +27,9 @@ class Successors:
         self._by_name[self._part(offset), encode(name)] = encode(successor)
 
     def add_replaced(self, sites: list[Site]) -> None:
-        """The sites of one graph. The first op that got another name speaks for all that had its name."""
-        part = self._part(sites[0].start) if sites else 0
+        """The first op that got another name speaks for all that had its name."""
         for site in sites:
-            key = (part, site.name)
+            key = (self._part(site.start), site.name)
             if self._by_name.get(key, site.name) == site.name:
                 main = main_op(site)
                 self._by_name[key] = encode(main.kernel.name if main and main.kernel else REMOVED)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Mapping
 
 from ..ir.affine import AffineExpr, AffineMap, constant, dim, total
 from ..ir.constant import Constant, number
@@ -12,7 +13,7 @@ from ..limits import MAX_ALIAS_GROWTH, MAX_LOOPS, MAX_OP_BYTES, MAX_OP_NESTING
 from .aliases import Aliases
 from .dense import element_literals
 from .parser import parse_span
-from .source import Source, encode
+from .source import Source, encode, unquoted
 from .tree import (
     Branch,
     Node,
@@ -28,7 +29,6 @@ from .tree import (
     start_of,
     tokens,
     type_list,
-    unquoted,
 )
 
 _ALIASES = ("ATTRIBUTE_ALIAS", "TYPE_ALIAS")
@@ -112,6 +112,30 @@ class Attributes:
                 raise fail(branch, f"this expands to more than {MAX_ALIAS_GROWTH} bytes")
         return "".join(parts)
 
+    def normalized(self, branch: Branch) -> str:
+        """A text that is equal only for equal attributes, and also where MLIR would print one as the other."""
+        found = self.resolve(branch)
+        match found:
+            case Node(rule="dictionary"):
+                return self.normalized_entries(self.named(found)) or "{}"
+            case Node(rule="array"):
+                return f"[{', '.join(map(self.normalized, self.items(found)))}]"
+            case Node(rule="number"):
+                literal = "".join(leaves(found.children[0]))
+                element = self.canonical(found.children[-1]) if len(found.children) > 1 else ""
+                element = element or ("f64" if "." in literal else "i64")
+                return f"{number(literal, element).identity} : {element}"
+            case Node(rule="string", children=[Token() as text]):
+                return repr(unquoted(text))
+        return self.canonical(found)
+
+    def normalized_entries(self, entries: Mapping[str, Branch]) -> str:
+        """A dictionary in the order of its names, or nothing if it is empty."""
+        texts = [
+            name if _is_unit(value) else f"{name} = {self.normalized(value)}" for name, value in sorted(entries.items())
+        ]
+        return f"{{{', '.join(texts)}}}" if texts else ""
+
     def type(self, branch: Branch) -> Type:
         found = self.resolve(branch)
         if kind_of(found) not in _TYPES:
@@ -147,6 +171,11 @@ class Attributes:
         """A dictionary's values by name. A unit attribute's value is its name."""
         entries = self.entries(dictionary) if dictionary else []
         return {unquoted(leaves(entry.children[0])[0]): entry.children[-1] for entry in entries}
+
+    def may_hold_a_list(self, entry: Node) -> bool:
+        """Whether the value of a dictionary's entry may be more than one word, number, string, symbol or type."""
+        value = self.resolve(entry.children[-1])
+        return isinstance(value, Node) and value.rule not in ("number", "string", "symbol", "location", *_TYPES)
 
     def items(self, branch: Branch) -> list[Branch]:
         return self.expect(branch, "array", "a list in square brackets").children[1:-1:2]
@@ -231,6 +260,10 @@ class Attributes:
             result.loop is not None and not _surely_folds(written)
             for result, written in zip(self.affine_map(found).results, _map_results(found))
         )
+
+
+def _is_unit(value: Branch) -> bool:
+    return isinstance(value, Token) and value.type in ("ID", "STRING", "UNIT")
 
 
 def _plain(token: Token) -> str:

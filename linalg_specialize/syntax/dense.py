@@ -7,6 +7,13 @@ import re
 from ..ir.types import bit_width, element_class
 from .tree import Branch, Token, descendants, kind_of, leaves
 
+LONGEST_CONSTANT = 4096  # bytes
+
+
+def holds_weights(text: bytes) -> bool:
+    """Whether the value of a constant is taken for weights, and is not read."""
+    return len(text) > LONGEST_CONSTANT // 2 or b"dense_resource" in text
+
 
 def element_literals(elements: Branch, element: str, count: int) -> list[str]:
     """One literal for all `count` elements, or one for each. There are none if the elements are not certain."""
@@ -35,7 +42,7 @@ def _from_hex(string: Token, element: str, count: int) -> list[str]:
         size = 3  # its 19 bits take four bytes only in LLVM 19
     if len(data) % size:
         return []
-    if data == data[:size] * count:
+    if len(data) == size * count and data == data[:size] * count:
         data = data[:size]
     return [_literal(data[start : start + size], element) for start in range(0, len(data), size)]
 

@@ -19,7 +19,7 @@ from .._version import __version__
 if TYPE_CHECKING:
     from lark import Lark
 
-START_RULES = ["file", "operation", "attribute"]
+START_RULES = ["file", "operation", "attribute", "header"]
 
 
 class Tables(NamedTuple):

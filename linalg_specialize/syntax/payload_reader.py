@@ -12,7 +12,9 @@ from ..ir.scalar_ops import OTHER_PURE_OPS, SCALAR_OPS
 from ..ir.types import complex_part, scalar, types_differ
 from ..limits import MAX_PAYLOAD_OPS
 from .attributes import Attributes
+from .dense import holds_weights
 from .scalar_options import read_options, unknown_attribute
+from .source import encode, unquoted
 from .tree import (
     Branch,
     Node,
@@ -27,7 +29,6 @@ from .tree import (
     start_of,
     tokens,
     type_list,
-    unquoted,
 )
 
 _YIELD = "linalg.yield"
@@ -263,6 +264,8 @@ class PayloadReader:
             return Expr(LOOP_INDEX, element, position=loop, label=label)
         literal = self._attributes.literal(value)
         known = number(literal, element) if literal else Constant(self._attributes.canonical(value))
+        if holds_weights(encode(known.text)):
+            raise _opaque(f"{name} with weights")
         return Expr(CONSTANT, element, literal=known, label=label)
 
     def _scalar(self, name: str, element: str, args: Sequence[Expr], op: Node, label: str) -> Expr:

@@ -15,6 +15,7 @@ from ..limits import MAX_LOOPS, MAX_OPERANDS
 from .attributes import Attributes
 from .payload_reader import PayloadReader
 from .quirks import find_quirks
+from .source import unquoted
 from .tree import (
     Branch,
     Node,
@@ -29,7 +30,6 @@ from .tree import (
     start_of,
     tokens,
     type_list,
-    unquoted,
 )
 
 # Attributes that some ops obey, and that their kin accept and ignore.
@@ -47,6 +47,7 @@ class WrittenOp(NamedTuple):
     is_quoted: bool
     carried: tuple[tuple[str, str], ...]  # discardable attributes: the name, and the whole entry's text
     spellings: Mapping[str | AffineMap, str]  # the types of values, and maps, where aliases were used
+    listing: tuple[str, ...] = ()  # the carried attributes that may hold a list
     region: Payload | None = None  # of a named op in the generic form, which MLIR trusts over the name
     memoized_maps: tuple[AffineMap, ...] | None = None
     library_call: bool = False
@@ -122,6 +123,11 @@ class OpReader:
             is_quoted=self._is_quoted,
             carried=tuple((name, self._attributes.spelling(carried)) for name, carried in self._entries.items()),
             spellings=self._spellings,
+            listing=tuple(
+                name
+                for name, each in self._entries.items()
+                if name not in _OPTIONAL and self._attributes.may_hold_a_list(each)
+            ),
             region=None if entry.has_body else payload,
             memoized_maps=self._maps(memoized) if memoized and entry.loops else None,
             library_call=library_call,

@@ -10,7 +10,8 @@ from ..catalog.scalar_attributes import attribute_releases
 from ..ir.reason import Refusal
 from ..ir.scalar_ops import FLAG_ATTRIBUTES, PREDICATES, ROUNDING_MODES, UNIT_FLAGS
 from .attributes import Attributes
-from .tree import Branch, Node, fail, leaves, node, nodes, tokens, unquoted
+from .source import unquoted
+from .tree import Branch, Node, fail, leaves, node, nodes, tokens
 
 _FLAG_KEYWORDS = {attribute: keyword for keyword, attribute in FLAG_ATTRIBUTES.items()}
 

@@ -15,6 +15,7 @@ Buffer = bytes | mmap.mmap
 
 WINDOW = 2**20
 _EXCERPT_REACH = 60
+_ESCAPES = {b"n": b"\n", b"t": b"\t"}
 _NOT_UTF8 = "this is UTF-16 or binary data; MLIR text must be saved as UTF-8"
 # What a file is, by its first bytes.
 _NOT_TEXT = {
@@ -45,6 +46,17 @@ def decode(data: bytes) -> str:
 
 def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
+
+
+def unquoted(text: str) -> str:
+    """The text that a name, or a string literal, stands for."""
+    if not text.startswith('"'):
+        return str(text)
+
+    def unescape(found: re.Match[bytes]) -> bytes:
+        return bytes.fromhex(found[1].decode()) if len(found[1]) == 2 else _ESCAPES.get(found[1], found[1])
+
+    return decode(re.sub(rb"\\([0-9a-fA-F]{2}|.)", unescape, encode(text[1:-1]))) if "\\" in text else text[1:-1]
 
 
 class Source:

@@ -20,6 +20,7 @@ from ..steps import (
 )
 from .attributes import Attributes
 from .payload_reader import PayloadReader
+from .source import unquoted
 from .tree import (
     Branch,
     Node,
@@ -32,7 +33,6 @@ from .tree import (
     start_of,
     tokens,
     type_list,
-    unquoted,
 )
 
 _INDEX = scalar("index")

@@ -5,9 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from .source import Malformed, decode, encode
-
-_ESCAPES = {b"n": b"\n", b"t": b"\t"}
+from .source import Malformed
 
 
 class Token(str):
@@ -104,17 +102,6 @@ def properties_of(op: Node) -> list[Branch]:
 def dictionaries_of(op: Node) -> list[Branch]:
     """An op's dictionary of attributes, and then that of its properties."""
     return [*nodes(op, "dictionary"), *properties_of(op)]
-
-
-def unquoted(token: Token) -> str:
-    """The text that a name or a string literal stands for."""
-    if token.type != "STRING":
-        return str(token)
-
-    def unescape(found: re.Match[bytes]) -> bytes:
-        return bytes.fromhex(found[1].decode()) if len(found[1]) == 2 else _ESCAPES.get(found[1], found[1])
-
-    return decode(re.sub(rb"\\([0-9a-fA-F]{2}|.)", unescape, encode(token[1:-1]))) if "\\" in token else token[1:-1]
 
 
 def integer(text: str, offset: int) -> int:

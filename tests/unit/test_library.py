@@ -165,5 +165,6 @@ def test_a_reason_speaks_in_each_op_s_own_names():
     ],
 )
 def test_notes(op, words):
-    (entry,) = specialize(function(op)).report.ops
-    assert entry.result and [note for note in entry.notes if words in note] == list(entry.notes) != []
+    (entry,) = specialize(function(op), fastmath="reassoc").report.ops
+    notes = [note for note in entry.notes if note != "needed --fastmath reassoc"]
+    assert entry.result and [note for note in notes if words in note] == notes != []

@@ -182,9 +182,9 @@ def test_what_is_known_of_products_of_extents_is_known_within():
 
 
 def test_an_added_op_serves_only_later_ops_and_only_as_it_was_added():
-    kernel = Mock(AddedKernel, text=Mock(shape="fill", aliases_used=tuple))
+    kernel = Mock(AddedKernel, text=Mock(shape="fill", aliases_used=tuple), reads_tensors=False)
     earlier, here, later = (SimpleNamespace(block="entry", start=start, aliases=()) for start in range(3))
-    helper, helpers = Mock(Op, site=here, kernel=kernel, operands=("s",), is_erased=False), Helpers()
+    helper, helpers = Mock(Op, site=here, kernel=kernel, operands=("s",), is_erased=False), Helpers(Mock())
     helpers.add(helper)
     assert [helpers.earlier_twin(site, kernel, ("s",)) for site in (earlier, here, later)] == [None, None, helper]
     helper.operands = ("t",)

@@ -82,7 +82,12 @@ def test_the_exact_flag_is_dropped_unless_flags_are_kept():
 
 def test_the_nneg_flag_is_dropped():
     op = generic("i", ["4xi8: i"], "4xi32: i", "%r = arith.extui %a nneg : i8 to i32")
-    assert "linalg.copy {cast = #linalg.type_fn<cast_unsigned>}" in ls.specialize(function(op)).text
+    assert (
+        "linalg.copy {cast = #linalg.type_fn<cast_unsigned>}"
+        in ls.specialize(
+            function(op).replace("tensor<", "memref<").replace("%0 = ", "").replace(" -> memref<4xi32>", "")
+        ).text
+    )
 
 
 @pytest.mark.parametrize("combiner", ["maximumnumf", "minimumnumf"])

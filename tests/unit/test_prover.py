@@ -233,7 +233,7 @@ ILLEGAL: dict[str, tuple[str, Proposal, Proposal]] = {
     "maps that the release ignores": (
         "release",
         proposal(MATMUL, "matmul", 19, maps=MATMUL.maps),
-        proposal(MATMUL, "matmul", 20, maps=MATMUL.maps),
+        proposal(MATMUL, "matmul", 21, maps=MATMUL.maps),
     ),
     "renumbered maps on a matmul": (
         "maps",
@@ -256,7 +256,7 @@ ILLEGAL: dict[str, tuple[str, Proposal, Proposal]] = {
 
 def check(op: LinalgOp, call: Call, release: int) -> bool:
     """Whether the proof reorders a reduction."""
-    return require_same(op, require_legal(call, release)).reorders
+    return require_same(op, require_legal(call, release), frozenset(["reassoc"])).reorders
 
 
 def refusal_code(op: LinalgOp, call: Call, release: int) -> str:

@@ -307,11 +307,6 @@ ROWS = {
         ),
         setup=FLAT_X,
     ),
-    "two orders of the original are one value": row(
-        GROUPED,
-        "r = o[()] <- addf(out, x[I, J]); q = o[()] <- addf(out, x[J, I])",
-        "r = o[()] <- addf(out, x[J, I]); q = o[()] <- addf(out, x[I, J])",
-    ),
     # Extents
     "the type of a result": row(
         "u: tensor<4xf32>",
@@ -868,4 +863,11 @@ def test_a_select_against_a_number_is_an_extreme_just_if_it_picks_nan(order, fam
 )
 def test_several_loops_of_the_original_may_be_reordered_and_that_is_said(spelling):
     comparison = row(GROUPED, "r = o[()] <- addf(out, x[I, J])", spelling).compared_with(spelling)
+    assert comparison.proved and any(verdict.reordered for verdict in comparison.verdicts)
+
+
+def test_two_orders_of_the_original_may_trade_places_and_that_is_said():
+    swapped = "r = o[()] <- addf(out, x[J, I]); q = o[()] <- addf(out, x[I, J])"
+    original = "r = o[()] <- addf(out, x[I, J]); q = o[()] <- addf(out, x[J, I])"
+    comparison = row(GROUPED, original, swapped).compared_with(swapped)
     assert comparison.proved and any(verdict.reordered for verdict in comparison.verdicts)

@@ -85,9 +85,8 @@ func.func @dropped_attribute(%a: !v, %c: !v) {
   return
 }
 
-// And a new order of several reduction loops.
-// CHECK:       explain.mlir:[[# @LINE + 3]]:3: became: linalg.reduce
-// CHECK-NEXT:  note: {{.*}}order
+// A float sum keeps its order.
+// CHECK:       explain.mlir:[[# @LINE + 2]]:3: stays: linalg.reduce {{.*}} --fastmath reassoc would convert it
 func.func @reordered_sum(%a: !m, %c: memref<f32>) {
   linalg.generic {indexing_maps = [#ji, #none], iterator_types = ["reduction", "reduction"]}
       ins(%a : !m) outs(%c : memref<f32>) {
@@ -110,7 +109,7 @@ func.func @second_look_alike(%a: !v, %b: !v, %c: !v) {
 }
 
 // The tables count the results, then group the leftovers, largest first.
-// CHECK:       Rewrote 4 of 8 ops for LLVM 23
+// CHECK:       Rewrote 3 of 8 ops for LLVM 23
 // CHECK:       1 linalg.matmul
 // CHECK:       Stayed because
 // CHECK:       2 {{[0-9]+}} not linalg.max

@@ -1,15 +1,15 @@
 // RUN: linalg-specialize --strip-comments --emit best --target 19 %s \
-// RUN:   | FileCheck %s --check-prefixes=CHECK,TO19,TO20,TO21,TO23
+// RUN:   | FileCheck %s --check-prefixes=CHECK,TO20,TO21,TO23
 // RUN: linalg-specialize --strip-comments --emit best --target 20 %s \
-// RUN:   | FileCheck %s --check-prefixes=CHECK,FROM20,TO20,TO21,TO23
+// RUN:   | FileCheck %s --check-prefixes=CHECK,TO20,TO21,TO23
 // RUN: linalg-specialize --strip-comments --emit best --target 21 %s \
-// RUN:   | FileCheck %s --check-prefixes=CHECK,FROM20,FROM21,TO21,IN2122,TO23
+// RUN:   | FileCheck %s --check-prefixes=CHECK,FROM21,TO21,IN2122,TO23
 // RUN: linalg-specialize --strip-comments --emit best --target 22 %s \
-// RUN:   | FileCheck %s --check-prefixes=CHECK,FROM20,FROM21,FROM22,IN2122,TO23
+// RUN:   | FileCheck %s --check-prefixes=CHECK,FROM21,FROM22,IN2122,TO23
 // RUN: linalg-specialize --strip-comments --emit best --target 23 %s \
-// RUN:   | FileCheck %s --check-prefixes=CHECK,FROM20,FROM21,FROM22,IN23,TO23
+// RUN:   | FileCheck %s --check-prefixes=CHECK,FROM21,FROM22,IN23,TO23
 // RUN: linalg-specialize --strip-comments --emit best --target 24 %s \
-// RUN:   | FileCheck %s --check-prefixes=CHECK,FROM20,FROM21,FROM22,IN24
+// RUN:   | FileCheck %s --check-prefixes=CHECK,FROM21,FROM22,IN24
 
 // A prefix such as TO21 holds up to that release, and FROM22 from that one on.
 
@@ -58,8 +58,8 @@ func.func @sin(%a: !v, %c: !v) {
 
 // 19 would ignore maps on linalg.matmul, and 22 removed the transposed ops.
 // CHECK-LABEL: @transposed_matmul(
-// TO19-NEXT:   linalg.matmul_transpose_b ins(%a, %b :
-// FROM20-NEXT: linalg.matmul indexing_maps = [#mk, #nk, #mn] ins(%a, %b :
+// TO20-NEXT:   linalg.matmul_transpose_b ins(%a, %b :
+// FROM21-NEXT: linalg.matmul indexing_maps = [#mk, #nk, #mn] ins(%a, %b :
 func.func @transposed_matmul(%a: !m, %b: !m, %c: !m) {
   linalg.generic {indexing_maps = [#mk, #nk, #mn], iterator_types = ["parallel", "parallel", "reduction"]}
       ins(%a, %b : !m, !m) outs(%c : !m) {

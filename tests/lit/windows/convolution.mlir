@@ -1,4 +1,4 @@
-// RUN: linalg-specialize --strip-comments %s | FileCheck %s
+// RUN: linalg-specialize --strip-comments --fastmath reassoc %s | FileCheck %s
 
 #nhwc = affine_map<(n, h, w, f, kh, kw, c) -> (n, h * 2 + kh, w * 2 + kw, c)>
 #hwcf = affine_map<(n, h, w, f, kh, kw, c) -> (kh, kw, c, f)>
