@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..catalog.entry import Call
-from ..catalog.expand import default_maps, expand
+from ..catalog.expand import expand
 from ..catalog.legality import require_accepted
 from ..ir.reason import Refusal
 from ..ir.structured import StructuredOp
@@ -15,8 +15,6 @@ from .window import View
 
 def require_read_alike(call: Call, meaning: StructuredOp, view: View, options: Options) -> None:
     """Each release that may read the output must read the call as the target does, or reject it."""
-    if options.readers and call.op.map_choices and call.maps == default_maps(call):
-        call = call._replace(maps=None)  # as it is printed
     for reader in options.readers:
         # In the generic op form, an op that has no indexing_maps ignores them.
         ignores_maps = view.kernels[-1].style.is_quoted and call.maps and not call.op.takes_maps(reader)

@@ -146,7 +146,7 @@ class Printer:
             if call.kind:
                 is_short = self._release in QUIRKS["short kind"]
                 parts.append(f"<{call.kind}>" if is_short else f"kind=#linalg.elementwise_kind<{call.kind}>")
-            if call.maps is not None and (entry.name == "contract" or call.maps != default_maps(call)):
+            if call.maps is not None and (entry.name != "elementwise" or call.maps != default_maps(call)):
                 parts.append(self._maps(call.maps))
             if entry.has_segments:
                 parts.append(_dictionary([*_options(call), *attributes]))

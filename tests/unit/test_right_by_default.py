@@ -41,9 +41,16 @@ def test_a_reduction_that_is_exact_in_any_order_needs_no_flag():
 def test_with_no_target_no_release_reads_the_output_differently():
     op = 'r = o[b, i, j] <- addi(out, muli(extui(x[b, i, K], "i32"), extui(y[b, K, j], "i32")))'
     text = program("x y: tensor<3x2x2xi8>; o: tensor<3x2x2xi32>", op)
-    assert entry(text, target=23).result == "linalg.batch_matmul"
-    assert entry(text).reason.code == "release"
-    assert entry(text, emit="best").result == "linalg.contract"
+    assert "linalg.batch_matmul {cast" in specialize(text, target=23).text
+    # Releases 19 and 20 would ignore the cast, but they reject the maps.
+    assert "linalg.batch_matmul indexing_maps" in specialize(text).text and entry(text).added_ops == 0
+
+
+def test_with_no_target_a_convolution_sums_in_one_order_in_all_releases():
+    op = "o[a, b, c, d, e] <- addf(out, mulf(x[a, W, c + X, d + Y, e + Z], y[b, W, X, Y, Z]))"
+    text = program("x: memref<2x2x3x3x3xf32>; y o: memref<2x2x2x2x2xf32>", op)
+    assert entry(text, target=23).result == entry(text, fastmath="reassoc").result == "linalg.conv_3d_ncdhw_fcdhw"
+    assert entry(text).result is None
 
 
 @pytest.mark.parametrize(
