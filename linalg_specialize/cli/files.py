@@ -49,8 +49,8 @@ def say(message: object, end: str = "\n") -> None:
 
 def read_input(path: str) -> Input:
     """Maps a file into memory. A pipe that holds much is copied to a temporary file first."""
-    name = display_name(path)
-    with failing_as("read it", name), open(0 if path == STANDARD_STREAM else path, "rb") as file:
+    name, is_standard = display_name(path), path == STANDARD_STREAM
+    with failing_as("read it", name), open(0 if is_standard else path, "rb", closefd=not is_standard) as file:
         status = os.fstat(file.fileno())
         if stat.S_ISREG(status.st_mode) and status.st_size and not file.tell():
             return Input(mapped(file, name), status)
