@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
 from ..errors import diagnostic, printable
 from ..report import Diagnostic, FileEntries
@@ -12,7 +12,7 @@ from .files import copy, say, temporary_folder, writing
 from .jobs import Job, Outcome
 from .paths import STANDARD_STREAM, names_for_patch
 from .progress import Tracker, progress_bar
-from .workers import process_all
+from .workers import processing
 
 
 class Session:
@@ -71,9 +71,9 @@ class Session:
         is_typed = STANDARD_STREAM in paths and sys.stdin.isatty()
         is_printed = job.output == STANDARD_STREAM and sys.stdout.isatty()
         with ExitStack() as stack:
+            arriving = stack.enter_context(processing(job, paths, tracker.watch))
             if self._is_chatty and not is_typed and not is_printed:
                 stack.enter_context(progress_bar(tracker))
-            arriving = stack.enter_context(closing(process_all(job, paths, tracker.watch)))
             for outcome in arriving:
                 tracker.finish_file()
                 outcomes.append(outcome)

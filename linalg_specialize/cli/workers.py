@@ -1,44 +1,52 @@
-"""The work on many files, spread over the cores where that pays."""
+"""The work on many files, spread over the cores where that pays.
+
+Each worker has a pipe of its own, on which it gets a path and answers with the outcome. Either side stops when the
+other's end closes. The standard pools share locked queues instead, which can block for ever once a worker has died.
+"""
 
 from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import suppress
-from functools import partial
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, cast
 
 from ..errors import SpecializeError
 from .jobs import Job, Outcome, Watcher, process
 from .paths import STANDARD_STREAM
-from .signals import leave_signals_to_the_parent
+from .signals import leave_signals_to_the_parent, signals_held
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor
-    from ctypes import c_bool
+    from multiprocessing.connection import Connection
+    from multiprocessing.process import BaseProcess
 
 # Below this, starting workers that each warm up anew costs more than they save.
 _BYTES_WORTH_WORKERS = 2 * 2**20
 _FILES_WORTH_WORKERS = 400
 _MOST_WORKERS = 61  # Windows can wait for no more
-_LARGEST_BATCH = 16
 _ADDRESS_SPACE_FOR_THREADS = 512 * 2**20  # each reserves a stack and a heap of its own
 
-_is_over: c_bool  # in a worker: the parent wants no more files begun
 
+@contextmanager
+def processing(job: Job, paths: Sequence[str], watch: Watcher) -> Iterator[Iterator[Outcome]]:
+    """Gives the outcomes in order. One bad file does not stop the others. It may fork, so start threads only inside.
 
-def process_all(job: Job, paths: Sequence[str], watch: Watcher) -> Generator[Outcome]:
-    """The outcomes in order. One bad file does not stop the others."""
+    When the block ends, the workers finish the file in hand, and begin no other.
+    """
     count = worker_count(paths)
-    workers = None
-    if count > 1:
-        with suppress(OSError, NotImplementedError):  # the system has no shared memory, as in some containers
-            workers = _Workers(count)
-    if workers:
-        yield from workers.process_all(job, paths)
-    else:
-        yield from (process(job, path, watch) for path in paths)
+    workers: dict[Connection, BaseProcess] = {}
+    try:
+        with signals_held(), suppress(OSError):  # the system may allow fewer processes, or none
+            while count > 1 and len(workers) < count:
+                pipe, worker = _start_worker(job, list(workers))
+                workers[pipe] = worker
+        yield _hand_out(paths, list(workers)) if workers else (process(job, path, watch) for path in paths)
+    finally:
+        for pipe in workers:
+            pipe.close()
+        for worker in workers.values():
+            worker.join()
 
 
 def worker_count(paths: Sequence[str]) -> int:
@@ -52,7 +60,7 @@ def worker_count(paths: Sequence[str]) -> int:
 
 
 def _has_room_for_threads() -> bool:
-    """Whether a pool could start its threads. Under a tight `ulimit -v` it cannot, and hangs."""
+    """Whether a worker could start its thread. Under a tight `ulimit -v` it cannot."""
     if sys.platform == "win32":
         return True
     import resource
@@ -69,48 +77,55 @@ def _total_size(paths: Sequence[str]) -> int:
     return total
 
 
-class _Workers:
-    """A pool of processes. Once the parent stops reading outcomes, they begin no further file."""
-
-    def __init__(self, count: int) -> None:
-        from concurrent.futures import ProcessPoolExecutor
-        from ctypes import c_bool
-        from multiprocessing.sharedctypes import RawValue
-
-        self._count = count
-        # Not an Event: a worker that is killed while it holds the Event's lock would block the parent for ever.
-        self._is_over = RawValue(c_bool, False)
-        self._pool: Executor = ProcessPoolExecutor(count, initializer=_start_worker, initargs=(self._is_over,))
-
-    def process_all(self, job: Job, paths: Sequence[str]) -> Iterator[Outcome]:
-        from concurrent.futures import BrokenExecutor
-
-        # Several batches for each worker even out the load.
-        batch_size = min(len(paths) // (8 * self._count) + 1, _LARGEST_BATCH)
-        try:
-            yield from self._pool.map(partial(_process_unless_over, job), paths, chunksize=batch_size)
-        except BrokenExecutor:
-            message = "a worker process was killed, perhaps for want of memory; run again to finish"
-            raise SpecializeError(message) from None
-        finally:
-            self._is_over.value = True
-            self._pool.shutdown(cancel_futures=True)
-
-
-def _start_worker(is_over: c_bool) -> None:
+def _start_worker(job: Job, other_pipes: list[Connection]) -> tuple[Connection, BaseProcess]:
     import multiprocessing
+
+    # Not Python's default: a signal to the whole group kills its fork server, and the workers cannot be waited for.
+    context = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
+    parent_end, worker_end = context.Pipe()
+    worker = context.Process(target=_work, args=(job, worker_end, [parent_end, *other_pipes]), daemon=True)
+    with worker_end:
+        worker.start()
+    return parent_end, worker
+
+
+def _hand_out(paths: Sequence[str], idle: list[Connection]) -> Iterator[Outcome]:
+    """Gives each idle worker the next path, and yields the outcomes in the order of the paths."""
+    from multiprocessing.connection import wait
+
+    waiting = enumerate(paths)
+    in_hand: dict[Connection, int] = {}
+    finished: dict[int, Outcome] = {}
+    try:
+        for next_due in range(len(paths)):
+            while next_due not in finished:
+                for pipe, (index, path) in zip(idle, waiting):
+                    pipe.send(path)
+                    in_hand[pipe] = index
+                idle = cast("list[Connection]", wait(in_hand))
+                finished |= {in_hand.pop(pipe): pipe.recv() for pipe in idle}
+            yield finished.pop(next_due)
+    except (EOFError, OSError):
+        raise SpecializeError("a worker process was killed, perhaps for want of memory; run again to finish") from None
+
+
+def _work(job: Job, pipe: Connection, parent_ends: list[Connection]) -> None:
+    """The life of a worker."""
     import threading
 
-    def end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    global _is_over
-    _is_over = is_over
+    for inherited in parent_ends:  # a pipe stays open while any process holds its end
+        inherited.close()
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     leave_signals_to_the_parent()
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    with suppress(EOFError, ConnectionError, MemoryError):  # the parent says what went wrong, if anything did
+        while True:
+            pipe.send(process(job, pipe.recv()))
 
 
-def _process_unless_over(job: Job, path: str) -> Outcome:
-    return Outcome(path) if _is_over.value else process(job, path)
+def _end_with_parent() -> None:
+    """Drops the file in hand if the parent is killed."""
+    import multiprocessing
+
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

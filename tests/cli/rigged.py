@@ -2,19 +2,19 @@
 
 Two files are enough to start workers. With PAUSE_FOLDER set, each process stops between rewriting a file and
 putting it in place: it leaves `paused-PID` in that folder, and goes on once `resume` appears there. The parent
-leaves `shutdown` when it begins to wait for its workers to end.
+leaves `shutdown` when it begins to wait for its workers to end. SETUP holds Python to run first.
 """
 
 import os
 import time
-from concurrent.futures import ProcessPoolExecutor
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 
 from linalg_specialize.__main__ import run
 from linalg_specialize.cli import workers
 
 _replace = os.replace
-_shutdown = ProcessPoolExecutor.shutdown
+_join = BaseProcess.join
 
 
 def _pause_and_replace(source: str, target: str) -> None:
@@ -26,9 +26,9 @@ def _pause_and_replace(source: str, target: str) -> None:
     _replace(source, target)
 
 
-def _mark_and_shut_down(pool: ProcessPoolExecutor, **options: bool) -> None:
+def _mark_and_join(worker: BaseProcess) -> None:
     Path(os.environ["PAUSE_FOLDER"], "shutdown").touch()
-    _shutdown(pool, **options)
+    _join(worker)
 
 
 # At module level, as workers that are not forked import this file anew.
@@ -36,7 +36,8 @@ os.cpu_count = lambda: 2
 workers._FILES_WORTH_WORKERS = 2
 if "PAUSE_FOLDER" in os.environ:
     os.replace = _pause_and_replace
-    ProcessPoolExecutor.shutdown = _mark_and_shut_down
+    BaseProcess.join = _mark_and_join
 
 if __name__ == "__main__":
+    exec(os.environ.get("SETUP", ""))
     run()

@@ -96,12 +96,14 @@ def test_hidden_files_and_pipes_in_a_folder_are_passed_over():
     assert contents() == {"a.mlir": NAMED, "._a.mlir": b"\0\5"}
 
 
-def test_without_shared_memory_one_process_does_the_work():
-    program = after("""
-import _multiprocessing, multiprocessing.synchronize, os
+@pytest.mark.parametrize("allowed", [0, 1])
+def test_the_work_is_done_when_the_system_allows_few_processes(allowed):
+    program = after(f"""
+import os
 from linalg_specialize.cli import workers
-def refuse(*_): raise OSError(38, "Function not implemented")
-_multiprocessing.SemLock, os.cpu_count, workers._FILES_WORTH_WORKERS = refuse, lambda: 2, 2""")
+def refuse(): raise BlockingIOError(11, "Resource temporarily unavailable")
+forks = iter([os.fork] * {allowed} + [refuse])
+os.fork, os.cpu_count, workers._FILES_WORTH_WORKERS = lambda: next(forks)(), lambda: 2, 2""")
     create({"a.mlir": GENERIC, "b.mlir": GENERIC})
     output_of("-i", ".", program=program)
     assert contents() == {"a.mlir": NAMED, "b.mlir": NAMED}
