@@ -14,7 +14,7 @@ from ..options.choices import Options, Settings, options_from, with_defaults
 from .files import say, writing
 from .jobs import Job
 from .opt_flags import Pass, read_pipelines
-from .paths import STANDARD_STREAM, is_descriptor, is_same_file, mlir_files
+from .paths import STANDARD_STREAM, head_of_replaced_file, is_descriptor, is_same_file, mlir_files
 from .session import Session
 
 _STANDARD_INPUT, _STANDARD_OUTPUT = 0, 1
@@ -136,7 +136,7 @@ def _compare(request: Request, second: str, options: Options) -> int:
         raise UsageError("--compare takes two files: A --compare B")
     if request.output is not None or request.takes_many_files or request.pipelines:
         raise UsageError("--compare rewrites nothing, so it cannot be combined with -o, -i, --check, --diff or a pass")
-    _refuse_report_over_mlir(request, [first, second])
+    _refuse_harmful_report(request, [first, second])
     return compare_files(first, second, options, report=request.report, explain=request.explain, quiet=request.quiet)
 
 
@@ -171,13 +171,23 @@ def _refuse_conflicts(request: Request, files: list[str]) -> None:
         raise UsageError("several files or a folder need -i, --check or --diff")
     if request.report == STANDARD_STREAM and (request.diff or request.output == STANDARD_STREAM):
         raise UsageError("--report - needs standard output for itself")
-    _refuse_report_over_mlir(request, files)
+    _refuse_harmful_report(request, files)
 
 
-def _refuse_report_over_mlir(request: Request, files: list[str]) -> None:
+def _refuse_harmful_report(request: Request, files: list[str]) -> None:
     report = request.report
-    if report is not None and report != STANDARD_STREAM and _holds_mlir(report, request, files):
+    if report is None or report == STANDARD_STREAM:
+        return
+    from .report_text import HEAD_BYTES, begins_a_report
+
+    if _holds_mlir(report, request, files):
         raise UsageError("--report would overwrite MLIR text")
+    try:
+        head = head_of_replaced_file(report, HEAD_BYTES)
+    except OSError as error:
+        raise UsageError(f"--report would overwrite '{report}', which cannot be read: {error.strerror}") from None
+    if head and not begins_a_report(head):
+        raise UsageError(f"--report would overwrite '{report}', which is not a report; name another file, or delete it")
 
 
 def _holds_mlir(path: str, request: Request, files: list[str]) -> bool:

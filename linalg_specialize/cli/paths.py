@@ -53,6 +53,15 @@ def can_be_replaced(path: str) -> bool:
     return not (path.endswith(os.sep) or _is_special(path) or is_descriptor(path))
 
 
+def head_of_replaced_file(path: str, size: int) -> bytes:
+    """The first bytes of what writing to this path would destroy: none, for a new file, a pipe or a device."""
+    target = _resolved(path)  # as in writing, `missing/../a` leads to `a`
+    if not can_be_replaced(path) or not os.path.isfile(target):
+        return b""
+    with open(target, "rb") as file:
+        return file.read(size)
+
+
 def mlir_files(paths: Iterable[str]) -> list[str]:
     """Each file once. A folder stands for the regular `.mlir` files below it, but for hidden files and folders."""
     found = []

@@ -3,11 +3,18 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 
 from ..report import REPORT_VERSION, FileEntries, Summary, op_json, warning_json
 
+HEAD_BYTES = 256  # enough to know a report by
 _INDENT = "  "
+
+
+def begins_a_report(head: bytes) -> bool:
+    """Whether a file that begins so is the report of a rewrite or of `--compare`, in any version and layout."""
+    return bool(re.match(rb'\{"version":\d+,"target":\d+,"(files|proved)":', b"".join(head.split())))
 
 
 def report_text(files: Iterable[FileEntries], target: int) -> Iterator[str]:

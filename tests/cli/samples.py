@@ -25,3 +25,4 @@ NAMED = function(NAMED_OP)
 MIXED = function(GENERIC_OP, STAYING_OP)
 MALFORMED = function(MALFORMED_OP)
 PRECIOUS = b"an earlier result\n"
+OLD_REPORT = b'{"version": 1, "target": 19, "files": [], "summary": {}}\n'

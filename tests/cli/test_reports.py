@@ -1,6 +1,7 @@
 """--report, and --explain in a pipe."""
 
 import json
+import os
 import re
 import sys
 from pathlib import Path
@@ -9,8 +10,8 @@ import pytest
 
 from linalg_specialize import specialize
 
-from .running import PROGRAM, WITH_WORKERS, contents, create, error_of, output_of, run
-from .samples import GENERIC, GENERIC_OP, MALFORMED, MIXED, NAMED, NAMED_OP, PRECIOUS, STAYING_OP, function
+from .running import PROGRAM, WITH_WORKERS, contents, create, error_of, output_of, run, usage_error_of
+from .samples import GENERIC, GENERIC_OP, MALFORMED, MIXED, NAMED, NAMED_OP, OLD_REPORT, PRECIOUS, STAYING_OP, function
 
 
 def test_a_report_on_standard_output_replaces_the_ir() -> None:
@@ -79,11 +80,11 @@ def test_running_out_of_memory_is_an_error_that_leaves_the_old_report(place: str
         "from unittest.mock import patch; from linalg_specialize.__main__ import run;"
         f"patch('linalg_specialize.{place}', side_effect=MemoryError).start(); run()"
     )
-    create({"report.json": PRECIOUS})
+    create({"report.json": OLD_REPORT})
     done = run("--report", "report.json", input=GENERIC, program=(sys.executable, "-c", program))
     assert done.returncode == 1
     assert b"error: there is not enough memory" in done.stderr
-    assert contents() == {"report.json": PRECIOUS}
+    assert contents() == {"report.json": OLD_REPORT}
 
 
 def test_a_report_holds_the_warnings() -> None:
@@ -92,9 +93,9 @@ def test_a_report_holds_the_warnings() -> None:
 
 
 def test_bad_input_leaves_the_old_report() -> None:
-    create({"report.json": PRECIOUS})
+    create({"report.json": OLD_REPORT})
     error_of("--report", "report.json", input=MALFORMED)
-    assert contents() == {"report.json": PRECIOUS}
+    assert contents() == {"report.json": OLD_REPORT}
 
 
 @pytest.mark.parametrize("path", ["missing/report.json", "folder"])
@@ -105,11 +106,75 @@ def test_a_bad_report_path_fails_before_any_file_changes(path: str) -> None:
 
 
 def test_an_unwritable_report_fails_before_any_file_changes(unprivileged: tuple[str, ...]) -> None:
-    files = {"a.mlir": GENERIC, "report.json": PRECIOUS}
+    files = {"a.mlir": GENERIC, "report.json": OLD_REPORT}
     create(files)
     Path("report.json").chmod(0o444)
     assert "Permission denied" in error_of("-i", "a.mlir", "--report", "report.json", program=unprivileged)
     assert contents() == files
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "--check --report a.mlir b.mlir",
+        "--check --report a.mlir",
+        "-i b.mlir --report link",
+        "-i b.mlir --report missing/../a.mlir",
+        "b.mlir -o out.mlir --report a.mlir",
+        "b.mlir --compare b.mlir --report a.mlir",
+    ],
+)
+def test_a_report_does_not_replace_a_file_that_is_not_in_the_run(arguments: str) -> None:
+    create({"a.mlir": GENERIC, "b.mlir": GENERIC})
+    os.symlink("a.mlir", "link")
+    assert "which is not a report" in usage_error_of(*arguments.split())
+    assert contents() == dict.fromkeys(["a.mlir", "b.mlir", "link"], GENERIC)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [PRECIOUS, b"\xff\0", b" " * 1000 + GENERIC, b"{}", b'{"version": 1, "target": 22, "name": "mine"}'],
+    ids=len,
+)
+def test_a_report_does_not_replace_other_json_or_other_data(text: bytes) -> None:
+    create({"report.json": text})
+    assert "'report.json', which is not a report" in usage_error_of("--report", "report.json", input=GENERIC)
+    assert contents() == {"report.json": text}
+
+
+def test_a_report_does_not_replace_a_file_that_it_cannot_read(unprivileged: tuple[str, ...]) -> None:
+    create({"notes": PRECIOUS})
+    os.chmod("notes", 0o200)
+    assert "'notes', which cannot be read" in usage_error_of("--report", "notes", program=unprivileged)
+    os.chmod("notes", 0o600)
+    assert contents() == {"notes": PRECIOUS}
+
+
+def test_each_kind_of_report_replaces_an_empty_file_and_the_other_kind() -> None:
+    create({"a.mlir": NAMED, "report.json": b""})
+    for mode, key in [("--check", "files"), ("--compare=a.mlir", "proved"), ("--check", "files")]:
+        output_of("a.mlir", mode, "--report", "report.json")
+        assert key in json.loads(Path("report.json").read_bytes())
+
+
+def test_a_report_replaces_one_that_is_too_large_to_read() -> None:
+    create({"report.json": OLD_REPORT})
+    os.truncate("report.json", 2**30)
+    limited = ("sh", "-c", 'ulimit -v 200000; exec "$@"', "sh", *PROGRAM)
+    output_of("--report", "report.json", input=GENERIC, program=limited)
+    assert json.loads(Path("report.json").read_bytes())["summary"]["rewritten"] == 1
+
+
+def test_a_report_goes_into_a_pipe_and_is_appended_to_a_descriptor() -> None:
+    create({"log": PRECIOUS})
+    report = output_of("--report", "-")
+    with open("log", "ab") as log:
+        output_of("--report", f"/dev/fd/{log.fileno()}", pass_fds=[log.fileno()])
+    assert contents() == {"log": PRECIOUS + report}
+    os.mkfifo("pipe")
+    with open(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as pipe:
+        output_of("--report", "pipe")
+        assert pipe.read() == report
 
 
 def test_explain_places_each_op_and_leaves_the_ir_alone() -> None:

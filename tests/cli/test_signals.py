@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from .running import PATIENCE, WITH_WORKERS, contents, create
-from .samples import GENERIC, NAMED, PRECIOUS
+from .samples import GENERIC, NAMED, OLD_REPORT, PRECIOUS
 
 _CATCHABLE = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
 _MANY = dict.fromkeys((f"{number}.mlir" for number in range(40)), GENERIC)
@@ -87,7 +87,7 @@ def assert_each_is_old_or_new() -> None:
 @pytest.mark.parametrize("number", [*_CATCHABLE, signal.SIGKILL], ids=lambda number: number.name)
 @pytest.mark.parametrize("mode", [("-i",), ("-o", "out.mlir", "--report", "report.json")], ids=["-i", "-o"])
 def test_one_file_stays_as_it_was(start: Start, mode: tuple[str, ...], number: signal.Signals) -> None:
-    files = {"in.mlir": GENERIC, "out.mlir": PRECIOUS, "report.json": PRECIOUS}
+    files = {"in.mlir": GENERIC, "out.mlir": PRECIOUS, "report.json": OLD_REPORT}
     create(files)
     run = start("in.mlir", *mode)
     run.wait_for(1)
