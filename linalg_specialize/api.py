@@ -10,8 +10,9 @@ from .catalog.releases import DEFAULT_RELEASE
 from .comparison import texts
 from .comparison.verdicts import Comparison
 from .errors import SpecializeError
-from .options.choices import Emit, options_from, with_defaults
-from .options.profiles import profile_settings
+from .options.choices import Emit, options_from
+from .options.layers import Layer, merged
+from .options.profiles import Profile, profile_layers
 from .report import Diagnostic, Report
 from .rewrite.run import Run
 from .syntax.source import Source, decode, source_of
@@ -43,12 +44,12 @@ def specialize(
     fastmath: str | Iterable[str] | None = None,
     verify: bool | None = None,
     warnings_as_errors: bool | None = None,
-    profile: str | PathLike[str] | None = None,
+    profile: Profile | Iterable[Profile] | None = None,
     path: str | PathLike[str] = "<string>",
 ) -> Result:
     """Rewrites MLIR text. The options are the command line's; `sources` is `--from`, and `path` is for messages.
 
-    An option that is None has the profile's value, or else the command line's default.
+    An option that is None has the profiles' value, or else the command line's default. `skip` adds to the profiles'.
     """
     keywords = {
         "emit": emit,
@@ -69,8 +70,8 @@ def specialize(
         "warnings_as_errors": warnings_as_errors,
     }
     given = {name: value for name, value in keywords.items() if value is not None}
-    defaults = {} if profile is None else profile_settings(profile, target)
-    options = options_from(with_defaults(given, defaults))
+    profiles = [] if profile is None else profile_layers(profile, target)
+    options = options_from(merged([*profiles, Layer("the keywords", given)]))
     source = source_of(text, path)
 
     pieces: list[bytes] = []

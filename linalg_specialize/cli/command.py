@@ -13,7 +13,7 @@ from .._version import __version__
 from ..catalog.releases import DEFAULT_RELEASE, RELEASES
 from ..errors import SpecializeError, printable
 from ..options.choices import Emit
-from .main import Target, execute
+from .main import COMMAND_LINE, Target, execute
 from .opt_flags import respelled
 
 _TARGET_VARIABLE = "LINALG_SPECIALIZE_TARGET"
@@ -42,14 +42,16 @@ def _read_target(context: click.Context, _: click.Parameter, value: str | None) 
     """A number is a release, and anything else a program to probe."""
     if value is None or context.resilient_parsing:  # completing a command line must run no program
         return None
+    is_from_environment = context.get_parameter_source("target") == ParameterSource.ENVIRONMENT
+    origin = f"${_TARGET_VARIABLE}" if is_from_environment else COMMAND_LINE
     if value.isdecimal() and len(value) < 10:  # `int` refuses very long numbers
-        return Target(int(value))
+        return Target(int(value), origin)
     from .probe import is_iree, probe_release
 
     try:
-        return Target(probe_release(value), profile="iree" if is_iree(value) else None)
+        origin = f"probing {value}, named by {origin}"
+        return Target(probe_release(value), origin, profile="iree" if is_iree(value) else None)
     except SpecializeError as error:
-        is_from_environment = context.get_parameter_source("target") == ParameterSource.ENVIRONMENT
         hint = f"${_TARGET_VARIABLE}" if is_from_environment else "'--target'"
         raise click.BadParameter(error.message, param_hint=hint) from None
 
@@ -94,10 +96,17 @@ class _Command(click.Command):
     callback=_read_target,
     help=f"LLVM {RELEASES[0]} to {RELEASES[-1]}, or a program to probe.  [default: {DEFAULT_RELEASE}]",
 )
-@click.option("--profile", metavar="NAME|FILE", type=_FILE, help="Take defaults from: iree, none, or a TOML file.")
+@click.option(
+    "--profile",
+    "profiles",
+    metavar="NAME|FILE",
+    type=_FILE,
+    multiple=True,
+    help="Add defaults from iree or a TOML file; none drops a probed program's.",
+)
 @click.option("--retarget/--no-retarget", help="Rewrite the ops that the target lacks or spells differently.")
 @click.option("--only", metavar="GLOBS", multiple=True, help="Emit only these ops: NAME, NAME<VARIANT> or NAME:TYPE.")
-@click.option("--skip", metavar="GLOBS", multiple=True, help="Never emit these ops.")
+@click.option("--skip", metavar="GLOBS", multiple=True, help="Never emit these ops; none clears a profile's list.")
 @click.option("--one-to-one/--no-one-to-one", help="Never add an op.")
 @click.option("--split-payloads/--no-split-payloads", help="Turn a payload of several ops into a chain.")
 @click.option("--raise/--no-raise", "raise_", help="Also rewrite across ops: softmax, and producers into consumers.")

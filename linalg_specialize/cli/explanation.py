@@ -27,7 +27,7 @@ _VALUE_NAME = re.compile(r"%[\w$.#-]+")
 
 
 def explanation(files: Iterable[FileEntries], goal: str) -> Iterator[str]:
-    """The text, piece by piece. `goal` names the release, and the profile if there is one."""
+    """The text, piece by piece. `goal` names the release, and any profiles."""
     totals = _Totals()
     for file in files:
         while ops := list(islice(file.ops, _OPS_DRAWN_AT_ONCE)):

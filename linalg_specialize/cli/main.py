@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from click import UsageError
 
 from ..catalog.releases import DEFAULT_RELEASE
 from ..errors import SpecializeError
-from ..options.choices import Options, Settings, options_from, with_defaults
+from ..options.choices import Options, options_from
+from ..options.layers import Layer, merged
 from .files import say, writing
 from .jobs import Job
 from .opt_flags import Pass, read_pipelines
+from .origins import goal, options_in_effect
 from .paths import STANDARD_STREAM, head_of_replaced_file, is_descriptor, is_same_file, mlir_files
 from .session import Session
 
+COMMAND_LINE = "the command line"
 _STANDARD_INPUT, _STANDARD_OUTPUT = 0, 1
 
 
@@ -24,6 +27,7 @@ class Target(NamedTuple):
     """The value of `--target`."""
 
     release: int
+    origin: str
     profile: str | None = None  # the one that suits the program which was probed
 
 
@@ -41,7 +45,7 @@ class Request(NamedTuple):
     list_ops: bool = False
     emit_category_ops: bool = False
     pipelines: tuple[str, ...] = ()
-    profile: str | None = None
+    profiles: tuple[str, ...] = ()
     compare: str | None = None
 
     @property
@@ -69,12 +73,9 @@ def execute(given: Mapping[str, Any]) -> int:
     """Does what the options ask for, and returns the exit status."""
     request = Request(**{name: value for name, value in given.items() if name in Request._fields})
     settings = {name: value for name, value in given.items() if name not in Request._fields}
-    if target := settings.get("target"):
-        settings["target"] = target.release
-        if request.profile is None:
-            request = request._replace(profile=target.profile)
     try:
-        stages = _stages(request, settings)
+        layers_of_stages = _layers_of_stages(request, settings)
+        stages = tuple(options_from(merged(layers)) for layers in layers_of_stages)
     except SpecializeError as error:
         if not error.line:
             raise UsageError(error.message) from None
@@ -84,40 +85,44 @@ def execute(given: Mapping[str, Any]) -> int:
         if request.list_ops:
             return _list_ops(stages[-1].target)
         if request.compare is not None:
-            return _compare(request, request.compare, stages[-1])
-        return _rewrite(request, stages)
+            return _compare(request, request.compare, stages[-1], layers_of_stages[-1])
+        return _rewrite(request, stages, layers_of_stages[-1])
     except SpecializeError as error:
         say(error)
         return 1
 
 
-def _stages(request: Request, settings: dict[str, Any]) -> tuple[Options, ...]:
-    """The options of each run over a file: one, or one for each of mlir-opt's passes."""
+def _layers_of_stages(request: Request, settings: dict[str, Any]) -> list[list[Layer]]:
+    """Where the options of each run over a file come from. There is one run, or one for each of mlir-opt's passes."""
     if request.emit_category_ops and settings.setdefault("emit", "category") != "category":
         raise UsageError(f"--emit-category-ops contradicts --emit {settings['emit']}")
     if "split_marker" in settings:
         settings["split_marker"] = os.fsencode(settings["split_marker"])
-    defaults: Settings = {}
-    if request.profile is not None:
-        from ..options.profiles import profile_settings
-
-        defaults = profile_settings(request.profile, settings.get("target"))
+    below = _profiles_and_target(request.profiles, settings.pop("target", None))
+    typed = Layer(COMMAND_LINE, settings)
     passes = read_pipelines(request.pipelines)
     if len(passes) > 1 and ("emit" in settings or "sources" in settings):
         raise UsageError("--emit and --from cannot be combined with several pass flags")
-    if not passes:
-        return (options_from(with_defaults(settings, defaults)),)
-    return tuple(_options_of_pass(each, defaults, settings) for each in passes)
+    return [_layers_of_pass(each, below, typed) for each in passes] or [[*below, typed]]
 
 
-def _options_of_pass(opt_pass: Pass, defaults: Settings, given: Settings) -> Options:
-    """The options for one pass. What it implies wins over a profile, and gives way to what the user gave."""
-    target = given.get("target", defaults.get("target", DEFAULT_RELEASE))
-    settings = {**defaults, **opt_pass.settings(target), **given}
-    if given.get("split_payloads"):  # a split adds ops, which most passes rule out
-        settings["one_to_one"] = given.get("one_to_one", False)
-    settings["skip"] = [*settings.get("skip", ()), *opt_pass.unwritten_ops(target)]
-    return options_from(settings)
+def _profiles_and_target(profiles: Sequence[str], target: Target | None) -> list[Layer]:
+    release, implied = (target.release, target.profile) if target else (None, None)
+    layers = []
+    if profiles or implied:
+        from ..options.profiles import profile_layers
+
+        layers = profile_layers(profiles, release, implied)
+    return [*layers, Layer(target.origin, {"target": release})] if target else layers
+
+
+def _layers_of_pass(opt_pass: Pass, below: list[Layer], typed: Layer) -> list[Layer]:
+    """What a pass implies wins over a profile. It gives way to what was typed, but for the ops that it never writes."""
+    target = merged(below).get("target", DEFAULT_RELEASE)
+    implied = dict(opt_pass.settings(target))
+    if typed.settings.get("split_payloads"):  # a split adds ops, which most passes rule out
+        implied["one_to_one"] = False
+    return [*below, Layer("the pass", implied), typed, Layer("the pass", {"skip": opt_pass.unwritten_ops(target)})]
 
 
 def _list_ops(target: int) -> int:
@@ -128,7 +133,7 @@ def _list_ops(target: int) -> int:
     return 0
 
 
-def _compare(request: Request, second: str, options: Options) -> int:
+def _compare(request: Request, second: str, options: Options, layers: Sequence[Layer]) -> int:
     from .compare import compare_files
 
     first, *others = request.inputs
@@ -137,10 +142,11 @@ def _compare(request: Request, second: str, options: Options) -> int:
     if request.output is not None or request.takes_many_files or request.pipelines:
         raise UsageError("--compare rewrites nothing, so it cannot be combined with -o, -i, --check, --diff or a pass")
     _refuse_harmful_report(request, [first, second])
+    _explain_options(request, layers)
     return compare_files(first, second, options, report=request.report, explain=request.explain, quiet=request.quiet)
 
 
-def _rewrite(request: Request, stages: tuple[Options, ...]) -> int:
+def _rewrite(request: Request, stages: tuple[Options, ...], layers: Sequence[Layer]) -> int:
     files = mlir_files(request.inputs)
     _refuse_conflicts(request, files)
     if len(stages) > 1 and (request.takes_many_files or request.with_report):
@@ -154,9 +160,15 @@ def _rewrite(request: Request, stages: tuple[Options, ...]) -> int:
         explain=request.explain,
         report=request.report,
         quiet=request.quiet,
-        profile=request.profile,
+        goal=goal(stages[-1].target, layers),
     )
+    _explain_options(request, layers)
     return session.run(files)
+
+
+def _explain_options(request: Request, layers: Sequence[Layer]) -> None:
+    if request.explain:
+        say(options_in_effect(layers))
 
 
 def _refuse_conflicts(request: Request, files: list[str]) -> None:

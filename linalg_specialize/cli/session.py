@@ -16,11 +16,9 @@ from .workers import processing
 
 
 class Session:
-    """One invocation that rewrites. The keywords are the options of the same names."""
+    """One invocation that rewrites. `goal` is for the summary; the other keywords are the options of those names."""
 
-    def __init__(
-        self, job: Job, *, check: bool, explain: bool, report: str | None, quiet: bool, profile: str | None
-    ) -> None:
+    def __init__(self, job: Job, *, check: bool, explain: bool, report: str | None, quiet: bool, goal: str) -> None:
         self._job = job
         self._check = check
         self._explain = explain
@@ -30,9 +28,7 @@ class Session:
         self._target = options.target
         self._warnings_fail = options.warnings_as_errors
         self._warnings_on_options = options.filters.warnings(options.target)
-        self._goal = f"LLVM {options.target}"
-        if profile not in (None, "none"):
-            self._goal += printable(f" with the profile {profile}")
+        self._goal = goal
 
     def run(self, paths: Sequence[str]) -> int:
         """Returns the exit status."""

@@ -83,28 +83,19 @@ class Options(NamedTuple):
 SWITCHES = [name for name, default in Options._field_defaults.items() if default is False and name != "named_only"]
 
 
-def with_defaults(given: Settings, profile: Settings) -> Settings:
-    """The user's settings, and the profile's for those that the user left out."""
-    settings = {**profile, **given}
-    # One who asks only to retarget wants no other change, so the profile's `raise` is set aside.
-    if given.get("retarget") and "sources" not in settings and "raise_" not in given:
-        settings["raise_"] = False
-    return settings
-
-
 def options_from(settings: Settings) -> Options:
     """The options that the settings stand for. Raises an error if they are invalid."""
-    lists = {name: _entries(name, value) for name, value in settings.items() if name in _LISTS}
+    lists = {name: entries_of(name, value) for name, value in settings.items() if name in _LISTS}
     options = Options(**{name: value for name, value in settings.items() if name not in _LISTS})
     return options._replace(
-        filters=Filters(read_patterns("only", lists.get("only", ())), read_patterns("skip", lists.get("skip", ()))),
         readers=() if "target" in settings else tuple(RELEASES),
+        filters=Filters(read_patterns(lists.get("only", ())), read_patterns(lists.get("skip", ()))),
         fastmath=_fastmath_flags(lists.get("fastmath", ())),
         sources=_source_forms(lists["sources"]) if "sources" in lists else _default_source_forms(options),
     ).validated()
 
 
-def _entries(name: str, value: object) -> list[Any]:
+def entries_of(name: str, value: object) -> list[Any]:
     """The strings of a setting that is a list. Those of a profile's filters have been read into patterns."""
     entries = list(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes) else [value]
     for entry in entries:

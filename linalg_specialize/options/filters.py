@@ -20,7 +20,7 @@ from ..errors import SpecializeError
 from ..ir.affine import AffineMap
 from ..ir.floats import FLOAT_FORMATS
 
-NOTHING = "none"  # `--skip none` sets a profile's list aside
+NOTHING = "none"  # stands for an empty list, as in `--skip none`
 
 _PATTERN = r"(?:linalg\.)?(?P<name>[^<>:]+)(?:<(?P<variants>[^:]+)>)?(?P<types>(?::[^:]+)*)"
 _OTHER_THAN_FLOAT = r"[su]?i\d+|index|\w+<.+>|!.+"  # such as ui8, complex<f32> or !quant.uniform<...>
@@ -164,12 +164,12 @@ class Filters(NamedTuple):
     def warnings(self, release: int) -> list[str]:
         """One for each pattern that was written for another release, and does nothing in this one."""
         messages = []
-        for pattern in dict.fromkeys((*self.only, *self.skip)):
+        for pattern in (*self.only, *self.skip):
             if not pattern.names_an_op_of(release):
                 spellings = ",".join(_spellings_in(release, pattern))
                 advice = f"; there it is spelled '{spellings}'" if spellings else ""
                 messages.append(f"'{pattern.text}' names no op of LLVM {release}{advice}")
-        return messages
+        return list(dict.fromkeys(messages))
 
 
 NO_FILTERS = Filters()
@@ -212,16 +212,14 @@ def listed_words(lists: Iterable[str]) -> list[str]:
     return words
 
 
-def read_patterns(option: str, lists: Iterable[str | Pattern]) -> tuple[Pattern, ...]:
+def read_patterns(lists: Iterable[str | Pattern]) -> tuple[Pattern, ...]:
     """The value of `only` or `skip`. A profile's patterns have been read already."""
     patterns = []
     for entry in lists:
         if isinstance(entry, Pattern):
             patterns.append(entry)
-            continue
-        for word in listed_words([entry]):
-            if not (option == "skip" and word == NOTHING):
-                patterns.append(read_pattern(word))
+        else:
+            patterns += map(read_pattern, listed_words([entry]))
     return tuple(patterns)
 
 

@@ -14,13 +14,13 @@ from __future__ import annotations
 import os
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..catalog.releases import DEFAULT_RELEASE, RELEASES
 from ..errors import SpecializeError
-from .choices import SWITCHES, Settings, options_from
-from .filters import read_patterns
+from .choices import SWITCHES, options_from
+from .layers import Layer, merged
 
 _NO_PROFILE = "none"
 _BUILT_IN_FOLDER = os.path.dirname(__file__)
@@ -38,6 +38,7 @@ _KEYS: dict[str, tuple[str, type]] = {
 }
 _TYPE_NAMES = {str: "a string", list: "a list of strings", int: "a number", bool: "true or false"}
 
+Profile = str | os.PathLike[str]  # a built-in one's name, or a file
 KeyPath = tuple[str, ...]  # the tables that lead to a key, and the key
 
 
@@ -45,24 +46,31 @@ def built_in_profiles() -> list[str]:
     return sorted(name.removesuffix(".toml") for name in os.listdir(_BUILT_IN_FOLDER) if name.endswith(".toml"))
 
 
-def profile_settings(profile: str | os.PathLike[str], target: int | None) -> Settings:
-    """What a profile sets for a release. With no release given, the profile's own `target` counts."""
-    if profile == _NO_PROFILE:
-        return {}
-    if not isinstance(profile, str | os.PathLike):
-        raise SpecializeError(f"the profile must be a name or a path, not {profile!r}")
-    path = os.path.join(_BUILT_IN_FOLDER, f"{profile}.toml") if profile in built_in_profiles() else os.fspath(profile)
-    settings = _ProfileFile(path).settings(target)
-    for option in settings.keys() & {"only", "skip"}:
-        patterns = read_patterns(option, settings[option])
-        settings[option] = [pattern._replace(profile=os.fspath(profile)) for pattern in patterns]
-    return settings
+def profile_layers(
+    profiles: Profile | Iterable[Profile], target: int | None, implied: str | None = None
+) -> list[Layer]:
+    """What each profile sets for a release. With no release given, the last `target` in them counts.
+
+    `implied` goes below the others, unless `none` is among them.
+    """
+    given = list(profiles) if isinstance(profiles, Iterable) and not isinstance(profiles, str | bytes) else [profiles]
+    if implied and _NO_PROFILE not in given:
+        given.insert(0, implied)
+    # One that is named twice counts where it stands last.
+    files = [_ProfileFile(each) for place, each in enumerate(given) if each not in (_NO_PROFILE, *given[place + 1 :])]
+    if target is None:
+        target = merged([file.layer(DEFAULT_RELEASE) for file in files]).get("target", DEFAULT_RELEASE)
+    return [file.layer(target) for file in files]
 
 
 class _ProfileFile:
     """Reads and checks one profile. Each error has its line and column."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, profile: object) -> None:
+        if not isinstance(profile, str | os.PathLike):
+            raise SpecializeError(f"the profile must be a name or a path, not {profile!r}")
+        self._name: str = os.fspath(profile)
+        path = os.path.join(_BUILT_IN_FOLDER, f"{profile}.toml") if profile in built_in_profiles() else self._name
         self._path = path
         try:
             with open(path, encoding="utf-8-sig", errors="replace") as file:
@@ -73,12 +81,11 @@ class _ProfileFile:
         if len(self._text) > _LARGEST_PROFILE:
             raise SpecializeError("this is too large to be a profile", path, 1, 1)
 
-    def settings(self, target: int | None) -> dict[str, Any]:
-        """What it sets for the target. The tables for other releases are checked too."""
+    def layer(self, release: int) -> Layer:
+        """What it sets for a release. The tables for other releases are checked too."""
         document = self._parsed()
         tables = document.pop("release", {})
         settings = self._read_table(document, ())
-        release = settings.get("target", DEFAULT_RELEASE) if target is None else target
         if not isinstance(tables, dict):
             raise self._error(("release",), "'release' must hold tables, such as [release.24]")
         for name, table in tables.items():
@@ -93,7 +100,7 @@ class _ProfileFile:
                 for setting in overrides.keys() & {"only", "skip"}:
                     overrides[setting] = settings.get(setting, []) + overrides[setting]
                 settings |= overrides
-        return settings
+        return Layer(f"the profile {self._name}", settings, self._name)
 
     def _parsed(self) -> dict[str, Any]:
         try:
@@ -128,7 +135,7 @@ class _ProfileFile:
                 raise self._error((*place, key), f"'{key}' must be {_TYPE_NAMES[expected]}")
             for item in items:
                 try:
-                    options_from({setting: item})
+                    options_from(merged([Layer(self._name, {setting: item})]))
                 except SpecializeError as error:
                     raise self._error((*place, key), error.message, value=str(item)) from None
             settings[setting] = value

@@ -25,4 +25,5 @@ NAMED = function(NAMED_OP)
 MIXED = function(GENERIC_OP, STAYING_OP)
 MALFORMED = function(MALFORMED_OP)
 PRECIOUS = b"an earlier result\n"
+DEFAULT_OPTIONS = "Options from the defaults: --target 23 --emit named"  # the first line of --explain
 OLD_REPORT = b'{"version": 1, "target": 19, "files": [], "summary": {}}\n'

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from .running import create, run
-from .samples import GENERIC, STAYING_OP, function
+from .samples import DEFAULT_OPTIONS, GENERIC, STAYING_OP, function
 
 BIAS = b"""\
 #all = affine_map<(i, j) -> (i, j)>
@@ -72,7 +72,9 @@ def test_a_contraction_that_stayed_comes_before_larger_groups():
 
 def test_a_folded_op_says_where_it_went():
     text = explained(TRANSPOSED_MATMUL, "--raise")
-    assert text.startswith("<stdin>:2:8: went into: linalg.matmul at 3:8\n")
+    assert text.startswith(
+        f"{DEFAULT_OPTIONS}\nOptions from the command line: --raise\n<stdin>:2:8: went into: linalg.matmul at 3:8\n"
+    )
     assert re.search(r"1 +part of another op *\n +1 +linalg.matmul", text), text
 
 
@@ -83,7 +85,8 @@ def test_a_folded_op_says_where_it_went():
         (["--only", "copy,fill"], "--only 'copy,fill'"),
         (["--profile", "skip.toml"], "'exp' in the profile skip.toml"),
         (["--profile", "only.toml"], "'only' in the profile only.toml"),
-        (["--profile", "skip.toml", "--skip", "exp"], "--skip 'exp'"),
+        (["--profile", "skip.toml", "--skip", "copy"], "'exp' in the profile skip.toml"),
+        (["--profile", "skip.toml", "--skip", "none,exp"], "--skip 'exp'"),
     ],
 )
 def test_the_filter_that_keeps_an_op_is_named(options, objector):

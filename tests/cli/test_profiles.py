@@ -30,7 +30,7 @@ def test_the_command_line_wins():
 def test_keywords_win_in_the_library():
     create({"p.toml": b'skip = "exp"\nstrip-comments = true\n'})
     assert "linalg.generic" in specialize(GENERIC.decode(), profile=Path("p.toml")).text
-    assert specialize(GENERIC.decode(), profile="p.toml", skip=(), strip_comments=False).text == NAMED.decode()
+    assert specialize(GENERIC.decode(), profile="p.toml", skip="none", strip_comments=False).text == NAMED.decode()
 
 
 def test_each_key_is_an_option_and_a_keyword_and_each_switch_can_be_turned_off():
@@ -44,9 +44,8 @@ def test_each_key_is_an_option_and_a_keyword_and_each_switch_can_be_turned_off()
 def test_a_table_for_some_releases_adds_to_lists_and_replaces_the_rest():
     create({"p.toml": b'emit = "best"\nskip = ["copy"]\n[release.21-23]\nemit = "category"\nskip = ["fill"]\n'})
     for release, emit, skipped in [(22, "category", ["copy", "fill"]), (24, "best", ["copy"])]:
-        settings = dict(profiles.profile_settings("p.toml", release))
-        assert [pattern.text for pattern in settings.pop("skip")] == skipped
-        assert settings == {"emit": emit}
+        (layer,) = profiles.profile_layers("p.toml", release)
+        assert layer.settings == {"emit": emit, "skip": skipped}
 
 
 @pytest.mark.parametrize(
@@ -109,7 +108,7 @@ def test_a_profile_raises_unless_only_retargeting_or_a_pass_was_asked_for(option
     assert (b"linalg.softmax" in output_of("--profile", "p.toml", *options.split(), str(NETWORK))) == raises
 
 
-def test_iree_as_the_target_brings_its_profile_unless_another_is_given():
+def test_iree_as_the_target_brings_its_profile_unless_none_is_given():
     program = mock_opt(REJECTED[23], "iree-opt")
     done = run("--target", program, "--explain", input=TANH)
     assert done.stdout == TANH

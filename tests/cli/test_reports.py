@@ -11,7 +11,19 @@ import pytest
 from linalg_specialize import specialize
 
 from .running import PROGRAM, WITH_WORKERS, contents, create, error_of, output_of, run, usage_error_of
-from .samples import GENERIC, GENERIC_OP, MALFORMED, MIXED, NAMED, NAMED_OP, OLD_REPORT, PRECIOUS, STAYING_OP, function
+from .samples import (
+    DEFAULT_OPTIONS,
+    GENERIC,
+    GENERIC_OP,
+    MALFORMED,
+    MIXED,
+    NAMED,
+    NAMED_OP,
+    OLD_REPORT,
+    PRECIOUS,
+    STAYING_OP,
+    function,
+)
 
 
 def test_a_report_on_standard_output_replaces_the_ir() -> None:
@@ -179,8 +191,9 @@ def test_a_report_goes_into_a_pipe_and_is_appended_to_a_descriptor() -> None:
 
 def test_explain_places_each_op_and_leaves_the_ir_alone() -> None:
     done = run("--explain", input=MIXED)
-    became, stays, *rest = done.stderr.decode().splitlines()
+    options, became, stays, *rest = done.stderr.decode().splitlines()
     assert (done.returncode, done.stdout) == (0, function(NAMED_OP, STAYING_OP))
+    assert options == DEFAULT_OPTIONS
     assert became == "<stdin>:4:3: became: linalg.exp"
     assert re.fullmatch(r"<stdin>:10:3: stays: .*math\.cbrt.*", stays)
     assert "Rewrote 1 of 2 ops for LLVM 23" in rest
@@ -195,7 +208,7 @@ def test_explain_ends_with_the_largest_groups_first() -> None:
 
 
 def test_explain_with_no_ops() -> None:
-    assert run("--explain").stderr.strip() == b"Rewrote 0 of 0 ops for LLVM 23"
+    assert run("--explain").stderr.decode() == f"{DEFAULT_OPTIONS}\n\nRewrote 0 of 0 ops for LLVM 23\n"
 
 
 def test_explain_has_no_colour_in_a_pipe(monkeypatch: pytest.MonkeyPatch) -> None:

@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from .running import PATIENCE, PROGRAM, contents, create, run
-from .samples import GENERIC, MALFORMED, MIXED, NAMED
+from .samples import DEFAULT_OPTIONS, GENERIC, MALFORMED, MIXED, NAMED
 
 _STYLE = re.compile(r"\x1b\[[\d;]*m")
 _HIDE_CURSOR, _SHOW_CURSOR = "\x1b[?25l", "\x1b[?25h"
@@ -99,7 +99,7 @@ def test_text_from_the_input_is_neither_markup_nor_escapes() -> None:
     op = b'"acme.[/bold]\x1b[2J\xc2\x9b"(%x) : (f32) -> f32'
     create({name: GENERIC.replace(b"math.exp %x : f32", op)})
     shown = _STYLE.sub("", on_terminal(name, "-q", "--explain"))
-    assert shown.startswith("[blink]:smile:?[2J.mlir:4:3: stays: ")
+    assert shown.startswith(f"{DEFAULT_OPTIONS}\n[blink]:smile:?[2J.mlir:4:3: stays: ")
     assert shown.count("acme.[/bold]?[2J?") == 2, "once in the entry, once in the table"
     assert shown.replace("\n", "").isprintable()
 
