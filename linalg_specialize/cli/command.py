@@ -110,7 +110,7 @@ class _Command(click.Command):
 @click.option("--one-to-one/--no-one-to-one", help="Never add an op.")
 @click.option("--split-payloads/--no-split-payloads", help="Turn a payload of several ops into a chain.")
 @click.option("--raise/--no-raise", "raise_", help="Also rewrite across ops: softmax, and producers into consumers.")
-@click.option("--fastmath", metavar="FLAGS", multiple=True, help="Let float ops count as nnan, nsz or arcp.")
+@click.option("--fastmath", metavar="FLAGS", multiple=True, help="Let float ops count as nnan, nsz, arcp or reassoc.")
 @click.option("--verify/--no-verify", help="Read the output again, and prove it before writing it.")
 @click.option("--compare", metavar="FILE", type=_FILE, help="Write nothing; prove that FILE computes what PATH does.")
 @click.option("--keep-flags/--no-keep-flags", help="Leave ops with fast-math or overflow flags.")
