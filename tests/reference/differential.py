@@ -15,7 +15,6 @@ from .execution import ROUNDING_CHANGED, Pair, run_pairs
 from .litter import litter
 from .mlir import COMPILER_RELEASE, GENERALIZE, MlirError, functions, opt_each
 
-_SEVERAL_REDUCTIONS = re.compile(r'"reduction"[^\]]*"reduction"')
 _COMMENT_LINE = re.compile(r"^[ \t]*(//.*\S)", re.MULTILINE)
 _EMPTY_TENSOR = re.compile(r"[<x]0x")
 _LINALG_OP = re.compile(r'= "?(linalg\.(?!index)\w+)')
@@ -33,6 +32,11 @@ class Case:
     release: int = COMPILER_RELEASE  # the release whose reading of the input counts
     leaves: tuple[str, ...] = ()  # if given, all the linalg ops of the output
     original: str = ""  # what the text is a mutant of. If `compare` proves the two equal, they must run alike.
+
+    @property
+    def may_reorder(self) -> bool:
+        """Whether the tool is allowed to change the order of a float sum or product."""
+        return "reassoc" in self.options.get("fastmath", ())
 
     @property
     def flags(self) -> str:
@@ -56,7 +60,6 @@ class Outcome:
     detail: str = ""
     output: str = ""
     results: list[str | None] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
     fastmath: frozenset[str] = frozenset()  # the flags that the report says were needed
     comparison: linalg_specialize.Comparison | None = None  # of the original with the mutant
 
@@ -146,7 +149,6 @@ def _rewrite(outcome: Outcome) -> None:
         return
     ops = first.report.ops
     outcome.results = [op.result for op in ops]
-    outcome.notes = [note for op in ops for note in op.notes]
     outcome.fastmath = frozenset(flag for op in ops for flag in op.fastmath)
     if second.text != first.text:
         outcome.fail("a second run changes the output")
@@ -197,9 +199,4 @@ def _pairs(outcome: Outcome, before: str, after: str | MlirError) -> list[Pair]:
     if not old or list(old) != list(new):
         outcome.fail(f"the functions {list(old)} became {list(new)}")
         return []
-    # Rounding is forgiven only where linalg leaves the order open, and the report owns up to changing it.
-    noted = any("reordered" in note for note in outcome.notes)
-    return [
-        Pair(text, new[name], noted and bool(_SEVERAL_REDUCTIONS.search(text)), outcome.fastmath)
-        for name, text in old.items()
-    ]
+    return [Pair(text, new[name], outcome.case.may_reorder, outcome.fastmath) for name, text in old.items()]

@@ -68,6 +68,13 @@ def test_every_catalog_op_is_recovered_however_it_is_spelled(rng: Random) -> Non
     assert_exact([cases.respelled(rng, op) for op in EMITTED_OPS * 2], least_rewritten=1)
 
 
+@once
+@seeded
+def test_sums_in_another_order_are_recovered_under_reassoc(rng: Random) -> None:
+    ops = [op for op in FORMULA_OPS if op.emitted and len(op.loops) - len(op.formula.output) > 1]
+    assert_exact([cases.respelled(rng, op, reassoc=True) for op in ops], least_rewritten=1)
+
+
 @batches
 @seeded
 def test_every_elementwise_kind_is_recovered(rng: Random) -> None:

@@ -90,7 +90,7 @@ def respelled(text: str, source: int, target: int) -> dict[str, tuple[str, str]]
 
 @cache
 def verdicts(pairs: tuple[tuple[str, str], ...]) -> list[Verdict]:
-    return run_pairs([Pair(*pair, reordered=pair[0].count('"reduction"') > 1) for pair in pairs])
+    return run_pairs([Pair(*pair) for pair in pairs])
 
 
 def assert_same_results(pairs: Iterable[tuple[str, str]]) -> None:

@@ -55,16 +55,17 @@ def any_options(rng: Random, target: int | None = None, *, split_payloads: bool 
     }
 
 
-def respelled(rng: Random, op: OpDef) -> Case:
-    """A catalog op in another spelling, which must be recovered."""
+def respelled(rng: Random, op: OpDef, *, reassoc: bool = False) -> Case:
+    """A catalog op in another spelling, which must be recovered. With `reassoc` it may sum in another order."""
     target = rng.choice(op.releases)
     kernel = catalog_kernel(rng, op, target)
-    respell(rng, kernel)
+    respell(rng, kernel, keep_sum_order=not reassoc)
     choose_storage(rng, kernel, mixed_extents=0)
     emit = "category" if op.form == "category" else rng.choice(("named", "best"))
     # Where a matmul takes maps, it says the same as its transposed kin.
     names = {op.name, op.name.partition("_transpose_")[0]}
     options = {"emit": emit, "target": target, "one_to_one": rng.random() < 0.3}
+    options["fastmath"] = ("reassoc",) if reassoc else ()
     return Case(function_text(rng, kernel), options, frozenset(f"linalg.{name}" for name in names))
 
 

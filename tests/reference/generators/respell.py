@@ -5,13 +5,13 @@ from __future__ import annotations
 from random import Random
 
 from .catalog import some_loops
-from .kernel import Kernel, along, element_class
+from .kernel import COMPLEX, FLOATS, Kernel, along, element_class
 from .scalars import BINARY, COMMUTATIVE, number_type
 
 
-def respell(rng: Random, kernel: Kernel) -> None:
+def respell(rng: Random, kernel: Kernel, *, keep_sum_order: bool = False) -> None:
     if rng.random() < 0.8:
-        renumber_loops(rng, kernel)
+        renumber_loops(rng, kernel, keep_sum_order=keep_sum_order)
     if rng.random() < 0.2:
         add_unused_input(rng, kernel)
     if rng.random() < 0.2:
@@ -22,8 +22,13 @@ def respell(rng: Random, kernel: Kernel) -> None:
             rng.shuffle(step.args)
 
 
-def renumber_loops(rng: Random, kernel: Kernel) -> None:
+def renumber_loops(rng: Random, kernel: Kernel, *, keep_sum_order: bool = False) -> None:
+    """Reduction loops that trade places make a float sum round otherwise, so that it is no longer the same op."""
     numbers = rng.sample(kernel.loops, len(kernel.loops))
+    if keep_sum_order and any(kernel.types[output.name] in (*FLOATS, COMPLEX) for output in kernel.outputs):
+        summed = sorted(kernel.reductions)
+        for loop, number in zip(summed, sorted(numbers[loop] for loop in summed)):
+            numbers[loop] = number
     kernel.extents = [kernel.extents[numbers.index(loop)] for loop in kernel.loops]
     kernel.reductions = {numbers[loop] for loop in kernel.reductions}
     for operand in kernel.operands:
