@@ -129,14 +129,19 @@ def compile_entries(entries: Mapping[str, str], folder: Path) -> dict[str, Path 
     return compile_entries(dict(items[:half]), folder) | compile_entries(dict(items[half:]), folder)
 
 
+def softmax_decomposition(folder: Path) -> tuple[str, str]:
+    """The flags that decompose each linalg.softmax, by a script that is written to the folder."""
+    script = folder / "decomposition.mlir"
+    script.write_text(_DECOMPOSITION)
+    return f"--transform-preload-library=transform-library-paths={script}", "--transform-interpreter"
+
+
 def _build(source: str, folder: Path) -> Path:
     translate, llc, gcc = COMPILER_TOOLS
     place = Path(tempfile.mkdtemp(dir=folder))
     code, library = place / "code.o", place / "code.so"
-    script = place / "decomposition.mlir"
-    script.write_text(_DECOMPOSITION)
-    decompose = (f"--transform-preload-library=transform-library-paths={script}", "--transform-interpreter")
-    llvm_ir = _run(opt(COMPILER_RELEASE, source, *decompose, *_LOWERING), translate, "--mlir-to-llvmir")
+    lowered = opt(COMPILER_RELEASE, source, *softmax_decomposition(place), *_LOWERING)
+    llvm_ir = _run(lowered, translate, "--mlir-to-llvmir")
     llvm_ir = _FLOAT_TO_INTEGER.sub(r"= call \3 @llvm.\1.sat(\2)", llvm_ir)
     _run(llvm_ir, llc, "-O0", "--fp-contract=off", "-filetype=obj", "-relocation-model=pic", "-o", code)
     # MLIR's runtime has the copy between strided buffers.
