@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 import traceback
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import linalg_specialize
 
-from .execution import ROUNDING_CHANGED, Pair, run_pairs
+from .canonicalization import canonicalized, casts_to_hide, with_casts_hidden
+from .execution import ROUNDING_CHANGED, Pair, Verdict, run_pairs
 from .litter import litter
 from .mlir import COMPILER_RELEASE, GENERALIZE, MlirError, functions, opt_each
 
@@ -76,8 +77,19 @@ class Outcome:
         return f"// {self.case.flags}: {' '.join(self.detail.split())}\n{self.case.text}{original}"
 
 
-def judge(cases: Sequence[Case]) -> list[Outcome]:
-    """One outcome for each case. Pass many: starting the drivers and the compiler costs about a second."""
+class _Canonicalized(NamedTuple):
+    """An output after canonicalization, and its functions beside the input's if the target came through."""
+
+    outcome: Outcome
+    text: str | MlirError
+    pairs: list[Pair]
+
+
+def judge(cases: Sequence[Case], *, canonicalize: bool = False) -> list[Outcome]:
+    """One outcome for each case. Pass many: starting the drivers and the compiler costs about a second.
+
+    With `canonicalize`, each output must also survive its target's `--canonicalize --cse`.
+    """
     outcomes = [Outcome(case) for case in cases]
     inputs = _generalize({number: (case.release, case.text) for number, case in enumerate(cases)})
     for number, outcome in enumerate(outcomes):
@@ -94,19 +106,24 @@ def judge(cases: Sequence[Case]) -> list[Outcome]:
         for pair in _pairs(outcome, str(inputs[number]), outputs[number])
     ]
     proved = _proved_pairs(outcomes, inputs)
-    verdicts = run_pairs([pair for _, pair in owned + proved])
-    for (outcome, _), verdict in zip(proved, verdicts[len(owned) :]):
+    folded = _canonicalize_outputs(pending, inputs) if canonicalize else []
+    pairs = [pair for _, pair in owned + proved] + [pair for each in folded for pair in each.pairs]
+    verdicts = _run(pairs)
+    for outcome, pair in proved:
+        verdict = verdicts[pair]
         # A rounding mode is judged by the text, which cannot tell whether its op ever runs.
         is_moot = verdict == ROUNDING_CHANGED and _EMPTY_TENSOR.search(outcome.case.text)
         if verdict.kind == "different" and not is_moot:
             outcome.fail(f"the results differ from the original's, which `compare` proves equal: {verdict.detail}")
-    for (outcome, _), verdict in zip(owned, verdicts):
+    for outcome, pair in owned:
+        verdict = verdicts[pair]
         if verdict.kind == "different":
             outcome.fail(f"the results differ: {verdict.detail}")
         elif verdict.kind == "unrunnable" and outcome.status != "failed":
             outcome.status, outcome.detail = "unrunnable", verdict.detail
         elif outcome.status == "kept":
             outcome.status = "agreed"
+    _judge_canonicalized([each for each in folded if each.outcome.status != "failed"], verdicts)
     return outcomes
 
 
@@ -130,6 +147,11 @@ def _generalize(modules: Mapping[int, tuple[int, str]]) -> dict[int, str | MlirE
         number: printed[release][text if isinstance(printed[release][text], MlirError) else _strict(text)]
         for number, (release, text) in modules.items()
     }
+
+
+def _run(pairs: Iterable[Pair]) -> dict[Pair, Verdict]:
+    distinct = list(dict.fromkeys(pairs))
+    return dict(zip(distinct, run_pairs(distinct)))
 
 
 def _strict(text: str) -> str:
@@ -200,3 +222,65 @@ def _pairs(outcome: Outcome, before: str, after: str | MlirError) -> list[Pair]:
         outcome.fail(f"the functions {list(old)} became {list(new)}")
         return []
     return [Pair(text, new[name], outcome.case.may_reorder, outcome.fastmath) for name, text in old.items()]
+
+
+def _canonicalize(outcomes: Sequence[Outcome], side: Callable[[Outcome], tuple[int, str]]) -> list[str | MlirError]:
+    """The (release, text) of each outcome, canonicalized. Its input and its output have the same casts hidden."""
+    modules: dict[int, dict[str, str]] = {}
+    for number, outcome in enumerate(outcomes):
+        release, text = side(outcome)
+        hidden = with_casts_hidden(_strict(text), casts_to_hide(outcome.case.text))
+        modules.setdefault(release, {})[str(number)] = hidden
+    printed = {name: text for release, texts in modules.items() for name, text in canonicalized(release, texts).items()}
+    return [printed[str(number)] for number in range(len(outcomes))]
+
+
+def _input(outcome: Outcome) -> tuple[int, str]:
+    """An input that is moved to another release may be invalid there."""
+    case = outcome.case
+    return case.release if case.options.get("retarget") else case.options["target"], case.text
+
+
+def _output(outcome: Outcome) -> tuple[int, str]:
+    return outcome.case.options["target"], outcome.output
+
+
+def _canonicalize_outputs(
+    outcomes: Mapping[int, Outcome], inputs: Mapping[int, str | MlirError]
+) -> list[_Canonicalized]:
+    valid = {number: outcome for number, outcome in outcomes.items() if outcome.status != "failed"}
+    return [
+        _Canonicalized(outcome, text, _pairs(outcome, str(inputs[number]), text) if isinstance(text, str) else [])
+        for (number, outcome), text in zip(valid.items(), _canonicalize(list(valid.values()), _output))
+    ]
+
+
+def _judge_canonicalized(outputs: Sequence[_Canonicalized], verdicts: Mapping[Pair, Verdict]) -> None:
+    """Fails the outputs that canonicalization breaks, unless it breaks their inputs too.
+
+    An input that comes through gives the same results as before. So only the inputs of suspects are canonicalized.
+    """
+    faults = [(output, fault) for output in outputs if (fault := _fault(output, verdicts))]
+    inputs = _canonicalize([output.outcome for output, _ in faults], _input)
+    suspects = [
+        (output.outcome, fault, _unchanged_input(output, text))
+        for (output, fault), text in zip(faults, inputs)
+        if isinstance(text, str)
+    ]
+    controls = _run(pair for _, _, pairs in suspects for pair in pairs)
+    for outcome, fault, pairs in suspects:
+        if all(controls[pair].kind != "different" for pair in pairs):
+            hidden = ", ".join(casts_to_hide(outcome.case.text))
+            outcome.fail(f"{fault}{hidden and f' (the casts {hidden} were hidden from it)'}")
+
+
+def _fault(output: _Canonicalized, verdicts: Mapping[Pair, Verdict]) -> str | None:
+    if isinstance(output.text, MlirError):
+        return f"the output does not survive canonicalization: {output.text}"
+    differences = (verdicts[pair].detail for pair in output.pairs if verdicts[pair].kind == "different")
+    return next((f"the results differ after canonicalization: {detail}" for detail in differences), None)
+
+
+def _unchanged_input(output: _Canonicalized, canonicalized_input: str) -> list[Pair]:
+    """Each function of the input, before and after its own canonicalization."""
+    return [Pair(pair.before, text) for pair, text in zip(output.pairs, functions(canonicalized_input).values())]
