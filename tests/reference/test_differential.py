@@ -1,5 +1,7 @@
 """Whatever the tool rewrites in random inputs is verified by the target release, then run before and after.
 
+The output is run twice: as it is, and as the target's `--canonicalize --cse` leaves it.
+
 One Hypothesis example is a whole batch, since a compile costs as much as fifty cases. So nothing is shrunk; a failure
 shows the input, its flags and the output. `scripts/campaign` runs the same generators at length.
 """
@@ -52,7 +54,7 @@ LEAST_REWRITTEN = {
 
 def assert_exact(batch: Sequence[Case], *, least_rewritten: float, mutants: bool = False) -> None:
     """Only mutants may be invalid, or trap by themselves, and only a few of them."""
-    outcomes = judge(batch)
+    outcomes = judge(batch, canonicalize=True)
     failed = [outcome for outcome in outcomes if outcome.status == "failed"]
     assert not failed, describe(failed)
     for status, allowed in (("invalid", 0.2), ("unrunnable", 0.05)):
@@ -94,10 +96,10 @@ def test_matmuls_with_transposed_and_broadcast_operands(rng: Random) -> None:
 
 
 @pytest.mark.parametrize("generator", cases.DISGUISES + cases.FUSED, ids=lambda generator: generator.__name__)
-@batches
+@once
 @seeded
 def test_pass(generator: cases.KernelGenerator, rng: Random) -> None:
-    assert_exact([cases.disguised(rng, generator) for _ in range(50)], least_rewritten=LEAST_REWRITTEN[generator])
+    assert_exact([cases.disguised(rng, generator) for _ in range(100)], least_rewritten=LEAST_REWRITTEN[generator])
 
 
 @batches
@@ -140,6 +142,12 @@ def test_clamps_under_fastmath(rng: Random) -> None:
 @seeded
 def test_programs_of_several_ops_and_their_mutants(rng: Random) -> None:
     assert_exact([cases.several_ops(rng) for _ in range(100)], least_rewritten=0.7, mutants=True)
+
+
+@once
+@seeded
+def test_ops_among_fills_constants_and_moves(rng: Random) -> None:
+    assert_exact([cases.among_neighbours(rng) for _ in range(250)], least_rewritten=0.7)
 
 
 @once

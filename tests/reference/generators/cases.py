@@ -19,8 +19,9 @@ from .catalog import EMITTED_OPS, catalog_kernel, elementwise_kernel, matmul_wit
 from .kernel import Kernel
 from .mutate import mutate
 from .mutate_program import mutate_program
+from .neighbours import program_with_neighbours
 from .producers import any_program, softmax_program
-from .respell import respell
+from .respell import give_loop_numbers, respell
 from .storage import choose_storage
 from .text import function_text
 
@@ -59,6 +60,8 @@ def respelled(rng: Random, op: OpDef, *, reassoc: bool = False) -> Case:
     """A catalog op in another spelling, which must be recovered. With `reassoc` it may sum in another order."""
     target = rng.choice(op.releases)
     kernel = catalog_kernel(rng, op, target)
+    if op.older_loops:
+        give_loop_numbers(kernel, list(op.loop_numbers(target).values()))
     respell(rng, kernel, keep_sum_order=not reassoc)
     choose_storage(rng, kernel, mixed_extents=0)
     emit = "category" if op.form == "category" else rng.choice(("named", "best"))
@@ -186,6 +189,14 @@ def several_ops(rng: Random, *, mutants: float = 0.4) -> Case:
         original = program.text()
         mutate_program(rng, program)
     return Case(program.text(), options, release=options["target"], original=original)
+
+
+def among_neighbours(rng: Random) -> Case:
+    """An op between the ops that canonicalization may fold it with."""
+    options = any_options(rng) | {"raise_": rng.random() < 0.25}
+    if rng.random() < 0.05:
+        options |= {"emit": "generic", "sources": ("named", "category")}
+    return Case(program_with_neighbours(rng, options["target"]).text(), options, release=options["target"])
 
 
 def softmax(rng: Random) -> Case:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from .forms import op_lines
 from .kernel import Kernel
+from .text import generic_lines
 
 
 class Extent(NamedTuple):
@@ -51,6 +52,7 @@ class Statement:
     template: str = ""
     kernel: Kernel | None = None
     region: list[Statement] = field(default_factory=list)  # takes the place of `{region}`
+    is_generic: bool = False  # otherwise a kernel may be written as a named or category op
     spelling: float = 0  # a seed, so that a mutant differs from its original in one place only
 
     def nested(self) -> list[Statement]:
@@ -59,8 +61,11 @@ class Statement:
     def lines(self, release: int) -> list[str]:
         rng = Random(self.spelling)
         names = [operand.name for operand in self.operands]
-        if self.kernel:
-            lines = op_lines(rng, self.kernel, names, [operand.type for operand in self.operands], release)
+        types = [operand.type for operand in self.operands]
+        if self.kernel and self.is_generic:
+            lines = generic_lines(rng, self.kernel, names, types, generic_form=False)
+        elif self.kernel:
+            lines = op_lines(rng, self.kernel, names, types, release)
         else:
             region = "\n".join(f"  {line}" for statement in self.region for line in statement.lines(release))
             lines = self.template.format(*names, region=region).split("\n")

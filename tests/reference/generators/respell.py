@@ -29,6 +29,10 @@ def renumber_loops(rng: Random, kernel: Kernel, *, keep_sum_order: bool = False)
         summed = sorted(kernel.reductions)
         for loop, number in zip(summed, sorted(numbers[loop] for loop in summed)):
             numbers[loop] = number
+    give_loop_numbers(kernel, numbers)
+
+
+def give_loop_numbers(kernel: Kernel, numbers: list[int]) -> None:
     kernel.extents = [kernel.extents[numbers.index(loop)] for loop in kernel.loops]
     kernel.reductions = {numbers[loop] for loop in kernel.reductions}
     for operand in kernel.operands:
