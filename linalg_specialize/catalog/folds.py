@@ -22,8 +22,8 @@ COPY_OVER_FILL = Fold(RELEASES, True, "an unsigned linalg.copy over a fill becom
 # copy ins(fill(v))  ->  fill(v)
 UNSIGNED_COPY_OF_FILL = Fold(until(21), True, "an unsigned linalg.copy of a fill becomes a signed fill")
 COPY_OF_FILL = Fold(RELEASES, False, "a linalg.copy that casts a fill loses its cast")
-# extract(fill(v))  ->  v
-EXTRACT_OF_FILL = Fold(until(21), True, "an element of a linalg.fill that casts loses its cast")
+# extract(fill(v))  ->  v,  and copy(fill(v))  ->  fill(v), where the fill is what a casting copy has become
+CAST_OF_FILL_SKIPPED = Fold(RELEASES, True, "a cast of a fill is lost where the result is extracted or cast again")
 # insert_slice(pad(x, v), fill(v))  ->  insert_slice(x, fill(v)), at an offset that ignores the strides
 PAD_INTO_FILL = Fold(RELEASES, True, "a pad that is inserted into a fill with strides lands in the wrong place")
 # concat(fill(v), fill(v))  ->  fill(v), of the type that the operands imply
@@ -39,10 +39,8 @@ COLLAPSE_OF_CONSTANT_SIZE = Fold(since(23), False, "a collapse of an expansion w
 # A `?` that another operand shows to be static is replaced. A generic that only copies is erased before that.
 COPY_INTO_ENCODING = Fold((21, 22), False, "a linalg.copy into a tensor of dynamic shape loses its encoding")
 
-# A fill passes through these: where their source is one, their result becomes one.
-FILL_CARRIERS = frozenset(
-    [
-        *("linalg.copy", "linalg.transpose", "linalg.pack", "tensor.pack", "tensor.pad", "tensor.concat"),
-        *("tensor.cast", "tensor.collapse_shape", "tensor.expand_shape", "tensor.reshape", "tensor.extract_slice"),
-    ]
-)
+# softmax ins(cast(x)) outs(o)  ->  softmax ins(x) outs(o), which cannot be decomposed if only one is static
+SOFTMAX_OF_CAST = Fold(RELEASES, False, "a linalg.softmax with one static and one dynamic operand cannot be lowered")
+
+# The named ops that become a fill, or pass one on.
+FILL_CARRIERS = ("linalg.fill", "linalg.copy", "linalg.transpose")

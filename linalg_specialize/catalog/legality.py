@@ -10,14 +10,7 @@ from ..ir.types import element_class
 from .entry import Call
 from .expand import expand, input_count
 from .functions import FUNCTIONS
-from .releases import (
-    IDENTITY_TRANSPOSE_COPIES,
-    MAPS_PRINTED_UNREADABLY,
-    NEWER_TYPES,
-    RELEASES,
-    UNARY_ON_VECTORS,
-    describe,
-)
+from .releases import IDENTITY_TRANSPOSE_COPIES, NEWER_TYPES, RELEASES, UNARY_ON_VECTORS, describe
 from .scalar_attributes import require_scalar_op
 
 # The standard combiners of linalg.reduce are exactly the payload ops that commute.
@@ -100,8 +93,6 @@ def require_writable(call: Call, release: int) -> None:
         raise Refusal("maps", "a stride or dilation is not positive")
     if call.maps is not None and entry.map_choices:
         _require_map_choices(call, call.maps, entry.map_choices.output)
-        if release in MAPS_PRINTED_UNREADABLY:
-            raise Refusal("release", f"LLVM {release} cannot read back what it prints of its indexing_maps")
     if entry.name == "elementwise" and call.maps is not None and not call.maps[-1].is_permutation:
         raise Refusal("maps", "its output map is no permutation")
     if _is_identity_transpose(call):
@@ -110,11 +101,6 @@ def require_writable(call: Call, release: int) -> None:
     if entry.has_body and not _has_standard_combiners(call):
         raise Refusal("payload", "its payload is not one standard combiner per result")
     _require_operand_kinds(call)
-    if call.outputs[0].type.kind == "tensor" and call.inputs[0].type.kind == "scalar":
-        # The cast can be hoisted, and then no fold of `folds.py` loses it.
-        casts = call.inputs[0].type.element != call.outputs[0].type.element
-        if casts and (entry.name == "fill" or (entry.name == "copy" and call.unsigned)):
-            raise Refusal("fold", "--canonicalize may lose its cast")
 
 
 def _is_identity_transpose(call: Call) -> bool:

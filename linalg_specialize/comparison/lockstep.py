@@ -181,6 +181,9 @@ class _Lockstep:
             raise Difference("the values are not shown to be equal", old_spot, new_spot)
         old = resolved(side, first.tensor_of(left.subject, type))
         new = resolved(side, second.tensor_of(right.subject, type))
+        if left.block and right.block:
+            old = first.as_read_at(left.offset, left.block, left.subject, old)
+            new = second.as_read_at(right.offset, right.block, right.subject, new)
         # Tensors with no elements are all equal, but memrefs are also addresses.
         is_other_memref = type.kind == "memref" and old.term.node is not new.term.node
         if is_other_memref or not are_equal(side, old, new):

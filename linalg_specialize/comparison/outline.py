@@ -52,6 +52,7 @@ class Item(NamedTuple):
     offset: int
     text: bytes = b""  # two items match if their kinds and texts do
     subject: Variable | Op | Block | None = None  # the value used, the op that writes, or the block that begins
+    block: Block | None = None  # of a use
     may_bind: bool = False  # a use of a name that is not yet defined, by an op that has a region
 
     @property
@@ -108,6 +109,7 @@ class Outline:
         self.symbols: dict[str, int] = {}  # those that it mentions, each with the first offset
         self.elided: Counter[bytes] = Counter()  # how many constants of each type have lost their weights
         self._guards: list[int] = []  # where the open ops that may not return end
+        self.block_starts: dict[Block, int] = {}  # as positions among the items
         self._origins: dict[Variable, _Origin] = {}
         self._regions = [_OpenRegion(end=-1, entered_at=-1, last_mentions={})]
         self._block_numbers: dict[tuple[int, bytes], int] = {}
@@ -264,6 +266,7 @@ class Outline:
             positions = mentions.positions if mentions else [variable.name]
             self._origins[variable] = _Origin((len(self.items), *positions))
         self._regions.append(_OpenRegion(region.end, len(self.items), {}))
+        self.block_starts.update(dict.fromkeys(region.blocks, len(self.items)))
         self.items.append(Item("enter", region.start, subject=region.blocks[0]))
         entry = self._entry_label(region)
         if entry and not entry.arguments:
@@ -273,6 +276,7 @@ class Outline:
 
     def _label(self, block: Block, token: Lexeme) -> int:
         self._is_returning = False
+        self.block_starts[block] = len(self.items)
         self.items.append(Item("label", token.start, self._block_name(token), block))
         arguments, offset = dict(block.arguments), token.end
         while part := next_token(self.program, offset, block.end):
@@ -316,7 +320,9 @@ class Outline:
             last_mentions[token.text] = _Mentions(gap, [])
         last_mentions[token.text].positions.append(len(self.items))
         is_visible = self.defines(variable) and variable.head not in gap.packs
-        self.items.append(Item("use", token.start, subject=variable, may_bind=not is_visible and bool(gap.regions)))
+        self.items.append(
+            Item("use", token.start, subject=variable, block=gap.block, may_bind=not is_visible and bool(gap.regions))
+        )
 
     def _words(self, token: Lexeme) -> None:
         for word in spelled(self.program, token):

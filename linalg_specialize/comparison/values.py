@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ..graph.nodes import Op, Variable
+from ..graph.nodes import Block, Op, Variable
 from ..ir.payload import Value, split_use
 from ..ir.reason import Refusal
 from ..ir.types import Type
@@ -103,7 +103,7 @@ class Values:
             tensor = self.tensor_of(operand, value.type)
             if (tensor.type.kind, tensor.type.shape) != (value.type.kind, value.type.shape):
                 raise Refusal("operands", f"{decode(operand.spelling)} is {tensor.type}, but is used as {value.type}")
-            return self._as_read_by(op, operand, tensor)
+            return self.as_read_at(op.site.start, op.site.block, operand, tensor)
 
         known_nodes, known_risks = len(self._terms), len(side.risks)
         side.effects = self.outline.positions.get(op, 0)
@@ -121,15 +121,19 @@ class Values:
             self._tensors[variable] = tensor
             self.names.setdefault(tensor.term.node, decode(variable.spelling))
 
-    def _as_read_by(self, op: Op, variable: Variable, tensor: Tensor) -> Tensor:
+    def as_read_at(self, offset: int, block: Block, variable: Variable, tensor: Tensor) -> Tensor:
         """A tensor that views a buffer holds something else after each op that may write."""
         memory, maker = self.outline.program.memory, variable.definer.site if variable.definer else variable.owner
-        if tensor.type.kind != "tensor" or maker is None or not memory.writes_before(op.site.start):
+        if tensor.type.kind != "tensor" or maker is None or not memory.writes_before(self.outline.program.source.size):
             return tensor
-        writes = memory.writes_before(op.site.start) - memory.writes_before(maker.start + 1)
-        if writes <= 0 or not memory.views_a_buffer(variable):
+        home, before = maker if isinstance(maker, Block) else maker.block, memory.writes_before(maker.start + 1)
+        # Another block may run again after any write that follows.
+        is_elsewhere = block is not home and not (block.is_entry and block.region is home.region)
+        last = home.region.end if is_elsewhere and home.region.is_closed else offset
+        if memory.writes_before(last) <= before or not memory.views_a_buffer(variable):
             return tensor
-        return tensor._replace(term=self._terms.applied("tensor.reread", tensor.type.element, [tensor.term], writes))
+        when = (memory.writes_before(offset) - before, self.outline.block_starts.get(block) if is_elsewhere else None)
+        return tensor._replace(term=self._terms.applied("tensor.reread", tensor.type.element, [tensor.term], when))
 
     def _seal(self, tensor: Tensor) -> Tensor:
         """A tensor of which nothing is known but the tensor that it stands for."""

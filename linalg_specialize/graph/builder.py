@@ -298,7 +298,7 @@ class Builder:
                 continue  # the generic op form binds names only in labels
             for name, binds in header.items():
                 if binds or not owner.startswith(OPEN_DIALECTS) or name not in self._scopes.visible:
-                    region.arguments.append(self._scopes.obscure(name))
+                    region.arguments.append(self._scopes.obscure(name, is_bound=binds))
         self._unentered.clear()
 
     def _close(self, at: int) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..catalog.entry import Call
 from ..catalog.expand import expand
 from ..catalog.legality import require_accepted
+from ..catalog.releases import MAPS_PRINTED_UNREADABLY
 from ..ir.reason import Refusal
 from ..ir.structured import StructuredOp
 from ..options.choices import Options
@@ -13,8 +14,14 @@ from ..steps import KnownStep, StructuredStep
 from .window import View
 
 
-def require_read_alike(call: Call, meaning: StructuredOp, view: View, options: Options) -> None:
+def require_safe(call: Call, meaning: StructuredOp, view: View, options: Options) -> None:
     """Each release that may read the output must read the call as the target does, or reject it."""
+    if call.maps and call.op.map_choices and options.target in MAPS_PRINTED_UNREADABLY:
+        raise Refusal("release", f"LLVM {options.target} cannot read back what it prints of its indexing_maps")
+    if call.op.name == "fill" or (call.op.name == "copy" and call.unsigned):
+        value, output = call.inputs[0].type, call.outputs[0].type
+        if (value.kind, output.kind) == ("scalar", "tensor") and value.element != output.element:
+            raise Refusal("fold", f"--canonicalize may lose the cast of {call.name}")  # it can be hoisted instead
     for reader in options.readers:
         # In the generic op form, an op that has no indexing_maps ignores them.
         ignores_maps = view.kernels[-1].style.is_quoted and call.maps and not call.op.takes_maps(reader)

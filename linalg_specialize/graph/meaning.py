@@ -120,7 +120,8 @@ def misfit(written: WrittenOp, meaning: Meaning, release: int) -> str | None:
             for name, attributes in written.scalar_ops.items():
                 require_scalar_op(name, sorted(attributes), release)
         if not meaning.doubt and not call.op.has_body and release != meaning.release:
-            require_same(meaning.op, expand(call, release))
+            # An op whose loops LLVM has renumbered is still that op.
+            require_same(meaning.op, expand(call, release), frozenset(["reassoc"] if call.op.older_loops else []))
     except Refusal as refusal:
         return refusal.reason.message if refusal.reason.code != "payload" else "it would compute something else"
     in_braces = "indexing_maps" in written.ignored and call.op.takes_maps(release)

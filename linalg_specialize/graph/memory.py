@@ -17,7 +17,6 @@ from ..catalog.other_ops import (
     OPEN_DIALECTS,
     READ_ONLY_OPS,
     VALUE_DIALECTS,
-    is_function,
 )
 from ..ir.payload import split_use
 from ..ir.storage import ANY_GLOBAL, Storage, may_overlap
@@ -35,7 +34,7 @@ class Memory:
     """Answers for some sites and gaps of one source. Nothing is worked out until it is asked for."""
 
     def __init__(self, source: Source, sites: Sequence[Site], gaps: Sequence[Gap]) -> None:
-        self._source = source
+        self.source = source
         self._sites = sites
         self._gaps = gaps
         self._storage: dict[Variable, Storage] = {}
@@ -50,6 +49,12 @@ class Memory:
         storage = self.storage(tensor)
         return any(map(_is_from_unknown_dialect, storage)) or may_overlap(storage, self._handed_to_bufferization)
 
+    def is_stale_at(self, tensor: Variable, offset: int) -> bool:
+        """Whether a buffer that a `bufferization` op ties to the tensor may have been written since it was made."""
+        maker = tensor.definer.site if tensor.definer else tensor.owner
+        has_writes = maker is not None and self.writes_before(offset) > self.writes_before(maker.start + 1)
+        return has_writes and may_overlap(self.storage(tensor), self._handed_to_bufferization)
+
     def writes_before(self, offset: int) -> int:
         """How many ops before this place may write to a buffer, or free one."""
         return bisect_left(self._writes, offset)
@@ -62,7 +67,11 @@ class Memory:
     @cached_property
     def _writes(self) -> list[int]:
         known = [site.start for site in self._sites if site.kernel and site.kernel.writes_memory]
-        return sorted([*known, *(gap.start for gap in self._gaps if _may_write(gap.plain_name))])
+        return sorted([*known, *(gap.start for gap in self._gaps if _may_write(gap))])
+
+    @cached_property
+    def has_bufferization(self) -> bool:
+        return any(BUFFERIZATION_DIALECT in gap.plain_name for gap in self._gaps)
 
     @cached_property
     def _handed_to_bufferization(self) -> Storage:
@@ -71,10 +80,10 @@ class Memory:
     @cached_property
     def _stored(self) -> list[Variable]:
         """What a load may give back, as a memref can be an element of another."""
-        return self._operands_of([gap for gap in self._gaps if gap.plain_name.endswith("store")])
+        return self._operands_of(list(filter(_may_write, self._gaps)))
 
     def _operands_of(self, gaps: list[Gap]) -> list[Variable]:
-        return [operand for gap in gaps for operand in gap.operands if not _is_number(operand)]
+        return [operand for gap in gaps for operand in gap.operands if not is_number(operand)]
 
     def _traced(self, variables: list[Variable]) -> Storage:
         origins: set[Hashable] = set()
@@ -84,7 +93,7 @@ class Memory:
             if variable in self._storage:
                 origins |= self._storage[variable]
                 continue
-            sources = [each for each in self._sources(variable) if isinstance(each, str) or not _is_number(each)]
+            sources = [each for each in self.sources(variable) if isinstance(each, str) or not is_number(each)]
             if not sources or isinstance(variable.owner, Block) or _is_from_unknown_dialect(variable):
                 origins.add(variable)
             for each in sources:
@@ -95,10 +104,11 @@ class Memory:
                     pending.append(each)
         return frozenset(origins)
 
-    def _sources(self, variable: Variable) -> Iterator[_Origin]:
+    def sources(self, variable: Variable) -> Iterator[_Origin]:
         """What a value may be a view of, one step back."""
         if variable.definer:
-            yield from viewed_operands(variable.definer)
+            viewed, results = viewed_operands(variable.definer), variable.definer.results
+            yield from [viewed[results.index(variable)]] if len(results) > 1 and variable in results else viewed
         elif isinstance(variable.owner, Gap):
             yield from self._sources_of_result(variable.owner)
         elif variable.owner:
@@ -109,8 +119,8 @@ class Memory:
         if name.endswith("load"):
             yield from self._stored
         if name == GET_GLOBAL:
-            yield from self._symbols(gap)
-        elif name.startswith("memref.") and not gap.regions:
+            yield from list(self._symbols(gap)) or [ANY_GLOBAL]
+        elif name.startswith("memref.") and not gap.regions and sum(each.pack_size for each in gap.packs) == 1:
             yield from gap.operands[: name not in ALLOCATIONS]  # the other operands are sizes and offsets
         else:
             yield from self._all_mentioned(gap)
@@ -132,7 +142,7 @@ class Memory:
                 yield ANY_GLOBAL
 
     def _symbols(self, gap: Gap) -> Iterator[str]:
-        for found in outside_strings(self._source, gap.name_end, gap.end, SYMBOL):
+        for found in outside_strings(self.source, gap.name_end, gap.end, SYMBOL):
             yield unquoted(decode(found[0][1:]))
 
 
@@ -164,7 +174,7 @@ def _passed_on(blocks: Sequence[Block]) -> Iterator[Variable]:
             yield from gap.operands
 
 
-def _is_number(variable: Variable) -> bool:
+def is_number(variable: Variable) -> bool:
     """Whether it is a size or a scalar constant, which holds no address."""
     op = variable.definer
     if op is None:
@@ -177,6 +187,9 @@ def _is_from_unknown_dialect(origin: Hashable) -> bool:
     return isinstance(owner, Gap) and not owner.plain_name.startswith((*VALUE_DIALECTS, "memref."))
 
 
-def _may_write(name: str) -> bool:
+def _may_write(gap: Gap) -> bool:
     """Whether an unknown op may write to a buffer, or free one. The ops in its regions answer for themselves."""
-    return bool(name) and name not in READ_ONLY_OPS and not name.startswith(VALUE_DIALECTS) and not is_function(name)
+    name = gap.plain_name
+    if name.startswith("linalg."):
+        return not gap.packs and name != "linalg.yield"
+    return name not in READ_ONLY_OPS and not name.startswith(VALUE_DIALECTS) and not gap.is_function

@@ -16,7 +16,7 @@ from ..proof.prover import prove
 from ..steps import LinalgStep, Step, StructuredStep, operands_of, results_of
 from ..syntax.printer import Printer, op_name
 from .folds import may_arm_a_fold
-from .hazards import require_read_alike, require_same_loops
+from .hazards import require_safe, require_same_loops
 from .kernel import AddedKernel
 from .template import Template
 from .window import View
@@ -55,7 +55,7 @@ class Proved:
         self._meanings = [legal_meaning(step, options.target) for step in replacement.steps]
         for step, meaning in zip(replacement.steps, self._meanings):
             if isinstance(step, LinalgStep) and isinstance(meaning, StructuredStep):
-                require_read_alike(step.call, meaning.op, view, options)
+                require_safe(step.call, meaning.op, view, options)
         main = None if replacement.main is None else self._meanings[replacement.main]
         require_same_loops(view, view.steps[-1], main)
         pairs = {old_results[position]: value for position, value in replacement.results.items()}
@@ -84,7 +84,7 @@ class Proved:
     def moves_a_result(self) -> bool:
         """Whether its main op is a fill, or passes one on."""
         main = self.main_step
-        return isinstance(main, LinalgStep) and bool(main.results) and main.call.name in ("linalg.fill", *FILL_CARRIERS)
+        return isinstance(main, LinalgStep) and bool(main.results) and main.call.name in FILL_CARRIERS
 
     @cached_property
     def forwarded(self) -> dict[int, int]:

@@ -10,7 +10,7 @@ from ..ir.payload import INIT
 from ..ir.reason import Reason, Refusal
 from ..options.choices import Options
 from ..steps import StructuredStep, with_values
-from .folds import folds_armed_by, has_fold_triggers
+from .folds import Folds
 from .helpers import Helpers
 from .kernel import AddedKernel, LinalgKernel
 from .kernels import Kernels
@@ -46,7 +46,7 @@ class Rewriter:
         self._size = 0
 
     def start_graph(self, graph: Graph, memory: Memory) -> None:
-        self._has_fold_triggers = has_fold_triggers(graph)
+        self._folds = Folds(graph, self.kernels, memory)
         self.memory, self.history, self.helpers = memory, History(), Helpers(memory)
 
     def propose(self, rule: Rule, ops: Sequence[Op]) -> Proposal:
@@ -67,13 +67,21 @@ class Rewriter:
         """What rules a proved replacement out in this place, though the window does not show it."""
         if len(window.ops) > 1 and self._reads_across_a_write(window.ops):
             return Reason("operands", "a buffer that it reads may be written between its ops")
-        if not (proved.may_arm_a_fold or (proved.moves_a_result and self._has_fold_triggers)):
+        old = window.last
+        if len(proved.new_ops) > 1 or proved.moves_a_result:
+            # Else --cse would share the read with an earlier one, or a fold would move it past the write.
+            read = [
+                *old.operands,
+                *(each for operand in old.operands if operand.definer for each in operand.definer.operands),
+            ]
+            if self.memory.has_bufferization and any(self.memory.is_stale_at(each, old.site.start) for each in read):
+                return Reason("operands", "it reads a tensor whose buffer may have been written since it was made")
+        if not (proved.may_arm_a_fold or (proved.moves_a_result and old.results[0] in self._folds.waiting)):
             return None
-        self._has_fold_triggers |= any(new.kernel.name == "linalg.copy" for new in proved.new_ops)
         with _tentative_ops(window, proved) as ops:
             # An op that is only spelled anew arms nothing that the user's did not.
-            for op in (op for op in ops if op.name != window.last.name or len(window.ops) > 1):
-                for fold in folds_armed_by(op, self.kernels):
+            for op in (op for op in ops if op.name != old.name or len(window.ops) > 1):
+                for fold in self._folds.armed_by(op):
                     readers = self.options.readers if fold.is_silent else ()
                     if release := next((each for each in (self.options.target, *readers) if each in fold.releases), 0):
                         return Reason(
@@ -123,6 +131,8 @@ class Rewriter:
         site.ops[place:place] = new_ops
         self.history.proofs[site] = (*self.history.proofs.get(site, ()), proved)
         self._erase(old)
+        for op in new_ops if proved.may_arm_a_fold else ():
+            self._folds.watch(op)
         return new_ops
 
     def merge_twins(self) -> None:

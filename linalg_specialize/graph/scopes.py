@@ -16,6 +16,7 @@ class Scopes:
     def __init__(self, file: Region) -> None:
         self.visible: dict[bytes, Variable] = {}
         self._undefined: dict[bytes, Variable] = {}
+        self._obscured: dict[Variable, list[Variable]] = {}  # by the undefined variable that each may be
         self._region = file
         self.part_start = 0  # where the last split marker is
         self._hidden: dict[bytes, Variable | None] = {}  # the names of this region, and what each meant outside it
@@ -53,14 +54,18 @@ class Scopes:
     def _move_early_uses(self, earlier: Variable, variable: Variable) -> None:
         is_forward_reference = earlier is self._undefined.get(earlier.name)
         start = self._region.start if is_forward_reference else max(self._region.start, self.part_start)
+        for obscured in self._obscured.pop(earlier, ()):
+            obscured.other_head = variable
         for each in earlier.pack:
             for user in _users_from(each, start):
                 replace_operand(user, each, variable.result(each.number))
 
-    def obscure(self, name: bytes) -> Variable:
+    def obscure(self, name: bytes, *, is_bound: bool) -> Variable:
         """Within this region, the name may be one of its arguments, or what it was. `%name#1` is no argument."""
         variable = Variable(name, owner=self._region.blocks[0])
         variable.other_head = (self.visible.get(name) or self.undefined(name)).head
+        if name not in self.visible and not is_bound:
+            self._obscured.setdefault(variable.other_head, []).append(variable)
         self.hide(variable)
         return variable
 

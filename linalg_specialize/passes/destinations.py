@@ -2,91 +2,69 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from ..graph.kernel import Kernel
-from ..graph.memory import viewed_operands, viewed_positions
+from ..graph.memory import Memory, viewed_operands, viewed_positions
 from ..graph.nodes import Block, Gap, Op, Variable
 from ..graph.rewriter import Proposal
+from ..ir.payload import split_use
+from ..ir.storage import may_overlap
 from ..steps import SoftmaxStep, StructuredStep
 
 _NEW_TENSORS = ("tensor.empty", "arith.constant")
 
 
-def still_bufferizes(proposal: Proposal) -> bool:
-    return _keeps_its_destination(proposal) and not _reads_what_a_loop_overwrites(proposal)
-
-
-def _reads_what_a_loop_overwrites(proposal: Proposal) -> bool:
-    """Whether a read of a loop's own tensor moves to or past an op that writes over it, which then needs a copy."""
+def still_bufferizes(proposal: Proposal, memory: Memory) -> bool:
+    """Whether the raised op writes over what the old one did, and reads no overwritten tensor of a loop."""
     window, proved = proposal.window, proposal.attempt.proved
     assert proved
+    old_reads = _reads(window.last.kernel, window.last.operands)
+    # Each of the window's variables, and then for each result of a new op the variable that it is written over.
+    values: list[Variable | None] = list(window.variables)
+    written: list[Variable] = []
+    raised = None
     for new in proved.new_ops:
-        operands = [window.variables[place] if place < len(window.variables) else None for place in new.operands]
-        inits = [operands[position] for position in viewed_positions(new.kernel)] if new.kernel.is_linalg else []
-        for read in (operands[position] for position in _input_positions(new.kernel)):
-            if read is None or not _is_carried_by_a_loop(root := _first_written_over(read, set())):
-                continue
-            if read in [window.last.operands[position] for position in _input_positions(window.last.kernel)]:
-                continue
-            if any(init and _first_written_over(init, set()) is root for init in inits):
-                return True
-            if any(_writes_over(user, read) and user not in window.ops for user in read.uses):
-                return True
-    return False
+        operands = [values[place] for place in new.operands]
+        destination = next((operands[position] for position in viewed_positions(new.kernel)), None)
+        written += [destination] if destination and new.kernel.is_linalg else []
+        given = [window.variables[place] if place < len(window.variables) else None for place in new.operands]
+        for read, _ in _reads(new.kernel, given) - old_reads:
+            if read and _is_carried_by_a_loop(read, memory):
+                overwritten = any(may_overlap(memory.storage(read), memory.storage(each)) for each in written)
+                if overwritten or any(_writes_over(user, read) and user not in window.ops for user in read.uses):
+                    return False
+        values += [destination] * len(new.results)
+        raised = destination if 0 in new.results else raised
+    old = _written_over(window.last.results[0])
+    is_new_tensor = old[-1].definer is not None and old[-1].definer.name in _NEW_TENSORS
+    return is_new_tensor or (raised is not None and _written_over(raised)[-1] is old[-1])
 
 
-def _input_positions(kernel: Kernel | None) -> list[int]:
-    step = kernel and kernel.step
-    inputs = (
-        step.op.inputs if isinstance(step, StructuredStep) else (step.source,) if isinstance(step, SoftmaxStep) else ()
-    )
-    return [
-        position
-        for position, name in enumerate(kernel.operands if kernel else ())
-        if any(name == each.name for each in inputs)
-    ]
+def _reads(kernel: Kernel | None, operands: Sequence[Variable | None]) -> set[tuple[Variable | None, bool]]:
+    """Each input of an op, and whether it is read just where the output is written."""
+    assert kernel
+    step, variables = kernel.step, dict(zip(map(split_use, kernel.operands), operands))
+    if isinstance(step, StructuredStep):
+        return {(variables[split_use(value.name)], indexing == step.op.maps[-1]) for value, indexing in step.op.ins}
+    return {(variables[split_use(step.source.name)], False)} if isinstance(step, SoftmaxStep) else set()
 
 
-def _is_carried_by_a_loop(variable: Variable) -> bool:
-    owner = variable.owner
-    return isinstance(owner, Block) and not (owner.region.owner and owner.region.owner.is_function)
+def _is_carried_by_a_loop(variable: Variable, memory: Memory) -> bool:
+    owners = (origin.owner for origin in memory.storage(variable) if isinstance(origin, Variable))
+    return any(isinstance(each, Block) and not (each.region.owner and each.region.owner.is_function) for each in owners)
 
 
 def _writes_over(user: Op | Gap, tensor: Variable) -> bool:
     return "extract" not in user.plain_name if isinstance(user, Gap) else tensor in viewed_operands(user)
 
 
-def _keeps_its_destination(proposal: Proposal) -> bool:
-    """Whether the raised op writes over the tensor that the old one did, unless that one was new."""
-    window, proved = proposal.window, proposal.attempt.proved
-    assert proved
-    # The destination of each of the window's variables, and then of each result of a new op.
-    values: list[Variable | None] = list(window.variables)
-    raised = None
-    for new in proved.new_ops:
-        viewed = viewed_positions(new.kernel)
-        destination = values[new.operands[viewed[0]]] if viewed else None
-        values += [destination] * len(new.results)
-        if 0 in new.results:
-            raised = destination
-    old, seen = window.last.results[0], set()
-    while old is not raised and old not in seen:
-        seen.add(old)
-        old = _written_over(old)
-    if raised is not None:
-        raised = _first_written_over(raised, seen | {old})
-    return raised in seen or raised is old or (old.definer is not None and old.definer.name in _NEW_TENSORS)
-
-
-def _first_written_over(variable: Variable, stops: set[Variable]) -> Variable:
-    seen = set()
-    while variable not in stops and variable not in seen:
-        seen.add(variable)
-        variable = _written_over(variable)
-    return variable
-
-
-def _written_over(variable: Variable) -> Variable:
-    """Its init, or the source that it is a reshape of. Any other value stands for itself."""
-    op = variable.definer
-    viewed = viewed_operands(op) if op and variable in op.results else ()
-    return viewed[min(op.results.index(variable), len(viewed) - 1)] if op and viewed else variable
+def _written_over(variable: Variable) -> list[Variable]:
+    """The value, its init or the source that it is a reshape of, and so on."""
+    chain = {variable: None}
+    while (op := variable.definer) and variable in op.results and (viewed := viewed_operands(op)):
+        variable = viewed[min(op.results.index(variable), len(viewed) - 1)]
+        if variable in chain:
+            break
+        chain[variable] = None
+    return list(chain)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..catalog.entry import Call
 from ..catalog.scalar_attributes import attribute_releases
 from ..catalog.views import collapsed_type, has_two_dynamic_axes
-from ..graph.hazards import require_read_alike, require_same_loops
+from ..graph.hazards import require_safe, require_same_loops
 from ..graph.proofs import Replacement
 from ..graph.window import View
 from ..ir.constant import number
@@ -111,7 +111,7 @@ class Plan:
         if not self.options.permits(call):
             raise Refusal("filtered", f"{call.name} may not be emitted")
         meaning = require_legal(call, self.options.target)
-        require_read_alike(call, meaning, self.view, self.options)
+        require_safe(call, meaning, self.view, self.options)
         return meaning
 
     def _add_call(self, call: Call) -> Results:

@@ -88,7 +88,7 @@ class Raiser:
         rule = raise_softmax_with_new_init if takes_sizes_from_its_chain(chain, self.traits) else raise_softmax
         proposal = self._rewriter.propose(rule, chain)
         self.near_softmaxes[op.site] = proposal.attempt
-        if proposal.attempt.proved and not still_bufferizes(proposal):
+        if proposal.attempt.proved and not still_bufferizes(proposal, self._rewriter.memory):
             proposal = self._rewriter.propose(raise_softmax_and_copy, chain)
         if not self._commit_if_fewer([proposal]):
             return False
@@ -181,7 +181,9 @@ class Raiser:
 
     def _commit_if_fewer(self, proposals: Sequence[Proposal]) -> bool:
         """Commits all of the proposals, if all are proved and together they leave fewer linalg ops."""
-        if not all(proposal.attempt.proved and still_bufferizes(proposal) for proposal in proposals):
+        if not all(
+            proposal.attempt.proved and still_bufferizes(proposal, self._rewriter.memory) for proposal in proposals
+        ):
             return False
         if linalg_ops_saved(proposals) < 1:
             self._blocked[proposals[0].window.last] = None

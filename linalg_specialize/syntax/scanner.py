@@ -21,7 +21,7 @@ Stop = Literal["op", "values", "label", "open", "close", "divide"]
 _PROGRESS_STEP = 2**16
 _FRAGMENTS = {name.encode(): value for name, value in vars(tokens).items() if name.isupper()}
 # These ops are written without their dialect, and have no results that would show where they start.
-_FRAGMENTS[b"UNDOTTED"] = rb"(?:return|module|func)" + tokens.WORD_END
+_FRAGMENTS[b"UNDOTTED"] = rb"(?:return|module|func|call|call_indirect)" + tokens.WORD_END
 _FRAGMENTS[b"FLAT"] = rb'[^][(){}"/%^#!\0]{0,1024}+'
 _FRAGMENTS[b"RESULT"] = rb"%b(?:%b:%b%b)?" % (tokens.VALUE, tokens.BLANK, tokens.BLANK, tokens.INT)
 

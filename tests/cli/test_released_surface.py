@@ -127,7 +127,8 @@ def test_the_defaults_of_the_library(monkeypatch):
 
     monkeypatch.setattr("linalg_specialize.api.Run", recorded)
     assert ls.specialize(text=MIXED.decode()) == ls.specialize(MIXED.decode(), **SPECIALIZE_DEFAULTS)
-    assert runs[0] == runs[1]
+    # A target that is named rules the other releases out.
+    assert runs[0][0] == runs[1][0] and runs[0][1]._replace(readers=()) == runs[1][1]
 
 
 def test_the_public_names():

@@ -72,5 +72,5 @@ def test_near_misses_in_the_generic_op_form_get_the_same_decisions():
     texts = {corpus.name(path): corpus.read(path) for path in corpus.NEAR_MISSES}
     for name, quoted in opt_each(22, texts, QUOTED, "--mlir-print-debuginfo").items():
         assert ops_by_scanner(quoted) == ops_by_grammar(quoted), name
-        custom, generic = (specialize(text, emit="best").report.ops for text in (texts[name], quoted))
+        custom, generic = (specialize(text, emit="best", target=23).report.ops for text in (texts[name], quoted))
         assert [op.emitted for op in generic] == [op.emitted for op in custom], name

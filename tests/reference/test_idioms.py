@@ -134,6 +134,7 @@ def test_an_integer_select_is_max_or_min() -> None:
 
 def two_casts(types: str, unsigned: tuple[bool, bool], becomes: str | None) -> Case:
     kernel = on_the_grid()
+    kernel.container = "memref"  # on tensors, an unsigned copy of an argument could meet a fill
     source, middle, result = types.split()
     halfway = kernel.cast(kernel.input(source), middle, unsigned=unsigned[0])
     return case(kernel, kernel.cast(halfway, result, unsigned=unsigned[1]), becomes)

@@ -28,6 +28,8 @@ def fate(text, **options):
         [f"%a = {CAST}", f'%b = "mine.view"(%m) : ({M}) -> {M}'],
         [f"%a = {CAST}", f"%b = scf.if %p -> {M} {{ scf.yield %m : {M} }} else {{ scf.yield %n : {M} }} // {M}"],
         [f"%a = {CAST}", f"memref.store %m, %box[] : memref<{M}>", f"%b = memref.load %box[] : memref<{M}> // {M}"],
+        [f"%a = {CAST}", "call @keep(%m, %box) : () -> ()", f"%b = memref.load %box[] : memref<{M}> // {M}"],
+        [f"%c:2 = memref.distinct_objects %n, %m : {M}, {M}", f"%a = {CAST}", f"%b = memref.cast %c#1 : {M} to {M}"],
         [f"%a = {CAST}", f"cf.br ^next(%m : {M})", f"^next(%c: {M}):", f"%b = memref.cast %c : {M} to {M}"],
     ],
     ids=lambda lines: lines[-1][5:25],
@@ -67,7 +69,13 @@ def test_a_memref_that_overlaps_itself_keeps_its_loop_order(strides, result):
 VIEW = f"%a = bufferization.to_tensor %m restrict : {M} to {T}"
 TRANSPOSE = f"%t = linalg.transpose ins(%a : {T}) outs(%o : {T}) permutation = [1, 0]"
 MATMUL = f"%r = linalg.matmul ins(%t, %x : {T}, {T}) outs(%o : {T}) -> {T}"
-WRITES = [f"linalg.fill ins(%s : f32) outs(%m : {M})", f"memref.dealloc %m : {M}", "func.call @any() : () -> ()"]
+WRITES = [
+    f"linalg.fill ins(%s : f32) outs(%m : {M})",
+    f"memref.dealloc %m : {M}",
+    "func.call @any() : () -> ()",
+    "call @any() : () -> ()",
+    f"linalg.softmax dimension(0) ins(%m : {M}) outs(%m : {M})",
+]
 ARGUMENTS = f"m: {M}; x o: {T}; s: f32"
 
 
@@ -86,8 +94,24 @@ def test_raising_moves_no_read_past_the_end_of_a_tensor():
     assert specialize(text, raise_=True).text == text
 
 
-@pytest.mark.parametrize(("source", "count"), [("a", 2), ("x", 1)])
-def test_an_added_op_that_reads_a_buffer_is_not_shared_across_a_write(source, count):
+@pytest.mark.parametrize(
+    ("view", "source", "transposes", "generics"),
+    # --cse would merge two transposes of a view that MLIR knows, so there the second op stays.
+    [(VIEW, "x", 1, 0), (VIEW, "a", 1, 1), (f'%a = "mine.view"(%m) : ({M}) -> {T}', "a", 2, 0)],
+)
+def test_an_added_op_that_reads_a_buffer_is_not_shared_across_a_write(view, source, transposes, generics):
     first, second = (f"{name} = o[i, j] <- addf({source}[j, i], o[i, j])" for name in "qr")
-    text = specialize(program(ARGUMENTS, VIEW, first, WRITES[0], second), verify=True).text
-    assert text.count("linalg.transpose") == count
+    text = specialize(program(ARGUMENTS, view, first, WRITES[0], second), verify=True).text
+    assert (text.count("linalg.transpose"), text.count("linalg.generic")) == (transposes, generics)
+
+
+def test_a_read_of_a_buffer_does_not_leave_a_loop_that_writes_it():
+    read, use = "q = o[i, j] <- negf(a[i, j])", f'"mine.use"(%q) : ({T}) -> ()'
+    inside = program(ARGUMENTS, VIEW, "mine.loop {", read, use, WRITES[0], "}").replace("return %q", "return %x")
+    hoisted = program(ARGUMENTS, VIEW, read, "mine.loop {", use, WRITES[0], "}").replace("return %q", "return %x")
+    assert compare(inside, inside) and not compare(inside, hoisted)
+
+
+def test_a_copy_from_before_a_write_is_not_the_view_after_it():
+    copied = program(ARGUMENTS, VIEW, "%e = tensor.empty() : " + T, "r = e[i, j] <- a[i, j]", WRITES[0])
+    assert not compare(copied, copied.replace("return %r", "return %a"))

@@ -233,7 +233,7 @@ ILLEGAL: dict[str, tuple[str, Proposal, Proposal]] = {
     "maps that the release ignores": (
         "release",
         proposal(MATMUL, "matmul", 19, maps=MATMUL.maps),
-        proposal(MATMUL, "matmul", 21, maps=MATMUL.maps),
+        proposal(MATMUL, "matmul", 20, maps=MATMUL.maps),
     ),
     "renumbered maps on a matmul": (
         "maps",

@@ -1,4 +1,4 @@
-// RUN: linalg-specialize --strip-comments --target 22 --raise %s | FileCheck %s
+// RUN: linalg-specialize --strip-comments --target 22 --emit best --raise %s | FileCheck %s
 
 // A loop bufferizes only if it yields what was written over its own tensor.
 
@@ -44,6 +44,20 @@ func.func @transpose_of_the_loops_tensor(%x: !m, %n: index) -> !m {
   %out = scf.for %i = %n to %n step %n iter_args(%acc = %x) -> !m {
     %t = linalg.transpose ins(%acc : !m) outs(%empty : !m) permutation = [1, 0]
     %r = linalg.matmul ins(%t, %x : !m, !m) outs(%acc : !m) -> !m
+    scf.yield %r : !m
+  }
+  return %out : !m
+}
+
+// The sum would read its own output, transposed.
+// CHECK-LABEL: @symmetrized_in_place(
+// CHECK:       linalg.transpose
+// CHECK-NEXT:  linalg.add ins(%acc, %t
+func.func @symmetrized_in_place(%x: !m, %n: index) -> !m {
+  %empty = tensor.empty() : !m
+  %out = scf.for %i = %n to %n step %n iter_args(%acc = %x) -> !m {
+    %t = linalg.transpose ins(%acc : !m) outs(%empty : !m) permutation = [1, 0]
+    %r = linalg.add ins(%acc, %t : !m, !m) outs(%acc : !m) -> !m
     scf.yield %r : !m
   }
   return %out : !m

@@ -65,7 +65,9 @@ def source_of(release: int) -> str:
     calls = [call for name in names for call in samples(name, release)]
     assert {call.op.name for call in calls} == set(names)
     return _MAP + "".join(
-        printed(f"f{number}", call, release) if call.op.emitted else with_function_attribute(f"f{number}", call)
+        printed(f"f{number}_{call.op.name}", call, release)
+        if call.op.emitted
+        else with_function_attribute(f"f{number}", call)
         for number, call in enumerate(calls)
     )
 
@@ -89,14 +91,14 @@ def respelled(text: str, source: int, target: int) -> dict[str, tuple[str, str]]
 
 
 @cache
-def verdicts(pairs: tuple[tuple[str, str], ...]) -> list[Verdict]:
-    return run_pairs([Pair(*pair) for pair in pairs])
+def verdicts(pairs: tuple[tuple[str, str], ...], reordered: bool) -> list[Verdict]:
+    return run_pairs([Pair(*pair, reordered=reordered) for pair in pairs])
 
 
-def assert_same_results(pairs: Iterable[tuple[str, str]]) -> None:
+def assert_same_results(pairs: Iterable[tuple[str, str]], *, reordered: bool = False) -> None:
     # Without their names, the same functions recur between many releases, and are compiled once.
     nameless = tuple(tuple(re.sub(r"@\w+", "@f", text) for text in pair) for pair in pairs)
-    found = zip(nameless, verdicts(nameless))
+    found = zip(nameless, verdicts(nameless, reordered))
     complaints = [f"{verdict}\n{before}\n{after}" for (before, after), verdict in found if verdict.kind != "same"]
     assert not complaints, summary(complaints)
 
@@ -117,7 +119,13 @@ def test_retargeting_keeps_the_meaning(source: int, target: int) -> None:
     # The op forms alternate, so that each release reads and writes both.
     text = files_of(source)[(source + target) % 2]
     moved = specialize(text, retarget=True, target=target).text
-    assert_same_results(respelled(moved, source, target).values())
+    pairs = respelled(moved, source, target)
+    # LLVM itself gave this op another order of summing in 21, and a file does not say which release it is from.
+    renumbered = [
+        pairs.pop(name) for name in list(pairs) if "conv_3d_ncdhw_fcdhw" in name and (source < 21) != (target < 21)
+    ]
+    assert_same_results(pairs.values())
+    assert_same_results(renumbered, reordered=True)
     if source == target:
         assert (moved == text) == (source != 20)  # which cannot read a matmul's maps as it prints them
 
