@@ -9,12 +9,12 @@ from typing import NamedTuple
 from .catalog.releases import DEFAULT_RELEASE
 from .comparison import texts
 from .comparison.verdicts import Comparison
+from .driver.run import Run
 from .errors import SpecializeError
 from .options.choices import Emit, options_from
 from .options.layers import Layer, merged
 from .options.profiles import Profile, profile_layers
 from .report import Diagnostic, Report
-from .rewrite.run import Run
 from .syntax.source import Source, decode, source_of
 
 

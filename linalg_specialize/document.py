@@ -11,11 +11,11 @@ from .catalog.entry import Form
 from .catalog.releases import DEFAULT_RELEASE
 from .graph.builder import Builder
 from .graph.functions import function_name
-from .graph.kernels import Kernels
 from .graph.nodes import Gap, Site
 from .ir.affine import AffineMap
 from .ir.payload import Payload, Value, split_use
 from .ir.structured import StructuredOp
+from .kernels.memo import Kernels
 from .options.choices import Options
 from .steps import op_with_values
 from .syntax.aliases import Aliases

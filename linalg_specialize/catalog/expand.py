@@ -7,7 +7,7 @@ from ..ir.payload import INIT, INPUT, Expr, Payload
 from ..ir.reason import Refusal
 from ..ir.structured import PARALLEL, REDUCTION, StructuredOp
 from .entry import Call
-from .formula import OUTPUT, Axis, Term
+from .formula import OUTPUT, Expression, Subscript
 from .functions import FUNCTIONS, apply, cast
 
 
@@ -64,7 +64,7 @@ def default_maps(call: Call) -> tuple[AffineMap, ...]:
 def _formula_maps(call: Call) -> tuple[AffineMap, ...]:
     strides, dilations = iter(call.strides), iter(call.dilations)
 
-    def index(axis: Axis) -> AffineExpr:
+    def index(axis: Subscript) -> AffineExpr:
         if axis.window is None:
             return dim(axis.loop)
         stride, dilation = (next(strides, 1), next(dilations, 1)) if axis.strided else (1, 1)
@@ -95,7 +95,7 @@ def _payload(call: Call, release: int) -> Payload:
     return Payload(tuple(value.type.element for value in call.inputs + call.outputs), (result,))
 
 
-def _expression(term: Term, leaves: dict[str, Expr], call: Call, release: int) -> Expr:
+def _expression(term: Expression, leaves: dict[str, Expr], call: Call, release: int) -> Expr:
     if not term.args:
         return leaves[term.name]
     # The formula of linalg.elementwise has three inputs, and a kind may take fewer.

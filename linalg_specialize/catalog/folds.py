@@ -1,6 +1,6 @@
 """The folds of `--canonicalize` that break an op which the tool writes, and the releases that have them.
 
-A generic in the same place is left alone. `graph/folds.py` looks for their triggers.
+A generic in the same place is left alone. `gate/folds.py` looks for their triggers.
 """
 
 from __future__ import annotations

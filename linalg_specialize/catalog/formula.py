@@ -22,7 +22,7 @@ _OPERATORS: dict[type[ast.operator], str] = {ast.Add: "add", ast.Sub: "sub", ast
 OUTPUT = "O"
 
 
-class Axis(NamedTuple):
+class Subscript(NamedTuple):
     """A loop, or a loop plus a window loop; `strided` if attributes scale the two."""
 
     loop: int
@@ -30,11 +30,11 @@ class Axis(NamedTuple):
     strided: bool = False
 
 
-class Term(NamedTuple):
+class Expression(NamedTuple):
     """A function of other terms or, with no arguments, an operand's element."""
 
     name: str
-    args: tuple[Term, ...] = ()
+    args: tuple[Expression, ...] = ()
 
     @property
     def names(self) -> list[str]:
@@ -44,9 +44,9 @@ class Term(NamedTuple):
 class Formula(NamedTuple):
     """A parsed formula. `inputs` are in the order of the operands, and `scalars` names the bare ones."""
 
-    inputs: dict[str, tuple[Axis, ...]]
-    output: tuple[Axis, ...]
-    term: Term
+    inputs: dict[str, tuple[Subscript, ...]]
+    output: tuple[Subscript, ...]
+    term: Expression
     scalars: frozenset[str]
 
     @property
@@ -64,7 +64,7 @@ class Formula(NamedTuple):
     @property
     def is_sum(self) -> bool:
         """Whether it adds to the output's running value."""
-        return self.term.name == "add" and Term(OUTPUT) in self.term.args
+        return self.term.name == "add" and Expression(OUTPUT) in self.term.args
 
     @property
     def reads(self) -> list[str]:
@@ -74,21 +74,21 @@ class Formula(NamedTuple):
 
 
 def parse_formula(text: str, loops: list[str]) -> Formula:
-    indexed: dict[str, tuple[Axis, ...]] = {}
-    bare: dict[str, tuple[Axis, ...]] = {}
+    indexed: dict[str, tuple[Subscript, ...]] = {}
+    bare: dict[str, tuple[Subscript, ...]] = {}
 
-    def axis(node: ast.expr) -> Axis:
+    def axis(node: ast.expr) -> Subscript:
         names = [name.id for name in ast.walk(node) if isinstance(name, ast.Name)]
         loop, *window = (loops.index(name) for name in names if name not in ("stride", "dilation"))
-        return Axis(loop, window[0] if window else None, "stride" in names)
+        return Subscript(loop, window[0] if window else None, "stride" in names)
 
-    def term(node: ast.expr) -> Term:
+    def term(node: ast.expr) -> Expression:
         """The term of a node. It also records each operand that it meets."""
         match node:
             case ast.BinOp(left, operator, right):
-                return Term(_OPERATORS[type(operator)], (term(left), term(right)))
+                return Expression(_OPERATORS[type(operator)], (term(left), term(right)))
             case ast.Call(ast.Name(function), args):
-                return Term(function, tuple(map(term, args)))
+                return Expression(function, tuple(map(term, args)))
             case ast.Subscript(ast.Name(name), index):
                 parts = index.elts if isinstance(index, ast.Tuple) else [index]
                 indexed[name] = tuple(axis(part) for part in parts if not isinstance(part, ast.Constant))
@@ -96,12 +96,12 @@ def parse_formula(text: str, loops: list[str]) -> Formula:
                 bare[name] = ()
             case _:
                 raise ValueError(f"not index notation: {ast.unparse(node)}")
-        return Term(name)
+        return Expression(name)
 
     statement, *shapes = ast.parse(text).body
     match statement:
         case ast.AugAssign(target, ast.Add(), value):
-            body = Term("add", (term(target), term(value)))
+            body = Expression("add", (term(target), term(value)))
         case ast.Assign([output], value):
             term(output)
             body = term(value)

@@ -14,7 +14,7 @@ from .releases import RELEASES, SAME_WIDTH_FLOAT_CAST, since, until
 _NARROW_TF32 = since(20)  # before, it counts as 32 bits wide
 
 
-class Function(NamedTuple):
+class ScalarFunction(NamedTuple):
     """A scalar function, and the payload op that it is for each element class."""
 
     arity: int
@@ -23,15 +23,15 @@ class Function(NamedTuple):
     kind_releases: range = since(21)  # where it is a kind of linalg.elementwise
 
 
-def _unary(op: str, kind_releases: range = since(21)) -> Function:
-    return Function(1, {"float": op}, {}, kind_releases)
+def _unary(op: str, kind_releases: range = since(21)) -> ScalarFunction:
+    return ScalarFunction(1, {"float": op}, {}, kind_releases)
 
 
-def _binary(columns: str, **limited: range) -> Function:
+def _binary(columns: str, **limited: range) -> ScalarFunction:
     """A function whose `columns` name the op for float, int, bool, index and complex elements; "-" is none."""
     names = zip(("float", "int", "bool", "index", "complex"), columns.split())
     ops = {kind: op if "." in op else f"arith.{op}" for kind, op in names if op != "-"}
-    return Function(2, ops, {"index": until(20), **limited})
+    return ScalarFunction(2, ops, {"index": until(20), **limited})
 
 
 _MATH_KINDS = ("exp", "log", "ceil", "floor", "round", "sqrt", "rsqrt", "tanh", "erf")
@@ -55,7 +55,7 @@ FUNCTIONS = {
     "max_unsigned": _binary("maximumf  maxui maxui maxui -", float=until(21), bool=until(21)),
     "min_unsigned": _binary("minimumf  minui minui minui -", float=until(21), bool=until(21)),
     "powf":         _binary("math.powf -     -     -     -"),
-    "select":       Function(3, dict.fromkeys(get_args(ElementClass), "arith.select"), {}),
+    "select":       ScalarFunction(3, dict.fromkeys(get_args(ElementClass), "arith.select"), {}),
 }
 # fmt: on
 

@@ -82,6 +82,6 @@ FORMULA_OPS = (*_CONTRACTIONS, *WINDOW_OPS)
 OPS = {op.name: op for op in (*_MOVEMENT, *NAMED_ELEMENTWISE.values(), *FORMULA_OPS, *_OPEN_ENDED, *_READ_ONLY)}
 GENERIC = OPS["generic"]
 
-# It is no structured op, so its formula is only shown, and `proof/softmax.py` defines it.
+# It is no structured op, so its formula is only shown, and `terms/softmax.py` defines it.
 SOFTMAX = OpDef("softmax", "", "O[...] = div(exp(A[...] - max(A[...])), sum(exp(A[...] - max(A[...]))))")
 LISTED_OPS = OPS | {SOFTMAX.name: SOFTMAX}

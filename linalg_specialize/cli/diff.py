@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from ..rewrite.splice import Edit
+from ..output.splice import Edit
 from ..syntax.source import Source
 
 _CONTEXT_LINES = 3

@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..driver.run import Run
 from ..errors import SpecializeError
 from ..options.choices import Options
+from ..output.splice import Edit
 from ..report import Diagnostic
-from ..rewrite.run import Run
-from ..rewrite.splice import Edit
 from ..syntax.source import Source
 from .files import Output, failing_as, mapped, read_input, rewriting, temporary_file, writing
 from .paths import can_be_replaced, display_name
@@ -35,7 +35,7 @@ class Job(NamedTuple):
     folder: str = ""  # where to leave the report's entries and the diff's hunks, which may be too large for memory
 
 
-class Outcome(NamedTuple):
+class FileResult(NamedTuple):
     """How the work on one file went."""
 
     path: str
@@ -48,20 +48,20 @@ class Outcome(NamedTuple):
     hunks_file: str | None = None
 
 
-def process(job: Job, path: str, watch: Watcher = lambda _: None) -> Outcome:
+def process(job: Job, path: str, watch: Watcher = lambda _: None) -> FileResult:
     """Does the job on one file. An error becomes part of the outcome."""
     name = display_name(path)
     try:
         return _process(job, path, watch)
     except SpecializeError as error:
-        return Outcome(name, error=error)
+        return FileResult(name, error=error)
     except MemoryError:
         pass  # the exception still holds what filled the memory
     gc.collect()
-    return Outcome(name, error=SpecializeError("there is not enough memory to process it", name, 1, 1))
+    return FileResult(name, error=SpecializeError("there is not enough memory to process it", name, 1, 1))
 
 
-def _process(job: Job, path: str, watch: Watcher) -> Outcome:
+def _process(job: Job, path: str, watch: Watcher) -> FileResult:
     if job.in_place and not can_be_replaced(path) and not os.path.isdir(path):
         raise SpecializeError("cannot rewrite it in place: it is a pipe, a device or an open descriptor", path, 1, 1)
     source, status = read_input(path)
@@ -85,7 +85,7 @@ def _process(job: Job, path: str, watch: Watcher) -> Outcome:
         has_failed = options.warnings_as_errors and bool(warnings)
         if output and (has_failed or (job.in_place and not run.changed)):
             output.wanted = False
-    return Outcome(
+    return FileResult(
         source.path,
         warnings,
         changed=run.changed,

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from ..errors import diagnostic, printable
 from ..report import Diagnostic, FileEntries
 from .files import copy, say, temporary_folder, writing
-from .jobs import Job, Outcome
+from .jobs import FileResult, Job
 from .paths import STANDARD_STREAM, names_for_patch
 from .progress import Tracker, progress_bar
 from .workers import processing
@@ -47,7 +47,7 @@ class Session:
         has_found_changes = self._check and any(outcome.changed for outcome in outcomes)
         return 1 if has_found_changes or any(map(self._has_failed, outcomes)) else 0
 
-    def _process_and_report(self, job: Job, paths: Sequence[str]) -> list[Outcome]:
+    def _process_and_report(self, job: Job, paths: Sequence[str]) -> list[FileResult]:
         if self._report is None:
             return self._process(job, paths)
         from .report_text import report_text
@@ -61,7 +61,7 @@ class Session:
                 report_file.write(piece.encode())
         return outcomes
 
-    def _process(self, job: Job, paths: Sequence[str]) -> list[Outcome]:
+    def _process(self, job: Job, paths: Sequence[str]) -> list[FileResult]:
         tracker, outcomes = Tracker(len(paths)), []
         # A bar would garble text that is typed or printed on the same terminal.
         is_typed = STANDARD_STREAM in paths and sys.stdin.isatty()
@@ -77,7 +77,7 @@ class Session:
             self._tell(outcome)
         return outcomes
 
-    def _tell(self, outcome: Outcome) -> None:
+    def _tell(self, outcome: FileResult) -> None:
         if outcome.error:
             say(outcome.error)
         for warning in outcome.warnings:
@@ -89,10 +89,10 @@ class Session:
         severity = "error" if self._warnings_fail else "warning"
         say(diagnostic(warning.path, warning.line, warning.column, severity, warning.message))
 
-    def _has_failed(self, outcome: Outcome) -> bool:
+    def _has_failed(self, outcome: FileResult) -> bool:
         return outcome.error is not None or (self._warnings_fail and bool(outcome.warnings))
 
-    def _entries(self, outcomes: Sequence[Outcome]) -> list[FileEntries]:
+    def _entries(self, outcomes: Sequence[FileResult]) -> list[FileEntries]:
         """The report of each file that could be read."""
         from .entry_files import read_entries
 
@@ -104,7 +104,7 @@ class Session:
                 files.append(FileEntries(outcome.path, read_entries(outcome.entries_file), warnings))
         return files
 
-    def _conclude(self, outcomes: Sequence[Outcome]) -> None:
+    def _conclude(self, outcomes: Sequence[FileResult]) -> None:
         """Ends with the explanation, or else with a line of summary."""
         has_all_failed = bool(outcomes) and all(map(self._has_failed, outcomes))
         if self._explain and (files := self._entries(outcomes)):
@@ -115,7 +115,7 @@ class Session:
         elif self._is_chatty and not has_all_failed:
             say(self._summary(outcomes))
 
-    def _summary(self, outcomes: Sequence[Outcome]) -> str:
+    def _summary(self, outcomes: Sequence[FileResult]) -> str:
         done = [outcome for outcome in outcomes if not self._has_failed(outcome)]
         verb = "would rewrite" if self._check or self._job.with_diff else "rewrote"
         ops = f"{sum(each.rewritten_count for each in done)} of {sum(each.read_count for each in done)} ops"
@@ -123,7 +123,7 @@ class Session:
         return f"linalg-specialize: {verb} {ops}{files} for {self._goal}"
 
 
-def _print_diff(paths: Sequence[str], outcomes: Sequence[Outcome]) -> None:
+def _print_diff(paths: Sequence[str], outcomes: Sequence[FileResult]) -> None:
     from .diff import header
 
     with writing(STANDARD_STREAM) as output:

@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, cast
 
 from ..errors import SpecializeError
-from .jobs import Job, Outcome, Watcher, process
+from .jobs import FileResult, Job, Watcher, process
 from .paths import STANDARD_STREAM
 from .signals import leave_signals_to_the_parent, signals_held
 
@@ -29,7 +29,7 @@ _ADDRESS_SPACE_FOR_THREADS = 512 * 2**20  # each reserves a stack and a heap of 
 
 
 @contextmanager
-def processing(job: Job, paths: Sequence[str], watch: Watcher) -> Iterator[Iterator[Outcome]]:
+def processing(job: Job, paths: Sequence[str], watch: Watcher) -> Iterator[Iterator[FileResult]]:
     """Gives the outcomes in order. One bad file does not stop the others. It may fork, so start threads only inside.
 
     When the block ends, the workers finish the file in hand, and begin no other.
@@ -89,13 +89,13 @@ def _start_worker(job: Job, other_pipes: list[Connection]) -> tuple[Connection, 
     return parent_end, worker
 
 
-def _hand_out(paths: Sequence[str], idle: list[Connection]) -> Iterator[Outcome]:
+def _hand_out(paths: Sequence[str], idle: list[Connection]) -> Iterator[FileResult]:
     """Gives each idle worker the next path, and yields the outcomes in the order of the paths."""
     from multiprocessing.connection import wait
 
     waiting = enumerate(paths)
     in_hand: dict[Connection, int] = {}
-    finished: dict[int, Outcome] = {}
+    finished: dict[int, FileResult] = {}
     try:
         for next_due in range(len(paths)):
             while next_due not in finished:

@@ -13,7 +13,7 @@ class Spot(NamedTuple):
 
 
 class Difference(Exception):
-    """Why two outlines are not proved equal, with the place in each text."""
+    """Why two spines are not proved equal, with the place in each text."""
 
     def __init__(self, message: str, first: Spot, second: Spot) -> None:
         super().__init__(message)

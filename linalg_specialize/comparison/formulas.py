@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from itertools import product
 
 from ..analysis.notation import INFIX
-from ..proof.extents import ONE, Extent
-from ..proof.indices import Digit, Index, Loop
-from ..proof.loops import FIRST_BOUND_LOOP
-from ..proof.terms import ACCUMULATOR, CONSTANT, POSITION, REDUCTION, UNDEFINED, Node, Term
+from ..terms.equalities import ONE, Extent
+from ..terms.integers import Digit, Index, Loop
+from ..terms.loops import FIRST_BOUND_LOOP
+from ..terms.terms import ACCUMULATOR, CONSTANT, POSITION, REDUCTION, UNDEFINED, Node, Term
 
 _DEPTH = 4  # of the ops that a formula shows
 _LONGEST = 200  # characters

@@ -1,35 +1,35 @@
-"""Proves two outlines equal: each pair of uses has equal values, and each pair of writes the same effect."""
+"""Proves two spines equal: each pair of uses has equal values, and each pair of writes the same effect."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
 from ..graph.nodes import Op, Variable
-from ..proof.algebra import Algebra
 from ..proof.evaluation import are_equal, resolved
-from ..proof.extents import Equalities
-from ..proof.flags import spreading_flags
 from ..proof.prover import effects, settled
-from ..proof.risks import new_risks
-from ..proof.side import Side
-from ..proof.tensors import Tensor
-from ..proof.terms import Term
 from ..steps import FlatReshapeStep, ReshapeStep, StructuredStep
 from ..syntax.source import decode
+from ..terms.algebra import Algebra
+from ..terms.equalities import Equalities
+from ..terms.flags import spreading_flags
+from ..terms.risks import new_risks
+from ..terms.side import Side
+from ..terms.tensors import Tensor
+from ..terms.terms import Term
 from .difference import Difference, Spot
 from .formulas import parting, shown
-from .outline import Item, Outline
+from .spine import Item, Spine
 from .stretches import FIRST, SECOND, Stretch, matched
 from .values import Unproved, Values, live_ops, step_of
 
-Prover = Callable[[Outline, Outline, frozenset[str]], bool]  # `prove_equal` or `prove_rewritten`
+Prover = Callable[[Spine, Spine, frozenset[str]], bool]  # `prove_equal` or `prove_rewritten`
 
 # For each attempt of `prove_rewritten`, the kinds of op whose results are sealed: later ops do not see into them.
 _SEALINGS = ((), (ReshapeStep, FlatReshapeStep), (ReshapeStep, FlatReshapeStep, StructuredStep))
 
 
-def prove_equal(first: Outline, second: Outline, fastmath: frozenset[str]) -> bool:
-    """Proves any two outlines equal, or raises a `Difference`. Returns whether a reduction's order was forgiven."""
+def prove_equal(first: Spine, second: Spine, fastmath: frozenset[str]) -> bool:
+    """Proves any two spines equal, or raises a `Difference`. Returns whether a reduction's order was forgiven."""
     stretches = matched(first, second, cut_at_guards=True)
     _require_defined(first, second)
     lockstep = _Lockstep(first, second, Algebra(fastmath, forgives_order=True))
@@ -45,7 +45,7 @@ def prove_equal(first: Outline, second: Outline, fastmath: frozenset[str]) -> bo
         raise doubt from None
 
 
-def _require_defined(first: Outline, second: Outline) -> None:
+def _require_defined(first: Spine, second: Spine) -> None:
     """An op that is never used is never run, so nothing else would notice that its operand does not exist."""
     known = {operand.name for _, operand in first.undefined_operands()}
     for op, operand in second.undefined_operands():
@@ -53,7 +53,7 @@ def _require_defined(first: Outline, second: Outline) -> None:
             raise Difference(f"in the second text, nothing defines {decode(operand.name)}", Spot(), _spot(op))
 
 
-def prove_rewritten(original: Outline, rewritten: Outline, fastmath: frozenset[str]) -> bool:
+def prove_rewritten(original: Spine, rewritten: Spine, fastmath: frozenset[str]) -> bool:
     """As `prove_equal`, for a text and our own rewrite of it. Values of one name must be equal too, used or not.
 
     A rewrite edits no guard and merges none of the user's ops, so guards and spreading flags are not checked.
@@ -76,7 +76,7 @@ def prove_rewritten(original: Outline, rewritten: Outline, fastmath: frozenset[s
     raise differences[0]
 
 
-def _namesakes(stretch: Stretch, original: Outline, rewritten: Outline) -> list[tuple[Op, Op]]:
+def _namesakes(stretch: Stretch, original: Spine, rewritten: Spine) -> list[tuple[Op, Op]]:
     """The pairs of an old op and a new one whose first results have the same name."""
     old_ops = _by_result_name(stretch.ops(original, FIRST))
     new_ops = _by_result_name(stretch.ops(rewritten, SECOND))
@@ -96,7 +96,7 @@ def _by_result_name(ops: list[Op]) -> dict[bytes, Op]:
 class _Lockstep:
     """One attempt at a proof. In each stretch it runs the first text's ops, then the second's, then the checks."""
 
-    def __init__(self, first: Outline, second: Outline, algebra: Algebra, sealed: frozenset[Op] = frozenset()) -> None:
+    def __init__(self, first: Spine, second: Spine, algebra: Algebra, sealed: frozenset[Op] = frozenset()) -> None:
         self._algebra = algebra
         self._first = Values(first, algebra, sealed)
         self._second = Values(second, algebra, sealed)
@@ -106,8 +106,8 @@ class _Lockstep:
         first_live = live_ops(op for stretch in stretches for op in stretch.checked_ops(FIRST))
         second_live = live_ops(op for stretch in stretches for op in stretch.checked_ops(SECOND))
         for stretch in stretches:
-            first_ops = [op for op in stretch.ops(self._first.outline, FIRST) if op in first_live]
-            second_ops = [op for op in stretch.ops(self._second.outline, SECOND) if op in second_live]
+            first_ops = [op for op in stretch.ops(self._first.spine, FIRST) if op in first_live]
+            second_ops = [op for op in stretch.ops(self._second.spine, SECOND) if op in second_live]
             known = stretch.before.equalities if stretch.before else Equalities()
             if first_ops or second_ops or stretch.checks:
                 stretch.equalities = Equalities(known)
@@ -174,7 +174,7 @@ class _Lockstep:
         first, second = self._first, self._second
         type = first.type_of(left.subject) or second.type_of(right.subject)
         if type is None:  # no known op computes either of them
-            if first.outline.identity(left.subject) == second.outline.identity(right.subject):
+            if first.spine.identity(left.subject) == second.spine.identity(right.subject):
                 return
             old_spot = Spot(left.offset, decode(left.subject.spelling))
             new_spot = Spot(right.offset, decode(right.subject.spelling))

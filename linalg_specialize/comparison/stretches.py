@@ -1,14 +1,14 @@
-"""Matches two outlines item for item, and cuts them into the stretches that are proved one at a time."""
+"""Matches two spines item for item, and cuts them into the stretches that are proved one at a time."""
 
 from __future__ import annotations
 
 from bisect import bisect_left
 
 from ..graph.nodes import Block, Op
-from ..proof.extents import Equalities
 from ..syntax.source import decode
+from ..terms.equalities import Equalities
 from .difference import Difference, Spot
-from .outline import Item, Outline
+from .spine import Item, Spine
 
 # How much of a line a message shows, around where it differs.
 _BYTES_BEFORE = 40
@@ -32,9 +32,9 @@ class Stretch:
         self.checks: list[tuple[Item, Item]] = []  # the items that must have equal values or effects
         self.equalities = Equalities()
 
-    def ops(self, outline: Outline, text: int) -> list[Op]:
-        """Its known ops in the FIRST or the SECOND text, whose outline is given."""
-        ops, position = outline.ops.get(self.blocks[text], []), outline.positions.__getitem__
+    def ops(self, spine: Spine, text: int) -> list[Op]:
+        """Its known ops in the FIRST or the SECOND text, whose spine is given."""
+        ops, position = spine.ops.get(self.blocks[text], []), spine.positions.__getitem__
         start = bisect_left(ops, self.start, key=position)
         end = len(ops) if self.end is None else bisect_left(ops, self.end, key=position)
         return ops[start:end]
@@ -44,8 +44,8 @@ class Stretch:
         return [op for check in self.checks if (op := check[text].op)]
 
 
-def matched(first: Outline, second: Outline, *, cut_at_guards: bool) -> list[Stretch]:
-    """The stretches of two outlines, each after its `before`. Raises a `Difference` unless the items match."""
+def matched(first: Spine, second: Spine, *, cut_at_guards: bool) -> list[Stretch]:
+    """The stretches of two spines, each after its `before`. Raises a `Difference` unless the items match."""
     current = Stretch((first.entry, second.entry), before=None, around=None)
     stretches = [current]
     for position, (left, right) in enumerate(zip(first.items, second.items)):
@@ -69,7 +69,7 @@ def matched(first: Outline, second: Outline, *, cut_at_guards: bool) -> list[Str
     return stretches
 
 
-def _are_bindings(first: Outline, left: Item, second: Outline, right: Item) -> bool:
+def _are_bindings(first: Spine, left: Item, second: Spine, right: Item) -> bool:
     """Whether both name an argument of a region, as `%i` does in `scf.for %i`.
 
     A name that is defined nowhere can be nothing else, and the other text has the same syntax.
@@ -78,16 +78,16 @@ def _are_bindings(first: Outline, left: Item, second: Outline, right: Item) -> b
     return left.may_bind and right.may_bind and not are_both_defined
 
 
-def _mismatch(first: Outline, second: Outline, position: int) -> Difference:
-    spots = (_text_at(outline, position) for outline in (first, second))
+def _mismatch(first: Spine, second: Spine, position: int) -> Difference:
+    spots = (_text_at(spine, position) for spine in (first, second))
     return Difference("unknown ops, and writes to memrefs, must match in text and order", *spots)
 
 
-def _text_at(outline: Outline, position: int) -> Spot:
+def _text_at(spine: Spine, position: int) -> Spot:
     """The line of an item, from a little before it. An alias may hide what differs, so then its meaning is added."""
-    if position == len(outline.items):
+    if position == len(spine.items):
         return Spot(None, "nothing more")
-    item, data = outline.items[position], outline.program.source.data
+    item, data = spine.items[position], spine.program.source.data
     before = data[max(item.offset - _BYTES_BEFORE, 0) : item.offset].rpartition(b"\n")[2]
     rest = data[item.offset : item.offset + _BYTES_AFTER].partition(b"\n")[0]
     word = item.text[:_BYTES_AFTER]

@@ -11,8 +11,8 @@ from ..options.choices import Options
 from ..syntax.source import Malformed, Source
 from .difference import Difference, Spot
 from .lockstep import Prover, prove_equal, prove_rewritten
-from .outline import RESOURCES, Function, Outline
 from .program import Program
+from .spine import RESOURCES, Function, Spine
 from .verdicts import Comparison, Place, Verdict
 
 OUTPUT_NAME = "<output>"
@@ -78,14 +78,14 @@ class _Comparer:
         self._mentions: dict[str, list[_Mention]] = {}  # by symbol
 
     def comparison(self) -> Comparison:
-        first_rest, second_rest = (_outline(program, None) for program in self._programs)
+        first_rest, second_rest = (_spine(program, None) for program in self._programs)
         first, second = self._by_key(first_rest.functions), self._by_key(second_rest.functions)
         for key, function in {**first, **second}.items():
             verdict = self._compare_functions(key, first.get(key), second.get(key))
             self.has_bodies |= function.body is not None
             if function.body or not verdict.proved:
                 self._verdicts[key] = verdict
-        self._verdicts[_REST] = self._compare_outlines(_REST, None, first_rest, second_rest)
+        self._verdicts[_REST] = self._compare_spines(_REST, None, first_rest, second_rest)
         self._doubt_users()
         has_only_functions = not first_rest.items and not first_rest.ops
         if has_only_functions and self._verdicts[_REST].proved:
@@ -115,9 +115,9 @@ class _Comparer:
         kinds = {(each.gap.plain_name.removesuffix(".func"), each.body is None) for each in (first, second)}
         if old.formula != new.formula or len(kinds) > 1:
             return self._unproved(first.name, "its signature, its visibility or its attributes have changed", old, new)
-        return self._compare_outlines(key, first.name, _outline(before, first), _outline(after, second))
+        return self._compare_spines(key, first.name, _spine(before, first), _spine(after, second))
 
-    def _compare_outlines(self, key: Hashable, name: str | None, first: Outline, second: Outline) -> Verdict:
+    def _compare_spines(self, key: Hashable, name: str | None, first: Spine, second: Spine) -> Verdict:
         for symbol, offset in first.symbols.items():
             self._mentions.setdefault(symbol, []).append(_Mention(key, offset))
         if first.elided != second.elided:
@@ -159,8 +159,8 @@ class _Comparer:
         return names
 
 
-def _outline(program: Program, function: Function | None) -> Outline:
+def _spine(program: Program, function: Function | None) -> Spine:
     try:
-        return Outline(program, function)
+        return Spine(program, function)
     except Malformed as problem:
         raise program.source.error(problem) from None

@@ -1,4 +1,4 @@
-"""What the variables of one outline hold."""
+"""What the variables of one spine hold."""
 
 from __future__ import annotations
 
@@ -8,15 +8,15 @@ from ..graph.nodes import Block, Op, Variable
 from ..ir.payload import Value, split_use
 from ..ir.reason import Refusal
 from ..ir.types import Type
-from ..proof.algebra import Algebra
 from ..proof.evaluation import Write, evaluate
-from ..proof.risks import Risk
-from ..proof.side import Side
-from ..proof.tensors import Tensor, any_element, given
-from ..proof.terms import GIVEN, Node
 from ..steps import EmptyStep, KnownStep
 from ..syntax.source import decode
-from .outline import Outline
+from ..terms.algebra import Algebra
+from ..terms.risks import Risk
+from ..terms.side import Side
+from ..terms.tensors import Tensor, any_element, given
+from ..terms.terms import GIVEN, Node
+from .spine import Spine
 
 
 class Unproved(Exception):
@@ -29,7 +29,7 @@ class Unproved(Exception):
 
 
 def step_of(op: Op) -> KnownStep | None:
-    """What an op of an outline does. Weights, and ops that cannot be read, have none."""
+    """What an op of a spine does. Weights, and ops that cannot be read, have none."""
     return op.kernel.step if op.kernel else None
 
 
@@ -50,13 +50,13 @@ def _definers(op: Op) -> list[Op]:
 
 
 class Values:
-    """Runs the known ops of one outline, and keeps the term of each result.
+    """Runs the known ops of one spine, and keeps the term of each result.
 
     The result of a `sealed` op is equal only to another sealed one with the same term. No later op sees into it.
     """
 
-    def __init__(self, outline: Outline, algebra: Algebra, sealed: frozenset[Op]) -> None:
-        self.outline = outline
+    def __init__(self, spine: Spine, algebra: Algebra, sealed: frozenset[Op]) -> None:
+        self.spine = spine
         self.writes: dict[Op, list[Write]] = {}
         self.risk_takers: dict[Risk, Op] = {}
         self.names: dict[Node, str] = {}  # for messages
@@ -106,7 +106,7 @@ class Values:
             return self.as_read_at(op.site.start, op.site.block, operand, tensor)
 
         known_nodes, known_risks = len(self._terms), len(side.risks)
-        side.effects = self.outline.positions.get(op, 0)
+        side.effects = self.spine.positions.get(op, 0)
         try:
             results, self.writes[op] = evaluate(side, kernel.step, lookup)
         except Refusal as refusal:
@@ -123,8 +123,8 @@ class Values:
 
     def as_read_at(self, offset: int, block: Block, variable: Variable, tensor: Tensor) -> Tensor:
         """A tensor that views a buffer holds something else after each op that may write."""
-        memory, maker = self.outline.program.memory, variable.definer.site if variable.definer else variable.owner
-        if tensor.type.kind != "tensor" or maker is None or not memory.writes_before(self.outline.program.source.size):
+        memory, maker = self.spine.program.memory, variable.definer.site if variable.definer else variable.owner
+        if tensor.type.kind != "tensor" or maker is None or not memory.writes_before(self.spine.program.source.size):
             return tensor
         home, before = maker if isinstance(maker, Block) else maker.block, memory.writes_before(maker.start + 1)
         # Another block may run again after any write that follows.
@@ -132,7 +132,7 @@ class Values:
         last = home.region.end if is_elsewhere and home.region.is_closed else offset
         if memory.writes_before(last) <= before or not memory.views_a_buffer(variable):
             return tensor
-        when = (memory.writes_before(offset) - before, self.outline.block_starts.get(block) if is_elsewhere else None)
+        when = (memory.writes_before(offset) - before, self.spine.block_starts.get(block) if is_elsewhere else None)
         return tensor._replace(term=self._terms.applied("tensor.reread", tensor.type.element, [tensor.term], when))
 
     def _seal(self, tensor: Tensor) -> Tensor:
@@ -149,12 +149,12 @@ class Values:
         """What a known op computed, or else a tensor that is known only by where it comes from."""
         if tensor := self._tensors.get(variable):
             return tensor
-        tensor = given(self._terms, self.outline.identity(variable), type)
+        tensor = given(self._terms, self.spine.identity(variable), type)
         if type.kind == "memref":
-            self._storage.setdefault(tensor.term.node, self.outline.program.memory.storage(variable))
+            self._storage.setdefault(tensor.term.node, self.spine.program.memory.storage(variable))
         self.names.setdefault(tensor.term.node, decode(variable.spelling))
         return tensor
 
     def maker_of(self, node: Node) -> Op | None:
-        """The op that first computed a node, unless the other outline had it before."""
+        """The op that first computed a node, unless the other spine had it before."""
         return self._makers.get(node.serial)

@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 from ..catalog.ops import OPS
 from ..catalog.other_ops import CONSTANT_OP, OPEN_DIALECTS, SIMPLE_OPS, SOFTMAX_OP, is_function
+from ..kernels.memo import Kernels
+from ..kernels.op_text import result_number
 from ..steps import results_of
 from ..syntax import tokens
 from ..syntax.op_ends import constant_end, linalg_end, quoted_end, simple_end
 from ..syntax.scanner import Scanner
 from ..syntax.skipping import outside_strings, skip_group, skip_trivia
 from ..syntax.source import Malformed, Source, decode
-from .kernels import Kernels
 from .nodes import Block, Gap, Graph, Op, Packs, Region, Site, Variable
-from .op_text import result_number
 from .scopes import Scopes
 
 _LINALG_OPS = frozenset(f"linalg.{name}".encode() for name in OPS)

@@ -7,8 +7,8 @@ from collections.abc import Hashable
 
 from ..ir.payload import Value
 from ..ir.types import Type
-from ..syntax.reader import WrittenOp
-from .op_text import Key
+from ..kernels.op_text import Key
+from ..syntax.linalg_reader import WrittenOp
 
 _SHAPE = re.compile(rb"((?:tensor|memref)<)((?:(?:[1-9]\d{0,17}|[0?])x)+)")
 _SPECIAL = {b"?": "dynamic", b"0": "empty", b"1": "unit"}

@@ -20,11 +20,11 @@ from ..catalog.other_ops import (
 )
 from ..ir.payload import split_use
 from ..ir.storage import ANY_GLOBAL, Storage, may_overlap
+from ..kernels.kernel import Kernel
 from ..steps import EmptyStep, FlatReshapeStep, ReshapeStep, SoftmaxStep, StructuredStep
 from ..syntax.skipping import outside_strings
 from ..syntax.source import Source, decode, unquoted
 from ..syntax.tokens import SYMBOL
-from .kernel import Kernel
 from .nodes import Block, Gap, Op, Site, Variable
 
 _Origin = Variable | str  # a value, or the name of a global

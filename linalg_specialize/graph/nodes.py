@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from ..catalog.entry import Form
 from ..catalog.ops import OPS
-from .op_text import value_names, without_trivia
+from ..kernels.op_text import value_names, without_trivia
 
 if TYPE_CHECKING:
+    from ..kernels.kernel import Kernel, LinalgKernel
     from ..syntax.source import Malformed, Source
-    from .kernel import Kernel, LinalgKernel
 
 Packs = tuple[tuple[bytes, int], ...]  # the names of an op's results, and how many each stands for
 

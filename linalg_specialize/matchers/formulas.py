@@ -10,7 +10,7 @@ from itertools import islice, product
 
 from ..analysis.patterns import operands_read
 from ..catalog.entry import Call, OpDef
-from ..catalog.formula import Axis
+from ..catalog.formula import Subscript
 from ..catalog.ops import FORMULA_OPS
 from ..ir.affine import AffineExpr
 from ..ir.structured import Operand, StructuredOp
@@ -53,7 +53,7 @@ def _assignments(op: StructuredOp, entry: OpDef, reads: list[Operand]) -> Iterat
 def _fit(op: StructuredOp, entry: OpDef, operands: Sequence[Operand]) -> Call | None:
     """The call with these inputs, if the op indexes them and its output as the formula does."""
     formula = entry.formula
-    indices: list[tuple[Axis, AffineExpr]] = []  # each axis of the formula, with the op's index on it
+    indices: list[tuple[Subscript, AffineExpr]] = []  # each axis of the formula, with the op's index on it
     for axes, operand in zip((*formula.inputs.values(), formula.output), (*operands, op.outs[0])):
         indices += zip(axes, operand.map.results)
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from ..analysis.patterns import accumulated, operands_read
 from ..catalog.entry import OpDef
-from ..catalog.formula import Axis
+from ..catalog.formula import Subscript
 from ..catalog.functions import FUNCTIONS
 from ..catalog.ops import FORMULA_OPS
 from ..catalog.views import has_two_dynamic_axes
@@ -23,7 +23,7 @@ from ..ir.payload import Value, operations
 from ..ir.scalar_ops import CONVERSIONS
 from ..ir.structured import StructuredOp
 from ..ir.types import element_class
-from .roles import Role, Window, factor_operands, roles_of
+from .roles import Role, Sliding, factor_operands, roles_of
 
 _MOST_ASSIGNMENTS = 256
 
@@ -74,11 +74,11 @@ class Layout(NamedTuple):
 class _Spelling(NamedTuple):
     """The axes that a catalog op has on its two shaped inputs and its output, and the `indexing_maps` that say so."""
 
-    operands: Sequence[Sequence[Axis]]
+    operands: Sequence[Sequence[Subscript]]
     maps: tuple[AffineMap, ...] | None  # None for the formula's own axes
 
     @property
-    def window_axes(self) -> list[Axis]:
+    def window_axes(self) -> list[Subscript]:
         return [axis for axis in self.operands[0] if axis.window is not None]
 
 
@@ -152,7 +152,7 @@ class _Search:
         summed = [loop for slot in in_order for loop in slots[slot] if loop in self._summed]
         return summed == sorted(summed)
 
-    def _assignments(self, spelling: _Spelling, placed: Mapping[Axis, Window]) -> Iterator[Slots]:
+    def _assignments(self, spelling: _Spelling, placed: Mapping[Subscript, Sliding]) -> Iterator[Slots]:
         """The ways to put each loop into a slot that indexes the same operands.
 
         `placed` has the op's window on each of the catalog op's axes that got one. That fixes the slots of its loops.
@@ -184,7 +184,7 @@ class _Search:
                 found.append(ordered)
         return found
 
-    def _is_natural(self, entry: OpDef, window_axes: Sequence[Axis], slots: Slots) -> bool:
+    def _is_natural(self, entry: OpDef, window_axes: Sequence[Subscript], slots: Slots) -> bool:
         """Whether a back end would recognise the op in this layout."""
         own_loops = {loop for window in self._windows for loop in (window.position, window.offset)}
         for axis in window_axes:
@@ -204,8 +204,8 @@ class _Search:
             return bool(first - second and second - first) and len(summed) == 1
         return len(summed) == 1 or not empty
 
-    def _layout(self, entry: OpDef, spelling: _Spelling, slots: Slots, placed: Mapping[Axis, Window]) -> Layout:
-        def own_axes(role: Role, axis: Axis) -> tuple[int, ...]:
+    def _layout(self, entry: OpDef, spelling: _Spelling, slots: Slots, placed: Mapping[Subscript, Sliding]) -> Layout:
+        def own_axes(role: Role, axis: Subscript) -> tuple[int, ...]:
             if axis in placed:
                 return (placed[axis].axis,)
             loops = slots[axis.loop] + (() if axis.window is None else slots[axis.window])
@@ -242,19 +242,21 @@ class _Search:
         )
 
 
-def _slots_in(axes: Iterable[Axis]) -> set[int]:
+def _slots_in(axes: Iterable[Subscript]) -> set[int]:
     return {slot for axis in axes for slot in (axis.loop, axis.window) if slot is not None}
 
 
 def _spellings(entry: OpDef, release: int) -> Iterator[_Spelling]:
     """The formula's own axes, and then each other choice of maps that the release takes."""
     formula = entry.formula
-    own: list[Sequence[Axis]] = [axes for name, axes in formula.inputs.items() if name not in formula.scalars]
+    own: list[Sequence[Subscript]] = [axes for name, axes in formula.inputs.items() if name not in formula.scalars]
     yield _Spelling([*own, formula.output], None)
     if not entry.map_choices or not entry.takes_maps(release):
         return
     for choice in product(entry.map_choices.lhs.split(), entry.map_choices.rhs.split()):
-        operands: list[Sequence[Axis]] = [tuple(Axis(entry.loops.index(name)) for name in names) for names in choice]
+        operands: list[Sequence[Subscript]] = [
+            tuple(Subscript(entry.loops.index(name)) for name in names) for names in choice
+        ]
         if operands != own:
             operands.append(formula.output)
             maps = tuple(AffineMap.of(len(entry.loops), (axis.loop for axis in axes)) for axes in operands)

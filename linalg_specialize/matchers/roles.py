@@ -13,7 +13,7 @@ from ..ir.structured import Operand, StructuredOp
 _TYPICAL_DYNAMIC_EXTENT = 64
 
 
-class Window(NamedTuple):
+class Sliding(NamedTuple):
     """An axis of an image that is read at `stride * position + dilation * offset`. Either loop may be missing."""
 
     axis: int
@@ -28,7 +28,7 @@ class Role(NamedTuple):
 
     value: Value | None  # None for a pooling's window that has yet to be made
     axes: dict[int, int]  # the axis of each loop that has one to itself
-    windows: tuple[Window, ...] = ()
+    windows: tuple[Sliding, ...] = ()
 
     @property
     def loops(self) -> set[int]:
@@ -84,7 +84,7 @@ def _role(op: StructuredOp, operand: Operand) -> Role | None:
     return None if repeats_a_loop or is_slice or operand.value.type.kind == "scalar" else role
 
 
-def _window(op: StructuredOp, axis: int, factors: dict[int, int]) -> Window | None:
+def _window(op: StructuredOp, axis: int, factors: dict[int, int]) -> Sliding | None:
     """The window of an index with these factors of its loops. None if two of the loops are of one kind."""
     positions = [loop for loop in factors if loop not in op.reduction_loops]
     offsets = [loop for loop in factors if loop in op.reduction_loops]
@@ -92,7 +92,7 @@ def _window(op: StructuredOp, axis: int, factors: dict[int, int]) -> Window | No
         return None
     position, stride = (positions[0], factors[positions[0]]) if positions else (None, 1)
     offset, dilation = (offsets[0], factors[offsets[0]]) if offsets else (None, 1)
-    return Window(axis, position, offset, stride, dilation)
+    return Sliding(axis, position, offset, stride, dilation)
 
 
 def _runs_once(op: StructuredOp, loop: int) -> bool:

@@ -1,1 +1,1 @@
-"""The passes, and the pipeline that orders them."""
+"""Picks the windows of a graph, and tries the rules on them in order."""

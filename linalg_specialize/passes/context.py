@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from operator import attrgetter
 
-from ..graph.kernels import Kernels
 from ..graph.nodes import Op
+from ..kernels.memo import Kernels
 from ..steps import DimStep, EmptyStep, FlatReshapeStep
 
 _POSITION = attrgetter("position")

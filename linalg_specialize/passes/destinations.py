@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..graph.kernel import Kernel
+from ..gate.rewriter import Proposal
 from ..graph.memory import Memory, viewed_operands, viewed_positions
 from ..graph.nodes import Block, Gap, Op, Variable
-from ..graph.rewriter import Proposal
 from ..ir.payload import split_use
 from ..ir.storage import may_overlap
+from ..kernels.kernel import Kernel
 from ..steps import SoftmaxStep, StructuredStep
 
 _NEW_TENSORS = ("tensor.empty", "arith.constant")

@@ -5,25 +5,25 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ..catalog.other_ops import SOFTMAX_OP
-from ..graph.kernel import LinalgKernel
-from ..graph.kernels import Kernels
+from ..gate.proved import Attempt
+from ..gate.rewriter import History, Rewriter
 from ..graph.memory import Memory
 from ..graph.nodes import Graph, Op, Site
-from ..graph.proofs import Attempt
-from ..graph.rewriter import History, Rewriter
 from ..ir.reason import Reason
+from ..kernels.kernel import LinalgKernel
+from ..kernels.memo import Kernels
 from ..options.choices import Options
+from ..rules.one_op import rewrite_alone
+from ..rules.read_through import read_through
 from ..steps import FlatReshapeStep, ReshapeStep
 from ..syntax.source import Source, decode
 from .context import sizes_for_extracts, sizes_for_reshape
-from .one_op import rewrite_alone
-from .read_through import read_through
 from .surroundings import why_no_room
 
 _SOFTMAX = SOFTMAX_OP.encode()
 
 
-class Outcome(NamedTuple):
+class Fates(NamedTuple):
     """What happened to the sites of a graph."""
 
     history: History
@@ -38,7 +38,7 @@ class Pipeline:
         self._rewriter = Rewriter(kernels, options)
         self._stays: dict[Site, Attempt | Reason] = {}
 
-    def run(self, graph: Graph) -> Outcome:
+    def run(self, graph: Graph) -> Fates:
         options, rewriter = self._options, self._rewriter
         rewriter.start_graph(graph, Memory(self._source, graph.linalg_sites, graph.gaps))
         self._stays = {}
@@ -50,7 +50,7 @@ class Pipeline:
         self._read_through_reshapes()
         near_softmaxes = self._raise(graph, several) if options.raise_ and options.emit != "generic" else {}
         rewriter.merge_twins()
-        return Outcome(rewriter.history, self._stays, near_softmaxes)
+        return Fates(rewriter.history, self._stays, near_softmaxes)
 
     def _raise(self, graph: Graph, several: list[Op]) -> dict[Site, Attempt]:
         """Raising and tidying each make work for the other, so they take turns. Returns the near softmaxes."""
@@ -86,7 +86,7 @@ class Pipeline:
             sizes = sizes_for_extracts(kernels, op) if op.kernel.has_extracts else []
             proposal = self._rewriter.propose(rewrite_alone, [*sizes, op])
         elif kernels.of(op).step:
-            from .softmax_expansion import expand_softmax
+            from ..rules.softmax_expansion import expand_softmax
 
             proposal = self._rewriter.propose(expand_softmax, [op])
         else:

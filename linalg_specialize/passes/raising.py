@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator, Sequence
 
-from ..graph.kernel import Kernel
+from ..gate.proved import Attempt
+from ..gate.rewriter import Proposal, Rewriter
 from ..graph.nodes import Graph, Op, Site, Variable
-from ..graph.proofs import Attempt
-from ..graph.rewriter import Proposal, Rewriter
+from ..kernels.kernel import Kernel
+from ..rules.fold import fold_producers
 from .destinations import still_bufferizes
-from .fold import fold_producers
 from .savings import linalg_ops_saved
 from .softmax import (
     raise_softmax,

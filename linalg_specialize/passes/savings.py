@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ..gate.rewriter import Proposal
 from ..graph.nodes import Op, Variable
-from ..graph.rewriter import Proposal
 
 
 def linalg_ops_saved(proposals: Sequence[Proposal]) -> int:

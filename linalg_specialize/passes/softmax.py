@@ -9,19 +9,19 @@ from collections.abc import Callable, Iterator
 
 from ..catalog.entry import Call
 from ..catalog.ops import OPS, SOFTMAX
+from ..gate.proved import Replacement
+from ..gate.window import View
 from ..graph.memory import viewed_operands
 from ..graph.nodes import Op, Variable
-from ..graph.proofs import Replacement
-from ..graph.window import View
 from ..ir.payload import Value
 from ..ir.reason import Refusal
 from ..ir.scalar_ops import CONVERSIONS
 from ..options.choices import Options
-from ..proof.softmax import MAXIMA
+from ..planning.plan import Plan, axes_of
+from ..planning.unit_dims import with_unit_axes_of
 from ..steps import KnownStep, ReshapeStep, StructuredStep, operands_of, results_of
-from .plan import Plan, axes_of
+from ..terms.softmax import MAXIMA
 from .traits import Traits
-from .unit_dims import with_unit_axes_of
 
 _MOST_OPS = 40
 # A logarithm ends a log-softmax, which is only explained.

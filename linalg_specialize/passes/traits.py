@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 from ..analysis.invariants import require_regular
-from ..graph.kernel import Kernel
 from ..ir.payload import EXTRACT, INIT, LOOP_INDEX, Expr, split_use, walk
 from ..ir.reason import Refusal
 from ..ir.scalar_ops import CONVERSIONS
 from ..ir.structured import StructuredOp
 from ..ir.types import bit_width, element_class
+from ..kernels.kernel import Kernel
 from ..options.choices import Options
 from ..steps import ReshapeStep, StructuredStep
 

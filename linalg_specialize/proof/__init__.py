@@ -1,1 +1,1 @@
-"""The prover. It turns ops into terms in a normal form, so that equal terms mean equal values."""
+"""Evaluates steps, and proves that some can stand for others."""

@@ -20,14 +20,14 @@ from ..steps import (
     SoftmaxStep,
     StructuredStep,
 )
-from .extents import EMPTY, Extent, product
-from .indices import Part, loops_in, total
-from .loops import bindings
-from .side import Side
-from .softmax import softmax
-from .structured import outputs_after
-from .tensors import Tensor, axes, is_too_large, kept_small, loops_over
-from .terms import GIVEN, POSITION, UNDEFINED, Term, Terms
+from ..terms.equalities import EMPTY, Extent, product
+from ..terms.integers import Part, loops_in, total
+from ..terms.loop_nest import outputs_after
+from ..terms.loops import bindings
+from ..terms.side import Side
+from ..terms.softmax import softmax
+from ..terms.tensors import Tensor, axes, is_too_large, kept_small, loops_over
+from ..terms.terms import GIVEN, POSITION, UNDEFINED, Term, Terms
 
 _ONE_OF = "tensor.from_elements"  # of its arguments, the one at the position that the last gives
 
@@ -44,7 +44,7 @@ class Write(NamedTuple):
         if EMPTY in self.memref.shape or self.contents.term == self.memref.term:
             return None
         binding = bindings([self.memref.term, self.contents.term], loops_over(self.memref.shape))[0]
-        return binding.outline, binding.indices
+        return binding.body, binding.indices
 
 
 class Outcome(NamedTuple):

@@ -12,15 +12,15 @@ from ..ir.scalar_ops import FASTMATH_FLAGS
 from ..ir.storage import Storage
 from ..ir.structured import StructuredOp
 from ..steps import FRESH, KnownStep, StructuredStep, results_of
-from .algebra import Algebra
+from ..terms.algebra import Algebra
+from ..terms.equalities import Equalities
+from ..terms.flags import spreading_flags
+from ..terms.reductions import rounds
+from ..terms.risks import new_risks
+from ..terms.side import Side
+from ..terms.tensors import Tensor, given
+from ..terms.terms import Term
 from .evaluation import Write, are_equal, evaluate
-from .extents import Equalities
-from .flags import spreading_flags
-from .reductions import rounds
-from .risks import new_risks
-from .side import Side
-from .tensors import Tensor, given
-from .terms import Term
 
 # Each round can only add what is known, so stopping early loses proofs and no more.
 _MOST_ROUNDS = 8

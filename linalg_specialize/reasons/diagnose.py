@@ -5,19 +5,19 @@ from __future__ import annotations
 from copy import copy
 
 from ..analysis.patterns import read_while_written
-from ..graph.proofs import Attempt, Proved, attempt
-from ..graph.window import View
+from ..gate.proved import Attempt, Proved, attempt
+from ..gate.window import View
 from ..ir.payload import EXTRACT, operations, walk
 from ..ir.reason import Reason, Refusal
 from ..ir.scalar_ops import ROUNDING_MODES
 from ..ir.structured import Operand, StructuredOp
 from ..options.choices import Options
 from ..options.filters import NO_FILTERS
-from ..passes.one_op import rewrite_alone, simplified
-from ..passes.plan import calls_of
-from ..passes.softmax_expansion import expand_softmax
+from ..planning.plan import calls_of
+from ..printing.printer import op_name
+from ..rules.one_op import rewrite_alone, simplified
+from ..rules.softmax_expansion import expand_softmax
 from ..steps import FRESH, StructuredStep
-from ..syntax.printer import op_name
 from .functions import why_no_function
 from .near_miss import nearest_miss
 from .parallel import parallel_obstacle

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ..graph.proofs import Proved, attempt
+from ..gate.proved import Proved, attempt
 from ..ir.payload import Expr, walk
 from ..options.choices import Options
-from ..passes.one_op import rewrite_alone
+from ..rules.one_op import rewrite_alone
 from ..steps import KnownStep, LinalgStep, ScalarStep, Step, StructuredStep, results_of
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..analysis.notation import element
 from ..analysis.patterns import accumulated, operands_read
 from ..catalog.functions import FUNCTIONS
-from ..graph.window import View
+from ..gate.window import View
 from ..ir.payload import Expr, operations
 from ..ir.reason import Reason
 from ..ir.scalar_ops import CONVERSIONS
@@ -13,8 +13,8 @@ from ..ir.structured import StructuredOp
 from ..ir.types import element_class
 from ..matchers.elementwise import applications
 from ..options.choices import Options
-from ..passes.normalize import hoist_invariants
-from ..passes.plan import Plan
+from ..planning.normalize import hoist_invariants
+from ..planning.plan import Plan
 from ..steps import FRESH
 from .functions import is_extremum, lack_of, why_no_function
 

@@ -7,13 +7,13 @@ from itertools import product
 from typing import NamedTuple
 
 from ..catalog.releases import CATEGORY_OPS, RELEASES
-from ..graph.proofs import Proved, attempt
-from ..graph.window import View
+from ..gate.proved import Proved, attempt
+from ..gate.window import View
 from ..ir.reason import Reason
 from ..ir.scalar_ops import FASTMATH_FLAGS
 from ..options.choices import Emit, Options
-from ..passes.one_op import rewrite_alone
-from ..passes.plan import calls_of
+from ..planning.plan import calls_of
+from ..rules.one_op import rewrite_alone
 
 # Splitting takes time that is quadratic in the results, which is too much to spend on a hint.
 _MOST_RESULTS_TO_SPLIT = 16

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import math
 
-from ..graph.proofs import Attempt, attempt
+from ..gate.proved import Attempt, attempt
 from ..ir.constant import lowest_finite
 from ..ir.reason import Reason
 from ..ir.scalar_ops import CONVERSIONS
 from ..options.choices import Options
 from ..passes.softmax import raise_softmax
 from ..proof.prover import last_result
-from ..proof.softmax import MAXIMA
-from ..proof.terms import REDUCTION, Node
+from ..terms.softmax import MAXIMA
+from ..terms.terms import REDUCTION, Node
 
 
 def why_no_softmax(failed: Attempt, options: Options) -> Reason:

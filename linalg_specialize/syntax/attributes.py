@@ -16,8 +16,8 @@ from .parser import parse_span
 from .source import Source, encode, unquoted
 from .tree import (
     Branch,
-    Node,
     Token,
+    Tree,
     descendants,
     end_of,
     fail,
@@ -64,7 +64,7 @@ class Attributes:
             branch = self._trees[alias.meaning]
         return branch
 
-    def expect(self, branch: Branch, rule: str, what: str) -> Node:
+    def expect(self, branch: Branch, rule: str, what: str) -> Tree:
         found = self.resolve(branch)
         if isinstance(found, Token) or found.rule != rule:
             raise fail(branch, f"expected {what}")
@@ -116,16 +116,16 @@ class Attributes:
         """A text that is equal only for equal attributes, and also where MLIR would print one as the other."""
         found = self.resolve(branch)
         match found:
-            case Node(rule="dictionary"):
+            case Tree(rule="dictionary"):
                 return self.normalized_entries(self.named(found)) or "{}"
-            case Node(rule="array"):
+            case Tree(rule="array"):
                 return f"[{', '.join(map(self.normalized, self.items(found)))}]"
-            case Node(rule="number"):
+            case Tree(rule="number"):
                 literal = "".join(leaves(found.children[0]))
                 element = self.canonical(found.children[-1]) if len(found.children) > 1 else ""
                 element = element or ("f64" if "." in literal else "i64")
                 return f"{number(literal, element).identity} : {element}"
-            case Node(rule="string", children=[Token() as text]):
+            case Tree(rule="string", children=[Token() as text]):
                 return repr(unquoted(text))
         return self.canonical(found)
 
@@ -140,7 +140,7 @@ class Attributes:
         found = self.resolve(branch)
         if kind_of(found) not in _TYPES:
             raise fail(branch, "expected a type")
-        is_vector = isinstance(found, Node) and found.children[0] == "vector"
+        is_vector = isinstance(found, Tree) and found.children[0] == "vector"
         return (None if is_vector else self._ranked(found)) or scalar(self.canonical(found))
 
     def _ranked(self, found: Branch) -> Type | None:
@@ -159,12 +159,12 @@ class Attributes:
         space = extras.pop() if len(extras) > 1 or (extras and re.match(_MEMORY_SPACE, extras[0])) else ""
         return Type("memref", element, shape, ", ".join(extras), space)
 
-    def function_types(self, op: Node) -> tuple[list[Branch], list[Branch]]:
+    def function_types(self, op: Tree) -> tuple[list[Branch], list[Branch]]:
         """The operand types and the result types of an op that ends in a function type, as the generic form does."""
         function = self.expect(op.children[-1], "function_type", "a function type")
         return type_list(node(function, "type_group")), type_list(node(function, "result_types"))
 
-    def entries(self, branch: Branch) -> list[Node]:
+    def entries(self, branch: Branch) -> list[Tree]:
         return nodes(self.expect(branch, "dictionary", "a dictionary of attributes"), "entry")
 
     def named(self, dictionary: Branch | None) -> dict[str, Branch]:
@@ -172,10 +172,10 @@ class Attributes:
         entries = self.entries(dictionary) if dictionary else []
         return {unquoted(leaves(entry.children[0])[0]): entry.children[-1] for entry in entries}
 
-    def may_hold_a_list(self, entry: Node) -> bool:
+    def may_hold_a_list(self, entry: Tree) -> bool:
         """Whether the value of a dictionary's entry may be more than one word, number, string, symbol or type."""
         value = self.resolve(entry.children[-1])
-        return isinstance(value, Node) and value.rule not in ("number", "string", "symbol", "location", *_TYPES)
+        return isinstance(value, Tree) and value.rule not in ("number", "string", "symbol", "location", *_TYPES)
 
     def items(self, branch: Branch) -> list[Branch]:
         return self.expect(branch, "array", "a list in square brackets").children[1:-1:2]
@@ -224,7 +224,7 @@ class Attributes:
         type, literals = self._dense(found)
         return number(literals[0], type.element) if len(set(literals)) == 1 else None
 
-    def _dense(self, dense: Node) -> tuple[Type, list[str]]:
+    def _dense(self, dense: Tree) -> tuple[Type, list[str]]:
         """The shape and element type, also of a vector, and the literals of the elements."""
         typed = node(dense, "typed_elements")
         written_type = self.resolve(typed.children[0] if typed else dense.children[-1])
@@ -271,7 +271,7 @@ def _plain(token: Token) -> str:
     return re.sub(r"i0+(?=\d)", "i", token) if token.type == "SCALAR_TYPE" and "i0" in token else str(token)
 
 
-def _map_results(affine_map: Node) -> list[Branch]:
+def _map_results(affine_map: Tree) -> list[Branch]:
     """The branches between `-> (` and `)>`, without the commas."""
     first = 6 if node(affine_map, "symbols") else 5
     return affine_map.children[first:-2:2]

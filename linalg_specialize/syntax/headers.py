@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .attributes import Attributes
 from .parser import parse_span
 from .source import Source, unquoted
-from .tree import Branch, Node, fail, kind_of, leaves, node, nodes, tokens, type_list
+from .tree import Branch, Tree, fail, kind_of, leaves, node, nodes, tokens, type_list
 
 
 class Parameter(NamedTuple):
@@ -28,9 +28,9 @@ class Header(NamedTuple):
 
 def custom_header(attributes: Attributes, source: Source, start: int, end: int) -> Header:
     header = parse_span(source, start, end, "header")
-    assert isinstance(header, Node)
+    assert isinstance(header, Tree)
     signature = node(header, "signature")
-    arguments, *results = signature.children[::2] if signature else [Node("parameters", [])]
+    arguments, *results = signature.children[::2] if signature else [Tree("parameters", [])]
     return Header(
         name=next((unquoted(symbol[1:]) for symbol in tokens(header, "SYMBOL")), None),
         keywords=tuple(str(word) for word in tokens(header, "ID") if word != "public"),
@@ -41,7 +41,7 @@ def custom_header(attributes: Attributes, source: Source, start: int, end: int) 
 
 
 def _parameters(attributes: Attributes, branch: Branch) -> list[Parameter]:
-    if not isinstance(branch, Node) or branch.rule != "parameters":
+    if not isinstance(branch, Tree) or branch.rule != "parameters":
         return [Parameter(branch, {})]
     parameters = []
     for each in nodes(branch, "parameter"):
@@ -60,7 +60,7 @@ def quoted_header(attributes: Attributes, source: Source, dictionaries: Sequence
     if "function_type" in entries and kind_of(attributes.resolve(entries["function_type"])) == "function_type":
         function = attributes.expect(entries.pop("function_type"), "function_type", "a function type")
         for side, types, key in zip(sides, function.children, ("arg_attrs", "res_attrs")):
-            assert isinstance(types, Node)
+            assert isinstance(types, Tree)
             given = attributes.items(entries.pop(key)) if key in entries else [None] * len(type_list(types))
             if len(given) != len(type_list(types)):
                 raise fail(function, f"'{key}' does not fit this function type")

@@ -8,16 +8,16 @@ from .parser import parse_span
 from .skipping import outside_strings
 from .source import Source, encode
 from .tokens import VALUE_NAME
-from .tree import Node, end_of, leaves, node, nodes, start_of
+from .tree import Tree, end_of, leaves, node, nodes, start_of
 
 
 class MapBlock(NamedTuple):
-    region: Node
-    block: Node | None  # if the region has a label
-    argument_list: Node | None
+    region: Tree
+    block: Tree | None  # if the region has a label
+    argument_list: Tree | None
 
     @property
-    def arguments(self) -> list[Node]:
+    def arguments(self) -> list[Tree]:
         return nodes(self.argument_list, "argument")
 
     @property
@@ -48,7 +48,7 @@ class MapBlock(NamedTuple):
         return end_of(self.region.children[0]), b" ^bb0(%b):" % argument
 
 
-def map_block(op: Node) -> MapBlock:
+def map_block(op: Tree) -> MapBlock:
     """The block of a map that is not in the short form, which has none."""
     region = nodes(node(op, "regions") or op, "region")[0]
     block = node(region, "block")
@@ -58,5 +58,5 @@ def map_block(op: Node) -> MapBlock:
 def read_map_block(source: Source, name_start: int, end: int) -> MapBlock:
     """The block of the map at this span, which must have one."""
     operation = parse_span(source, name_start, end, "operation")
-    assert isinstance(operation, Node)
+    assert isinstance(operation, Tree)
     return map_block(nodes(operation, "quoted_op", "body_op")[0])

@@ -9,7 +9,7 @@ from .parser import parse_span
 from .skipping import Lexeme, skip_atom, skip_group, skip_trivia, tokens_in
 from .source import Malformed, Source, decode
 from .step_reader import DYNAMIC_EXTENT
-from .tree import Branch, Node, dictionaries_of, fail, integer, nodes
+from .tree import Branch, Tree, dictionaries_of, fail, integer, nodes
 
 _CUSTOM_WORDS = (b"padding_value", b"outer_dims_perm", b"inner_dims_pos", b"inner_tiles", b"into")
 
@@ -38,7 +38,7 @@ def read_pack(source: Source, attributes: Attributes, start: int, name_end: int)
 
 
 def _quoted(attributes: Attributes, operation: Branch) -> tuple[_Lists, list[Branch]]:
-    assert isinstance(operation, Node)
+    assert isinstance(operation, Tree)
     op = nodes(operation, "quoted_op")[0]
     lists: _Lists = {}
     for holder in dictionaries_of(op):

@@ -9,7 +9,7 @@ from ..limits import MAX_FILE_NESTING, MAX_OP_NESTING
 from .grammar import load_tables
 from .lexer import END, Lexer
 from .source import Malformed, Source
-from .tree import Branch, Node, Token, fail
+from .tree import Branch, Token, Tree, fail
 
 _DESCRIPTIONS = {"OPAQUE": "an op", "VALUE": "a value", "ID": "a name", "INT": "a number", END: "the end of the op"}
 _MOST_CHOICES = 6
@@ -38,7 +38,7 @@ def _parse(source: Source, start: int, end: int, rule: str, only: str | None = N
                 children += part
             del parts[len(parts) - length :], states[len(states) - length :]
             is_inlined = only or name[0] == "_" or (lone_child_stands_in and len(children) == 1)
-            parts.append(children if is_inlined else [Node(name, children)])
+            parts.append(children if is_inlined else [Tree(name, children)])
             states.append(actions[states[-1]][name])
             if states[-1] == final_state and token.type == END:
                 return parts[-1]

@@ -17,8 +17,8 @@ from .scalar_options import read_options, unknown_attribute
 from .source import encode, unquoted
 from .tree import (
     Branch,
-    Node,
     Token,
+    Tree,
     dictionaries_of,
     fail,
     integer,
@@ -49,7 +49,7 @@ class PayloadReader:
         self._unfollowed_uses: set[Expr] = set()
         self.scalar_ops: dict[str, set[str]] = {}  # those that were read, with the attributes that they were given
 
-    def read(self, region: Node, arguments: Node | None = None) -> Payload:
+    def read(self, region: Tree, arguments: Tree | None = None) -> Payload:
         blocks = nodes(region, "block")
         if len(blocks) + bool(nodes(region, "operation")) > 1:
             raise fail(blocks[-1], "the region of a linalg op has only one block")
@@ -73,7 +73,7 @@ class PayloadReader:
             return Payload(tuple(types), (), refusal.reason)
         raise fail(region.children[-1], "expected linalg.yield at the end of the region")
 
-    def read_short(self, body: Node, types: Sequence[str], *, accumulates: bool) -> Payload:
+    def read_short(self, body: Tree, types: Sequence[str], *, accumulates: bool) -> Payload:
         """Reads `{ arith.subf }`: one op on the inputs in order or, in a reduction, on the accumulator first."""
         name = str(body.children[1])
         args = [self._argument(position, element, "") for position, element in enumerate(types)]
@@ -88,7 +88,7 @@ class PayloadReader:
             return Payload(tuple(types), (), refusal.reason)
         return Payload(tuple(types), (result,), flags=tuple(self._flags))
 
-    def read_alone(self, operation: Node) -> Expr:
+    def read_alone(self, operation: Tree) -> Expr:
         """One scalar op with a result, outside any payload."""
         self._operation(operation)
         if not self._values:
@@ -145,7 +145,7 @@ class PayloadReader:
             raise fail(name, f"{name} is used as {element}, but is {found.type}")
         return found
 
-    def _operation(self, operation: Node) -> tuple[Expr, ...] | None:
+    def _operation(self, operation: Tree) -> tuple[Expr, ...] | None:
         """Records one op, or returns the operands of the yield."""
         results = node(operation, "results")
         op = operation.children[1 if results else 0]
@@ -176,7 +176,7 @@ class PayloadReader:
             self._define(defined[0], expr)
         return None
 
-    def _arguments_and_results(self, op: Node, name: str) -> tuple[tuple[Expr, ...], list[str]]:
+    def _arguments_and_results(self, op: Tree, name: str) -> tuple[tuple[Expr, ...], list[str]]:
         """The nodes that an op uses, and the types of its results."""
         operand_types, result_types = self._signature(op, name)
         names = tokens(node(op, "values"), "VALUE")
@@ -188,7 +188,7 @@ class PayloadReader:
             raise fail(op, f"{name} has the wrong number of operands, types or results")
         return tuple(map(self._use, names, operand_types)), result_types
 
-    def _extract(self, op: Node, label: str) -> Expr | None:
+    def _extract(self, op: Tree, label: str) -> Expr | None:
         """The leaf for an element of a tensor from outside, if each index is a loop."""
         names = [*tokens(op, "VALUE"), *tokens(node(op, "values"), "VALUE")]
         types = self._attributes.function_types(op)[0] if op.rule == "quoted_op" else [op.children[-1]]
@@ -203,10 +203,10 @@ class PayloadReader:
         loops = tuple(index.position for index in indices)
         return Expr(EXTRACT, tensor.type.element, value=tensor, loops=loops, label=label)
 
-    def _named_entries(self, op: Node) -> dict[str, Branch]:
+    def _named_entries(self, op: Tree) -> dict[str, Branch]:
         return {name: value for each in dictionaries_of(op) for name, value in self._attributes.named(each).items()}
 
-    def _signature(self, op: Node, name: str) -> tuple[list[str], list[str]]:
+    def _signature(self, op: Tree, name: str) -> tuple[list[str], list[str]]:
         """The operand types and the result types."""
         if op.rule == "quoted_op":
             operands, results = self._attributes.function_types(op)
@@ -250,7 +250,7 @@ class PayloadReader:
             return "i1"
         return "f64" if "." in literal else "i64"
 
-    def _leaf(self, name: str, element: str, op: Node, label: str) -> Expr:
+    def _leaf(self, name: str, element: str, op: Tree, label: str) -> Expr:
         """The node of a constant or a linalg.index."""
         entries = self._named_entries(op)
         key = "dim" if name == LOOP_INDEX else "value"
@@ -268,14 +268,14 @@ class PayloadReader:
             raise _opaque(f"{name} with weights")
         return Expr(CONSTANT, element, literal=known, label=label)
 
-    def _scalar(self, name: str, element: str, args: Sequence[Expr], op: Node, label: str) -> Expr:
+    def _scalar(self, name: str, element: str, args: Sequence[Expr], op: Tree, label: str) -> Expr:
         options = read_options(self._attributes, name, op)
         self._flags += options.flags
         self.scalar_ops.setdefault(name, set()).update(options.attributes)
         return Expr(name, element, args, detail=options.detail, flags=" ".join(options.flags), label=label)
 
 
-def _first_token(parent: Node) -> Token:
+def _first_token(parent: Tree) -> Token:
     first = parent.children[0]
     assert isinstance(first, Token)
     return first

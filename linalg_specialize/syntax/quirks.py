@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from ..catalog.entry import OpDef
 from ..catalog.releases import MAPS_BY_ALIAS, Quirk
 from .attributes import Attributes
-from .tree import Node, Token, kind_of, leaves, node
+from .tree import Token, Tree, kind_of, leaves, node
 
 
-def find_quirks(attributes: Attributes, entry: OpDef, op: Node, entries: Mapping[str, Node]) -> frozenset[Quirk]:
+def find_quirks(attributes: Attributes, entry: OpDef, op: Tree, entries: Mapping[str, Tree]) -> frozenset[Quirk]:
     """The quirks of one op. `entries` are its attributes and properties, by name."""
     if entry.form == "generic":
         return frozenset()  # it is never respelled
@@ -19,7 +19,7 @@ def find_quirks(attributes: Attributes, entry: OpDef, op: Node, entries: Mapping
     is_named_op = op.rule == "named_op" and entry.has_segments
     after_outs = op.children[op.children.index(outs) :] if outs and is_named_op else []
     own = [attributes.resolve(each.children[-1]) for name, each in entries.items() if name in entry.properties]
-    values = [value for value in own if isinstance(value, Node)]
+    values = [value for value in own if isinstance(value, Tree)]
     keywords = [leaves(value)[0] for value in values if value.rule == "dialect_attribute"]
     short_kind = node(op, "short_kind")
     is_clause = maps is not None and maps.rule == "keyword_entry"

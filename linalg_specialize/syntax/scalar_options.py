@@ -11,7 +11,7 @@ from ..ir.reason import Refusal
 from ..ir.scalar_ops import FLAG_ATTRIBUTES, PREDICATES, ROUNDING_MODES, UNIT_FLAGS
 from .attributes import Attributes
 from .source import unquoted
-from .tree import Branch, Node, fail, leaves, node, nodes, tokens
+from .tree import Branch, Tree, fail, leaves, node, nodes, tokens
 
 _FLAG_KEYWORDS = {attribute: keyword for keyword, attribute in FLAG_ATTRIBUTES.items()}
 
@@ -26,7 +26,7 @@ def unknown_attribute(name: str, attribute: str) -> Refusal:
     return Refusal("unknown-attribute", f"{name} in the payload carries '{attribute}', which may matter")
 
 
-def read_options(attributes: Attributes, name: str, op: Node) -> ScalarOptions:
+def read_options(attributes: Attributes, name: str, op: Tree) -> ScalarOptions:
     given = _keywords(name, op)
     in_braces = attributes.named(node(op, "dictionary"))
     for attribute in in_braces:
@@ -43,7 +43,7 @@ def read_options(attributes: Attributes, name: str, op: Node) -> ScalarOptions:
     return _checked(name, op, given)
 
 
-def _keywords(name: str, op: Node) -> dict[str, str]:
+def _keywords(name: str, op: Tree) -> dict[str, str]:
     """The keywords of the custom form, by the attribute that each stands for."""
     given = {}
     if predicate := node(op, "predicate"):
@@ -73,7 +73,7 @@ def _as_keyword(attributes: Attributes, name: str, attribute: str, value: Branch
     return choices[case] if 0 <= case < len(choices) else str(case)
 
 
-def _checked(name: str, op: Node, given: Mapping[str, str]) -> ScalarOptions:
+def _checked(name: str, op: Tree, given: Mapping[str, str]) -> ScalarOptions:
     if name in PREDICATES and given.get("predicate") not in PREDICATES[name]:
         raise fail(op, f"{name} needs one of its predicates")
     if "roundingmode" in given and given["roundingmode"] not in ROUNDING_MODES:

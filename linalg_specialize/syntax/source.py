@@ -13,7 +13,7 @@ from ..errors import SpecializeError, printable
 
 Buffer = bytes | mmap.mmap
 
-WINDOW = 2**20
+PIECE = 2**20
 _EXCERPT_REACH = 60
 _ESCAPES = {b"n": b"\n", b"t": b"\t"}
 _NOT_UTF8 = "this is UTF-16 or binary data; MLIR text must be saved as UTF-8"
@@ -91,23 +91,23 @@ class Source:
 
     def reached(self, offset: int) -> None:
         """Gives mapped pages back as reading moves on, so that memory does not grow with the file."""
-        if abs(offset - self._released_at) > 4 * WINDOW:
+        if abs(offset - self._released_at) > 4 * PIECE:
             self._released_at = offset
             if isinstance(self.data, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
                 self.data.madvise(mmap.MADV_DONTNEED)
 
     def pieces(self, start: int, end: int) -> Iterator[bytes]:
         """A span in parts that are small enough to hold in memory."""
-        while end - start > WINDOW:
+        while end - start > PIECE:
             self.reached(start)
-            yield self.data[start : start + WINDOW]
-            start += WINDOW
+            yield self.data[start : start + PIECE]
+            start += PIECE
         if start < end:
             yield self.data[start:end]
 
     def find(self, needle: bytes, start: int, end: int) -> int:
         while True:
-            high = end if end - start < WINDOW else start + WINDOW
+            high = end if end - start < PIECE else start + PIECE
             # Finding one byte is many times faster than finding several, and most of a large file is weights.
             first = self.data.find(needle[:1], start, high)
             if first >= 0 and (found := self.data.find(needle, first, min(high + len(needle) - 1, end))) >= 0:
@@ -118,9 +118,9 @@ class Source:
             self.reached(start)
 
     def line_start(self, offset: int) -> int:
-        for high in range(offset, 0, -WINDOW):
+        for high in range(offset, 0, -PIECE):
             self.reached(high)
-            if (newline := self.data.rfind(b"\n", max(high - WINDOW, 0), high)) >= 0:
+            if (newline := self.data.rfind(b"\n", max(high - PIECE, 0), high)) >= 0:
                 return newline + 1
         return 0
 

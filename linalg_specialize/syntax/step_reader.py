@@ -23,8 +23,8 @@ from .payload_reader import PayloadReader
 from .source import unquoted
 from .tree import (
     Branch,
-    Node,
     Token,
+    Tree,
     dictionaries_of,
     fail,
     integer,
@@ -48,7 +48,7 @@ class WrittenStep(NamedTuple):
 class StepReader:
     """Reads one op, in either op form. It raises `Malformed` or a `Refusal` where it cannot."""
 
-    def __init__(self, attributes: Attributes, name: str, operation: Node) -> None:
+    def __init__(self, attributes: Attributes, name: str, operation: Tree) -> None:
         self._attributes = attributes
         self._name = name
         self._operation = operation

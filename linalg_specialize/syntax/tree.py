@@ -23,7 +23,7 @@ class Token(str):
         return token
 
 
-class Node:
+class Tree:
     __slots__ = ("children", "rule")
 
     def __init__(self, rule: str, children: list[Branch]) -> None:
@@ -31,7 +31,7 @@ class Node:
         self.children = children
 
 
-Branch = Node | Token
+Branch = Tree | Token
 
 
 def kind_of(branch: Branch) -> str:
@@ -39,19 +39,19 @@ def kind_of(branch: Branch) -> str:
     return branch.type if isinstance(branch, Token) else branch.rule
 
 
-def nodes(parent: Node | None, *rules: str) -> list[Node]:
+def nodes(parent: Tree | None, *rules: str) -> list[Tree]:
     """The children that are nodes of one of these rules."""
     if parent is None:
         return []
     return [child for child in parent.children if not isinstance(child, Token) and child.rule in rules]
 
 
-def node(parent: Node | None, *rules: str) -> Node | None:
+def node(parent: Tree | None, *rules: str) -> Tree | None:
     """The first of `nodes`."""
     return next(iter(nodes(parent, *rules)), None)
 
 
-def tokens(parent: Node | None, *terminals: str) -> list[Token]:
+def tokens(parent: Tree | None, *terminals: str) -> list[Token]:
     """The children that are tokens of one of these terminals."""
     if parent is None:
         return []
@@ -63,7 +63,7 @@ def descendants(branch: Branch) -> Iterator[Branch]:
     pending = [branch]
     while pending:
         yield (branch := pending.pop())
-        if isinstance(branch, Node):
+        if isinstance(branch, Tree):
             pending += reversed(branch.children)
 
 
@@ -83,7 +83,7 @@ def end_of(branch: Branch) -> int:
     return branch.end
 
 
-def type_list(parent: Node | None) -> list[Branch]:
+def type_list(parent: Tree | None) -> list[Branch]:
     """The types of a `types`, a `type_group` or a `result_types`, or of a node that holds a `types`."""
     if parent is None:
         return []
@@ -94,12 +94,12 @@ def type_list(parent: Node | None) -> list[Branch]:
     return type_list(node(parent, "types", "type_group"))
 
 
-def properties_of(op: Node) -> list[Branch]:
+def properties_of(op: Tree) -> list[Branch]:
     """What stands in the angle brackets of an op's `<{...}>`, if it has them: a dictionary, or an alias of one."""
     return [properties.children[1] for properties in nodes(op, "properties")]
 
 
-def dictionaries_of(op: Node) -> list[Branch]:
+def dictionaries_of(op: Tree) -> list[Branch]:
     """An op's dictionary of attributes, and then that of its properties."""
     return [*nodes(op, "dictionary"), *properties_of(op)]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from linalg_specialize.cli.diff import header, hunks
-from linalg_specialize.rewrite.splice import Edit
+from linalg_specialize.output.splice import Edit
 from linalg_specialize.syntax import source
 
 from .running import contents, create, output_of, run
@@ -87,7 +87,7 @@ def test_a_bad_file_does_not_hide_the_others() -> None:
 
 @pytest.mark.skipif(not shutil.which("patch"), reason="patch is not installed")
 def test_any_edits_give_a_diff_that_applies(monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setattr(source, "WINDOW", 3)  # so that lines span several pieces
+    monkeypatch.setattr(source, "PIECE", 3)  # so that lines span several pieces
     rng, diff, expected = random.Random(1), b"", {}
     for number in range(400):
         old = bytes(rng.choices(b"abc\n\n", k=rng.randrange(1, 60)))

@@ -29,7 +29,7 @@ def after(setup):
 def saving_during_the_run(command):
     return after(f"""
 import os
-from linalg_specialize.rewrite.run import Run
+from linalg_specialize.driver.run import Run
 finish = Run.finish
 Run.finish = lambda run: (finish(run), os.system({command!r}))[0]""")
 

@@ -6,7 +6,7 @@ import json
 import pytest
 
 import linalg_specialize as ls
-from linalg_specialize.rewrite.run import Run
+from linalg_specialize.driver.run import Run
 
 from .running import contents, create, output_of, run
 from .samples import GENERIC, MALFORMED, MIXED, NAMED

@@ -128,7 +128,7 @@ def test_a_plain_run_loads_nothing_heavy() -> None:
     output_of("a.mlir")  # fills the grammar cache
     done = run("a.mlir", "-o", "b.mlir", program=(sys.executable, "-X", "importtime", "-m", "linalg_specialize"))
     loaded = set(done.stderr.decode().split())
-    assert "linalg_specialize.rewrite.run" in loaded
+    assert "linalg_specialize.driver.run" in loaded
     assert not loaded & {"dataclasses", "lark", "rich", "tomllib", "multiprocessing"}
 
 

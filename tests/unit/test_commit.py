@@ -5,7 +5,7 @@ import re
 import pytest
 
 from linalg_specialize import specialize
-from linalg_specialize.graph import proofs, rewriter
+from linalg_specialize.gate import rewriter
 from linalg_specialize.ir.reason import Refusal
 from linalg_specialize.steps import with_values
 

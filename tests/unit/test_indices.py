@@ -10,8 +10,8 @@ import pytest
 
 from linalg_specialize.ir import affine
 from linalg_specialize.ir.reason import Refusal
-from linalg_specialize.proof.extents import EMPTY, ONE, Equalities, Extent, product
-from linalg_specialize.proof.indices import (
+from linalg_specialize.terms.equalities import EMPTY, ONE, Equalities, Extent, product
+from linalg_specialize.terms.integers import (
     Digit,
     Loop,
     Part,
@@ -24,8 +24,8 @@ from linalg_specialize.proof.indices import (
     unflattened,
     upper_bound,
 )
-from linalg_specialize.proof.loops import bindings
-from linalg_specialize.proof.terms import GIVEN, Term, Terms
+from linalg_specialize.terms.loops import bindings
+from linalg_specialize.terms.terms import GIVEN, Term, Terms
 
 DIVISIONS = {"floordiv": operator.floordiv, "mod": operator.mod, "ceildiv": lambda a, b: -(-a // b)}
 STATIC = [Extent(factor) for factor in (1, 2, 2, 3, 4, 6)]

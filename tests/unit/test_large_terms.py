@@ -5,8 +5,9 @@ from itertools import pairwise
 import pytest
 
 from linalg_specialize import compare
-from linalg_specialize.proof import evaluation, tensors
-from linalg_specialize.proof.indices import sums_in
+from linalg_specialize.proof import evaluation
+from linalg_specialize.terms import tensors
+from linalg_specialize.terms.integers import sums_in
 
 from .programs import program
 

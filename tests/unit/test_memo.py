@@ -4,8 +4,8 @@ import itertools
 
 import pytest
 
-from linalg_specialize import SpecializeError, specialize
-from linalg_specialize.graph import kernels, rewriter
+from linalg_specialize import SpecializeError, kernels, specialize
+from linalg_specialize.gate import rewriter
 
 from .. import corpus
 from .ops import function, generic

@@ -8,19 +8,19 @@ import pytest
 from linalg_specialize import compare, parse, specialize
 from linalg_specialize.catalog.entry import Call
 from linalg_specialize.catalog.ops import OPS
-from linalg_specialize.graph.helpers import Helpers
-from linalg_specialize.graph.kernel import AddedKernel
+from linalg_specialize.gate.twins import Twins
 from linalg_specialize.graph.nodes import Op
 from linalg_specialize.ir.payload import CONSTANT, Expr, Value, captured
 from linalg_specialize.ir.reason import Refusal
-from linalg_specialize.proof.algebra import Algebra
+from linalg_specialize.kernels.kernel import AddedKernel
 from linalg_specialize.proof.evaluation import evaluate
-from linalg_specialize.proof.extents import Equalities, Extent
 from linalg_specialize.proof.legality import require_legal, require_well_typed
 from linalg_specialize.proof.prover import prove, require_same
-from linalg_specialize.proof.side import Side
-from linalg_specialize.proof.tensors import given
 from linalg_specialize.steps import ReshapeStep, ScalarStep, StructuredStep
+from linalg_specialize.terms.algebra import Algebra
+from linalg_specialize.terms.equalities import Equalities, Extent
+from linalg_specialize.terms.side import Side
+from linalg_specialize.terms.tensors import given
 
 from .programs import program
 from .test_proof_steps import NEW, OLD, ONE, WHOLE, X, applied, refusal, tensor
@@ -184,7 +184,7 @@ def test_what_is_known_of_products_of_extents_is_known_within():
 def test_an_added_op_serves_only_later_ops_and_only_as_it_was_added():
     kernel = Mock(AddedKernel, text=Mock(shape="fill", aliases_used=tuple), reads_tensors=False)
     earlier, here, later = (SimpleNamespace(block="entry", start=start, aliases=()) for start in range(3))
-    helper, helpers = Mock(Op, site=here, kernel=kernel, operands=("s",), is_erased=False), Helpers(Mock())
+    helper, helpers = Mock(Op, site=here, kernel=kernel, operands=("s",), is_erased=False), Twins(Mock())
     helpers.add(helper)
     assert [helpers.earlier_twin(site, kernel, ("s",)) for site in (earlier, here, later)] == [None, None, helper]
     helper.operands = ("t",)

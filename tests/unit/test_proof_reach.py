@@ -3,16 +3,16 @@
 import pytest
 
 from linalg_specialize.ir.constant import Constant
-from linalg_specialize.proof.algebra import Algebra
 from linalg_specialize.proof.evaluation import evaluate
-from linalg_specialize.proof.extents import EMPTY, ONE, Equalities, Extent, product
-from linalg_specialize.proof.indices import ZERO, Loop, Part, digit, index_of, loops_in, scaled, total, unflattened
-from linalg_specialize.proof.loops import bindings
-from linalg_specialize.proof.side import Side
-from linalg_specialize.proof.softmax import as_softmax, softmax
-from linalg_specialize.proof.tensors import Tensor, given
-from linalg_specialize.proof.terms import GIVEN, Term, Terms, parameter
 from linalg_specialize.steps import FlatReshapeStep
+from linalg_specialize.terms.algebra import Algebra
+from linalg_specialize.terms.equalities import EMPTY, ONE, Equalities, Extent, product
+from linalg_specialize.terms.integers import ZERO, Loop, Part, digit, index_of, loops_in, scaled, total, unflattened
+from linalg_specialize.terms.loops import bindings
+from linalg_specialize.terms.side import Side
+from linalg_specialize.terms.softmax import as_softmax, softmax
+from linalg_specialize.terms.tensors import Tensor, given
+from linalg_specialize.terms.terms import GIVEN, Term, Terms, parameter
 
 from .test_mutation_finds import NSW, are_proved
 from .test_proof_steps import tensor

@@ -7,11 +7,12 @@ import pytest
 
 from linalg_specialize import specialize
 from linalg_specialize.catalog.ops import OPS
-from linalg_specialize.graph import proofs, rewriter
+from linalg_specialize.gate import rewriter
 from linalg_specialize.ir.constant import number
 from linalg_specialize.ir.payload import CONSTANT, Expr
 from linalg_specialize.ir.reason import Refusal
-from linalg_specialize.passes import normalize, split
+from linalg_specialize.planning import normalize
+from linalg_specialize.planning.split import split
 from linalg_specialize.proof.prover import Proof
 from linalg_specialize.steps import DimStep, LinalgStep, ReshapeStep, ScalarStep, SoftmaxStep, with_values
 

@@ -4,7 +4,7 @@ from linalg_specialize.catalog.ops import OPS
 from linalg_specialize.graph.builder import Builder
 from linalg_specialize.syntax.parser import parse_span
 from linalg_specialize.syntax.source import Source
-from linalg_specialize.syntax.tree import Node, descendants, end_of, node, start_of
+from linalg_specialize.syntax.tree import Tree, descendants, end_of, node, start_of
 
 
 def ops_by_scanner(text):
@@ -16,7 +16,7 @@ def ops_by_grammar(text):
     """For text in the generic op form."""
     source, found = Source(text.encode(), ""), []
     for branch in descendants(parse_span(source, 0, source.size, "file")):
-        if isinstance(branch, Node) and (op := node(branch, "quoted_op")):
+        if isinstance(branch, Tree) and (op := node(branch, "quoted_op")):
             dialect, _, name = op.children[0].strip('"').partition(".")
             if dialect == "linalg" and name in OPS:
                 found.append((name, start_of(branch), end_of(op)))

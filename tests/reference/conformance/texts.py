@@ -8,8 +8,8 @@ from linalg_specialize import Value
 from linalg_specialize.catalog.entry import Call
 from linalg_specialize.catalog.ops import GENERIC
 from linalg_specialize.ir.structured import StructuredOp
+from linalg_specialize.printing.printer import Printer
 from linalg_specialize.steps import LinalgStep
-from linalg_specialize.syntax.printer import Printer
 
 
 def _results(call: Call) -> tuple[Value, ...]:

@@ -9,9 +9,10 @@ from __future__ import annotations
 from random import Random
 
 from linalg_specialize.catalog.entry import OpDef
-from linalg_specialize.catalog.formula import OUTPUT, Axis, Term
+from linalg_specialize.catalog.formula import OUTPUT
 from linalg_specialize.catalog.functions import FUNCTIONS
 from linalg_specialize.catalog.ops import OPS
+from linalg_specialize.terms.terms import Term
 
 from .kernel import COMPLEX, FLOATS, INTEGERS, Index, Kernel, along, element_class
 from .scalars import castable_type, combiner, number_type

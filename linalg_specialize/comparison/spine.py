@@ -1,0 +1,361 @@
+"""All that must match, in order, between two functions: the unknown ops, and the writes to memrefs.
+
+Known ops on tensors and scalars are left out. They count only through the values that the rest uses.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable
+from typing import Literal, NamedTuple
+
+from ..catalog.other_ops import CONSTANT_OP, MASK_OP, PACK_OPS, RETURN_OPS, may_not_return
+from ..catalog.packs import pack_name
+from ..catalog.releases import RELEASES
+from ..graph.builder import uses_in
+from ..graph.functions import body_of, function_name, header_of
+from ..graph.nodes import Block, Gap, Op, Region, Site, Variable
+from ..syntax.skipping import Lexeme, skip_trivia, skip_value
+from ..syntax.source import decode, encode
+from ..syntax.tokens import BLANK, SYMBOL
+from .program import Program
+from .words import next_token, spelled, words
+
+RESOURCES = "{-#"  # stands among the symbols for all of a file's resources
+
+_ELIDED = b"__elided__"
+_FUNCTION_ARGUMENT = -1  # as an origin, it stands before the first item
+_EQUALS = re.compile(rb"%b=%b" % (BLANK, BLANK))
+_SYMBOL = re.compile(SYMBOL)
+# The two op forms of a return differ only in these.
+_RETURN_MARKS = (b"(", b")", b":", b"->")
+
+Kind = Literal[
+    "word",  # a token of an unknown op
+    "use",  # of a value, by an unknown op
+    "results",  # an unknown op defines values
+    "argument",  # of a block
+    "write",  # a known op writes to memrefs
+    "guard",  # follows an op that may not return, such as an assertion: what comes after it may not be reached
+    "enter",  # a region begins
+    "label",  # a further block begins
+    "leave",  # a region ends
+]
+
+
+class Item(NamedTuple):
+    """One entry of a spine."""
+
+    kind: Kind
+    offset: int
+    text: bytes = b""  # two items match if their kinds and texts do
+    subject: Variable | Op | Block | None = None  # the value used, the op that writes, or the block that begins
+    block: Block | None = None  # of a use
+    may_bind: bool = False  # a use of a name that is not yet defined, by an op that has a region
+
+    @property
+    def op(self) -> Op | None:
+        """The known op that writes, or that defines the value used."""
+        if isinstance(self.subject, Variable):
+            return self.subject.definer
+        return self.subject if isinstance(self.subject, Op) else None
+
+
+class Function(NamedTuple):
+    """A function, as the spine of what is outside functions finds it."""
+
+    name: str
+    gap: Gap
+    body: Region | None  # a declaration has none
+    scope: int  # the item that entered the region around it
+    part: int  # of a split file
+
+
+class _Origin(NamedTuple):
+    """What defines a value that no known op computes, in terms that are the same for both texts."""
+
+    definer: Hashable  # the positions of some items, or the words of weights
+    number: int = 0  # among the values that it defines
+
+
+class _Mentions(NamedTuple):
+    """Where one op mentions one name."""
+
+    gap: Gap
+    positions: list[int]  # among the items
+
+
+class _OpenRegion(NamedTuple):
+    end: int
+    entered_at: int  # as a position among the items
+    last_mentions: dict[bytes, _Mentions]  # for each name, by the last op of this region to mention it
+
+
+class Spine:
+    """The items of one function or, with no function given, of all that is outside functions.
+
+    Each method that reads a piece of text returns the offset at which reading goes on.
+    """
+
+    def __init__(self, program: Program, function: Function | None = None) -> None:
+        self.program = program
+        self.entry = (function.body if function and function.body else program.file).blocks[0]
+        self.items: list[Item] = []
+        self.ops: dict[Block, list[Op]] = {}  # the known ones
+        self.positions: dict[Op, int] = {}  # how many items come before each
+        self.functions: list[Function] = []
+        self.symbols: dict[str, int] = {}  # those that it mentions, each with the first offset
+        self.elided: Counter[bytes] = Counter()  # how many constants of each type have lost their weights
+        self._guards: list[int] = []  # where the open ops that may not return end
+        self.block_starts: dict[Block, int] = {}  # as positions among the items
+        self._origins: dict[Variable, _Origin] = {}
+        self._regions = [_OpenRegion(end=-1, entered_at=-1, last_mentions={})]
+        self._block_numbers: dict[tuple[int, bytes], int] = {}
+        self._same_block: dict[Block, Block] = {}  # see `_block_of`
+        self._last_results: list[bytes] = []  # the names that the last unknown op defined
+        self._is_returning = False  # whether the tokens are those of the function's return
+        self._is_outside_functions = function is None
+        if function and function.body:
+            self._read_function(function.body)
+        elif not function:
+            self._read(program.source.start, program.source.size)
+
+    def identity(self, variable: Variable) -> Hashable:
+        """A key that both spines give to values that unknown ops define alike, or to weights written alike."""
+        origin = self._origins.get(variable) or self._origins.get(variable.head) or _Origin(variable.name)
+        return origin.definer, origin.number + variable.number
+
+    def defines(self, variable: object) -> bool:
+        if not isinstance(variable, Variable):
+            return False
+        return variable.definer is not None or variable in self._origins or variable.head in self._origins
+
+    def undefined_operands(self) -> list[tuple[Op, Variable]]:
+        operands = ((op, operand) for op in self.positions for operand in op.operands)
+        return [(op, operand) for op, operand in operands if not (operand.definer or operand.owner)]
+
+    def _read_function(self, body: Region) -> None:
+        start, arguments = body.start + 1, list(body.arguments)
+        if entry := self._entry_label(body):
+            start = entry.end
+            arguments += [variable for _, variable in entry.arguments]
+            self._same_block[entry] = body.blocks[0]
+        self._origins.update(
+            {variable: _Origin(_FUNCTION_ARGUMENT, number) for number, variable in enumerate(arguments)}
+        )
+        self._read(start, body.end - 1)
+
+    def _entry_label(self, region: Region) -> Block | None:
+        return self.program.labels.get(skip_trivia(self.program.source, region.start + 1))
+
+    def _read(self, offset: int, end: int) -> None:
+        program = self.program
+        while token := next_token(program, offset, end):
+            while self._guards and self._guards[-1] <= token.start:
+                self._guards.pop()
+                self.items.append(Item("guard", token.start))
+            if site := program.sites.get(token.start):
+                offset = self._known_op(site)
+            elif gap := program.gaps.get(token.start):
+                offset = self._unknown_op(gap)
+            elif block := program.labels.get(token.start):
+                offset = self._label(block, token)
+            elif region := program.regions.get(token.start):
+                offset = self._enter(region)
+            else:
+                offset = self._token(token)
+
+    def _known_op(self, site: Site) -> int:
+        op = site.original
+        assert op
+        if self.program.kernels.of(op).step:
+            self._followed_op(site, op)
+        elif site.name == CONSTANT_OP.encode():
+            self._weights(site, op)
+        else:
+            self._unread_op(site, op)
+        return site.end
+
+    def _followed_op(self, site: Site, op: Op) -> None:
+        """An op whose meaning is known is left to the prover."""
+        self.ops.setdefault(self._block_of(site), []).append(op)
+        self.positions[op] = len(self.items)
+        if self.program.kernels.of(op).writes_memory:
+            self.items.append(Item("write", site.name_start, subject=op))
+        # A mask yields the results of its op, with no terminator to say so.
+        if (owner := site.block.region.owner) and owner.plain_name == MASK_OP:
+            self.items += [Item("use", site.name_start, subject=result) for result in op.results]
+
+    def _weights(self, site: Site, op: Op) -> None:
+        """A constant that is not read is known by the words of its value."""
+        name, *value = words(self.program, site.name_start, site.end)
+        if name.startswith(b'"'):
+            value = _value_property(value)
+        for word in value:
+            self._note_symbols(word, site.name_start)
+        digest = hashlib.sha256(b" ".join(value)).digest()
+        if _ELIDED in value:  # each is another unknown value, paired by its place among those of its type
+            self.elided[digest] += 1
+            digest += b"%d" % self.elided[digest]
+        self._origins.update({result: _Origin(digest, number) for number, result in enumerate(op.results)})
+
+    def _unread_op(self, site: Site, op: Op) -> None:
+        """An op whose meaning is not known, such as one with an opaque payload, counts word for word."""
+        self._results(op.results, site.start)
+        uses = uses_in(self.program.source, site.name_start, site.end)
+        operands = {use.start: operand for use, operand in zip(uses, op.operands)}
+        offset = site.name_start
+        while token := next_token(self.program, offset, site.end):
+            if token.start in operands:
+                self.items.append(Item("use", token.start, subject=operands[token.start]))
+            else:
+                self._words(token)
+            offset = token.end
+
+    def _unknown_op(self, gap: Gap) -> int:
+        program = self.program
+        source, attributes = program.source, program.kernels.attributes
+        name = function_name(source, attributes, gap) if gap.is_function and not gap.block.region.function else None
+        if name is not None:
+            body = body_of(source, gap)
+            self.functions.append(Function(name, gap, body, self._regions[-1].entered_at, program.part_of(gap)))
+            return program.end_of(gap, body)
+        if program.is_outermost_module(gap) and (body := body_of(source, gap)):
+            header = header_of(source, attributes, gap)
+            for text in filter(None, [header and header.name, program.header(gap)]):
+                self.items.append(Item("word", gap.start, encode(text)))
+            entry = self._entry_label(body)
+            self._same_block.update(dict.fromkeys(body.blocks, self.entry))
+            self._read(entry.end if entry else body.start + 1, body.end - 1)
+            return program.end_of(gap, body)
+        self._results(gap.packs, gap.start)
+        self._note_hidden_results(gap)
+        if may_not_return(gap.plain_name):
+            self._guards.append(gap.end)
+        self._is_returning = gap.plain_name in RETURN_OPS and len(self._regions) == 1
+        name_start = gap.name_end - len(gap.name)
+        self.items.append(Item("word", name_start, b"return" if self._is_returning else _newest_name(gap)))
+        return gap.name_end
+
+    def _results(self, heads: Iterable[Variable], offset: int) -> None:
+        count = 0
+        for head in heads:
+            self._origins[head] = _Origin(len(self.items), count)
+            count += head.pack_size
+        if count:
+            self.items.append(Item("results", offset, b"%d" % count))
+
+    def _note_hidden_results(self, gap: Gap) -> None:
+        """In `%r = affine.for %r = max ...`, the graph takes the second `%r` for a result, which hides the first."""
+        names = [head.name for head in gap.packs]
+        if b"." not in gap.name:
+            hidden = [number for number, name in enumerate(self._last_results) if name in names]
+            self.items += [Item("results", gap.start, b"hides %d" % number) for number in hidden]
+        self._last_results = names
+        # Later uses of such a name may be those of the value that it seems to hide.
+        hidden_ops = [head.other_head for head in gap.packs if head.other_head and head.other_head.definer]
+        self.items += [Item("use", gap.start, subject=variable) for variable in hidden_ops]
+
+    def _enter(self, region: Region) -> int:
+        # Each name that it may bind is known by where the op before it mentions that name.
+        last_mentions = self._regions[-1].last_mentions
+        for variable in region.arguments:
+            mentions = last_mentions.get(variable.name)
+            positions = mentions.positions if mentions else [variable.name]
+            self._origins[variable] = _Origin((len(self.items), *positions))
+        self._regions.append(_OpenRegion(region.end, len(self.items), {}))
+        self.block_starts.update(dict.fromkeys(region.blocks, len(self.items)))
+        self.items.append(Item("enter", region.start, subject=region.blocks[0]))
+        entry = self._entry_label(region)
+        if entry and not entry.arguments:
+            self._same_block[entry] = region.blocks[0]
+            return entry.end
+        return region.start + 1
+
+    def _label(self, block: Block, token: Lexeme) -> int:
+        self._is_returning = False
+        self.block_starts[block] = len(self.items)
+        self.items.append(Item("label", token.start, self._block_name(token), block))
+        arguments, offset = dict(block.arguments), token.end
+        while part := next_token(self.program, offset, block.end):
+            if part.start in arguments:
+                self._origins[arguments[part.start]] = _Origin(len(self.items))
+                self.items.append(Item("argument", part.start))
+            else:
+                self._words(part)
+            offset = part.end
+        return block.end
+
+    def _block_name(self, token: Lexeme) -> bytes:
+        """Blocks are numbered as they are first mentioned, so that their names make no difference."""
+        key = (self._regions[-1].entered_at, token.text)
+        return b"^%d" % self._block_numbers.setdefault(key, len(self._block_numbers))
+
+    def _token(self, token: Lexeme) -> int:
+        if token.end == self._regions[-1].end:
+            self._regions.pop()
+            self._is_returning = False
+            self.items.append(Item("leave", token.start))
+        elif token.start in self.program.mentions:
+            self._use(token, *self.program.mentions[token.start])
+        elif token.kind == "block":
+            self.items.append(Item("word", token.start, self._block_name(token)))
+        elif end := self._end_of_alias_definition(token):
+            return end
+        else:
+            self._words(token)
+        return token.end
+
+    def _end_of_alias_definition(self, token: Lexeme) -> int | None:
+        if token.kind != "sigil" or not self._is_outside_functions or len(self._regions) > 1:
+            return None
+        equals = _EQUALS.match(self.program.source.data, token.end)
+        return skip_value(self.program.source, equals.end()) if equals else None
+
+    def _use(self, token: Lexeme, variable: Variable, gap: Gap) -> None:
+        last_mentions = self._regions[-1].last_mentions
+        if token.text not in last_mentions or last_mentions[token.text].gap is not gap:
+            last_mentions[token.text] = _Mentions(gap, [])
+        last_mentions[token.text].positions.append(len(self.items))
+        is_visible = self.defines(variable) and variable.head not in gap.packs
+        self.items.append(
+            Item("use", token.start, subject=variable, block=gap.block, may_bind=not is_visible and bool(gap.regions))
+        )
+
+    def _words(self, token: Lexeme) -> None:
+        for word in spelled(self.program, token):
+            if not (self._is_returning and word in _RETURN_MARKS):
+                self.items.append(Item("word", token.start, word))
+                self._note_symbols(word, token.start)
+
+    def _note_symbols(self, word: bytes, offset: int) -> None:
+        """Records the symbols in a word. One may also stand within a dialect's attribute."""
+        if b"dense_resource" in word:
+            self.symbols.setdefault(RESOURCES, offset)
+        if b"@" in word:
+            for symbol in _SYMBOL.findall(word):
+                self.symbols.setdefault(decode(symbol[1:]).strip('"'), offset)
+
+    def _block_of(self, site: Site) -> Block:
+        """An entry block is one block whether or not it has a label, and so are a file and its outermost module."""
+        block = self._same_block.get(site.block, site.block)
+        return self.entry if block.region is self.program.file else block
+
+
+def _value_property(quoted_op: list[bytes]) -> list[bytes]:
+    """Of the words of `() <{value = VALUE}> : ...`, those of VALUE. If they have another shape, all of them."""
+    if b"value" not in quoted_op or b"}" not in quoted_op:
+        return quoted_op
+    equals_sign = quoted_op.index(b"value") + 1
+    last_brace = max(position for position, word in enumerate(quoted_op) if word == b"}")
+    return quoted_op[equals_sign + 1 : last_brace]
+
+
+def _newest_name(gap: Gap) -> bytes:
+    """The op's name in the newest release, so that tensor.pack matches linalg.pack."""
+    name = gap.plain_name
+    if name in PACK_OPS and gap.operands:  # without operands, it is the name of an attribute
+        return gap.name.replace(name.encode(), pack_name(name, RELEASES[-1]).encode())
+    return gap.name

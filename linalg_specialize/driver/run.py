@@ -1,0 +1,126 @@
+"""One pass over one source."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from ..graph.builder import Builder
+from ..graph.nodes import Graph, Site
+from ..options.choices import Options
+from ..output.edits import Editor
+from ..output.splice import Edit, Splicer, comment_removals
+from ..passes.pipeline import Fates, Pipeline, is_chosen
+from ..report import Diagnostic, OpReport, Report
+from ..retarget.stale_scripts import script_spans, stale_scripts
+from ..retarget.successors import Successors
+from ..syntax.parser import require_transparent
+from ..syntax.source import Malformed, Source
+from .entries import Entries, Reasons, is_reported
+from .warnings import Warnings
+
+if TYPE_CHECKING:
+    from ..retarget.migration import Migration
+    from ..retarget.respelling import Respelling
+
+
+class Run:
+    """`write` takes the output; with None, only `changed` tells. `edits` collects the edits, for a diff.
+
+    `take_entry` is given each op's entry as it is made, in place of the report, which then holds only the warnings.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        options: Options,
+        write: Callable[[bytes], object] | None,
+        *,
+        with_report: bool = False,
+        take_entry: Callable[[OpReport], object] | None = None,
+        edits: list[Edit] | None = None,
+    ) -> None:
+        self._source = source
+        self._options = options
+        removals = comment_removals(source, options.split_marker) if options.strip_comments else ()
+        self._splicer = Splicer(source, write, edits, removals)
+        self._editor = Editor(source, keeps_comments=not options.strip_comments)
+        reasons = Reasons(options)
+        self._builder = Builder(source, options.input_release, options.split_marker, self._refuse_if_chosen)
+        self._warner = Warnings(source, self._builder.kernels.aliases, options, reasons)
+        self._reporter = (
+            Entries(source, self._builder.kernels.attributes, options, reasons) if with_report or take_entry else None
+        )
+        self._entries: list[OpReport] = []
+        self._take_entry = take_entry or self._entries.append
+        self._warnings: list[tuple[int, str]] = []
+        self._successors = Successors(self._builder.file)
+        self._script_spans: list[tuple[int, int]] = []
+        self.read_count = 0
+        self.rewritten_count = 0
+
+    @property
+    def changed(self) -> bool:
+        return self._splicer.changed
+
+    def finish(self) -> Report:
+        source, options = self._source, self._options
+        try:
+            if options.strict:
+                require_transparent(source)
+            migration = self._migration() if options.retarget else None
+            pipeline = Pipeline(source, self._builder.kernels, options)
+            for graph in self._builder:
+                self._write(graph, pipeline.run(graph), migration)
+                graph.release()
+            for edit in migration.last_edits() if migration else ():
+                self._splicer.replace(edit)
+            self._splicer.finish()
+            self._warnings += stale_scripts(source, self._script_spans, self._successors)
+            if migration and not options.strip_comments:
+                self._warnings += migration.stale_checks(self._successors)
+        except Malformed as problem:
+            raise source.error(problem) from None
+        warnings = [Diagnostic(source.path, *source.locate(offset), text) for offset, text in sorted(self._warnings)]
+        return Report(source.path, options.target, tuple(self._entries), tuple(warnings))
+
+    def _refuse_if_chosen(self, site: Site) -> None:
+        """A malformed op that the options do not ask for only gets a warning."""
+        if site.problem and is_chosen(site, self._options) and not self._options.keep_going:
+            raise site.problem
+
+    def _migration(self) -> Migration:
+        from ..retarget.migration import Migration  # most runs do not retarget, and start-up counts
+
+        return Migration(self._source, self._builder.kernels.aliases, self._options.target)
+
+    def _write(self, graph: Graph, outcome: Fates, migration: Migration | None) -> None:
+        edits: Iterable[Edit] = self._editor.edits(graph)
+        entries = self._reporter.of(graph, outcome) if self._reporter else None
+        if migration:
+            respellings = migration.respellings(graph)
+            self._count_respelled(respellings)
+            edits = migration.ready_edits(edits, respellings)
+            entries = entries and migration.amended(entries, respellings)
+        for edit in edits:
+            self._splicer.replace(edit)
+        self._warnings += self._warner.of(graph, outcome)
+        for entry in entries or ():
+            self._take_entry(entry)
+        self._script_spans += script_spans(self._source, graph)
+        self._count(graph, outcome)
+
+    def _count(self, graph: Graph, outcome: Fates) -> None:
+        replaced = [site for site in graph.linalg_sites if site.is_changed]
+        kept = [site for site in graph.linalg_sites if not site.is_changed]
+        self.read_count += len(replaced) + sum(is_reported(site, outcome, self._options) for site in kept)
+        self.rewritten_count += len(replaced)
+        self._successors.add_replaced(replaced)
+
+    def _count_respelled(self, respellings: list[Respelling]) -> None:
+        for each in respellings:
+            self.rewritten_count += 1
+            if each.site is None or not is_chosen(each.site, self._options):  # `_count` has the others
+                self.read_count += 1
+            if each.new_name != each.old_name:
+                self._successors.add_renamed(each.old_name, each.name_start, each.new_name)

@@ -1,0 +1,205 @@
+"""Changes the graph. Nothing else does, and it commits only what has been proved."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
+
+from ..graph.memory import Memory
+from ..graph.nodes import Graph, Op, Site, Variable, replace_operand
+from ..ir.payload import INIT
+from ..ir.reason import Reason, Refusal
+from ..kernels.kernel import AddedKernel, LinalgKernel
+from ..kernels.memo import Kernels
+from ..options.choices import Options
+from ..steps import StructuredStep, with_values
+from .folds import Folds
+from .proved import Attempt, NewOp, Proved, Replacement, Rule, attempt
+from .twins import Twins
+from .window import Window
+
+# Past this many steps in its attempts the memo starts anew, which bounds memory.
+CAPACITY = 2**10
+
+
+class Proposal(NamedTuple):
+    """An attempt, and the ops of the graph that it is about."""
+
+    window: Window
+    attempt: Attempt
+
+
+class History:
+    """What has happened to the sites of one graph."""
+
+    def __init__(self) -> None:
+        self.proofs: dict[Site, tuple[Proved, ...]] = {}
+        self.absorbed: dict[Site, Site] = {}  # each site that lost a linalg op, and the site whose rewrite took it
+
+
+class Rewriter:
+    def __init__(self, kernels: Kernels, options: Options) -> None:
+        self.kernels = kernels
+        self.options = options
+        self._attempts: dict[Hashable, Attempt] = {}
+        self._size = 0
+
+    def start_graph(self, graph: Graph, memory: Memory) -> None:
+        self._folds = Folds(graph, self.kernels, memory)
+        self.memory, self.history, self.helpers = memory, History(), Twins(memory)
+
+    def propose(self, rule: Rule, ops: Sequence[Op]) -> Proposal:
+        """Tries a rule on some ops, of which it may replace the last. Windows with equal keys share one proof."""
+        window = Window(self.kernels, self.memory, ops)
+        outcome = self._attempts.get((rule, window.key))
+        if outcome is None:
+            if self._size > CAPACITY:
+                self._attempts, self._size = {}, 0
+                self.kernels.forget_families()  # the attempts on their first ops are gone
+            outcome = self._attempts[rule, window.key] = self._attempt(rule, window)
+            self._size += len(ops)
+        if outcome.proved and (reason := self._obstacle_nearby(window, outcome.proved)):
+            outcome = Attempt(outcome.view, reason=reason)
+        return Proposal(window, outcome)
+
+    def _obstacle_nearby(self, window: Window, proved: Proved) -> Reason | None:
+        """What rules a proved replacement out in this place, though the window does not show it."""
+        if len(window.ops) > 1 and self._reads_across_a_write(window.ops):
+            return Reason("operands", "a buffer that it reads may be written between its ops")
+        old = window.last
+        if len(proved.new_ops) > 1 or proved.moves_a_result:
+            # Else --cse would share the read with an earlier one, or a fold would move it past the write.
+            read = [
+                *old.operands,
+                *(each for operand in old.operands if operand.definer for each in operand.definer.operands),
+            ]
+            if self.memory.has_bufferization and any(self.memory.is_stale_at(each, old.site.start) for each in read):
+                return Reason("operands", "it reads a tensor whose buffer may have been written since it was made")
+        if not (proved.may_arm_a_fold or (proved.moves_a_result and old.results[0] in self._folds.waiting)):
+            return None
+        with _tentative_ops(window, proved) as ops:
+            # An op that is only spelled anew arms nothing that the user's did not.
+            for op in (op for op in ops if op.name != old.name or len(window.ops) > 1):
+                for fold in self._folds.armed_by(op):
+                    readers = self.options.readers if fold.is_silent else ()
+                    if release := next((each for each in (self.options.target, *readers) if each in fold.releases), 0):
+                        return Reason(
+                            "fold", f"it needs {op.name}, and under LLVM {release}'s --canonicalize, {fold.harm}"
+                        )
+        return None
+
+    def _reads_across_a_write(self, ops: Sequence[Op]) -> bool:
+        """Whether an earlier op reads a tensor that may hold something else by the time that the last op runs."""
+        epoch, last = self.memory.epoch, ops[-1].site.start
+        readers = (op for op in ops[:-1] if not op.name.endswith((".dim", ".empty")))
+        return any(epoch(op.operands, op.site.start) != epoch(op.operands, last) for op in readers)
+
+    def _attempt(self, rule: Rule, window: Window) -> Attempt:
+        """An op that differs from an earlier one only in its extents first tries what the earlier one became."""
+        view, kernel = window.view(), window.last.kernel
+        model = kernel.model if isinstance(kernel, LinalgKernel) else None
+        earlier = self._attempts.get((rule, window.key_with(model.kernel))) if model else None
+        if model and earlier and earlier.proved and _suits_any_extents(earlier.proved):
+            steps, results, main = earlier.proved.replacement
+            resized_steps = tuple(with_values(step, model.resizing) for step in steps)
+            resized_results = {position: model.resizing(value) for position, value in results.items()}
+            with suppress(Refusal):
+                return Attempt(view, Proved(view, Replacement(resized_steps, resized_results, main), self.options))
+        return attempt(rule, view, self.options)
+
+    def commit(self, proposal: Proposal) -> list[Op]:
+        """Puts the new ops of a proved proposal in place of the old one, and returns them."""
+        old, proved = proposal.window.last, proposal.attempt.proved
+        assert proved
+        variables, site, new_ops = list(proposal.window.variables), old.site, []
+        for new in proved.new_ops:
+            kernel, operands = new.kernel, tuple(map(variables.__getitem__, new.operands))
+            # A linalg op with several users is harder to raise, so it is shared only afterwards.
+            may_share = new.is_helper and not (kernel.is_linalg and self.options.raise_)
+            if may_share and (twin := self.helpers.earlier_twin(site, kernel, operands)):
+                variables += twin.results
+                continue
+            op = _wired(old, new, operands)
+            if op.results and not op.results[0].name and (not kernel.is_main or old in self.helpers):
+                self.helpers.add(op)
+            variables += op.results
+            new_ops.append(op)
+        for position, place in proved.forwarded.items():
+            _move_uses(old.results[position], variables[place])
+        place = site.ops.index(old)
+        site.ops[place:place] = new_ops
+        self.history.proofs[site] = (*self.history.proofs.get(site, ()), proved)
+        self._erase(old)
+        for op in new_ops if proved.may_arm_a_fold else ():
+            self._folds.watch(op)
+        return new_ops
+
+    def merge_twins(self) -> None:
+        """Merges the helpers that are alike: those added out of the text's order, or whose operands changed."""
+        for op, first in self.helpers.repeats():
+            for result, shared in zip(op.results, first.results):
+                _move_uses(result, shared)
+            self._erase(op)
+
+    def may_erase(self, op: Op) -> bool:
+        """Whether an op may go once its results are unused. Of the user's, only one that can be read, under --raise."""
+        is_helper = isinstance(op.kernel, AddedKernel) and not op.kernel.is_main
+        return (
+            (is_helper or self.options.raise_)
+            and self.kernels.of(op).step is not None
+            and not self.kernels.of(op).writes_memory
+        )
+
+    def _erase(self, first: Op) -> None:
+        """Removes an op, and whatever that leaves unused."""
+        pending = [first]
+        while pending:
+            op = pending.pop()
+            op.erase()
+            if op.site is not first.site:
+                self.history.absorbed.setdefault(op.site, first.site)
+            for operand in op.operands:
+                if operand.uses or (definer := operand.definer) is None or definer.is_erased or definer in pending:
+                    continue
+                if not any(result.uses for result in definer.results) and self.may_erase(definer):
+                    pending.append(definer)
+
+
+@contextmanager
+def _tentative_ops(window: Window, proved: Proved) -> Iterator[list[Op]]:
+    """The new ops, wired into the graph until the block ends."""
+    old, variables, ops = window.last, list(window.variables), []
+    for new in proved.new_ops:
+        ops.append(_wired(old, new, tuple(map(variables.__getitem__, new.operands))))
+        variables += ops[-1].results
+    try:
+        yield ops
+    finally:
+        for op in ops:
+            op.unwire()
+        for result in old.results:
+            result.definer = old
+
+
+def _wired(old: Op, new: NewOp, operands: tuple[Variable, ...]) -> Op:
+    """A new op, which takes over its share of the old one's results."""
+    op = Op(old.site, new.kernel, operands)
+    for position in new.results:
+        result = Variable(b"") if position is None else old.results[position]
+        result.definer = op
+        op.results += (result,)
+    return op
+
+
+def _suits_any_extents(proved: Proved) -> bool:
+    """The ops added around one that accumulates are chosen by their sizes, so other extents may want others."""
+    old = proved.view.steps[-1]
+    accumulates = isinstance(old, StructuredStep) and any(node.op == INIT for node in old.op.nodes)
+    return len(proved.replacement.steps) == 1 or not accumulates
+
+
+def _move_uses(old: Variable, new: Variable) -> None:
+    assert not old.name, "the user's text would have to change"
+    for user in list(old.uses):
+        replace_operand(user, old, new)

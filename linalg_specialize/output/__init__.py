@@ -1,0 +1,1 @@
+"""Turns the changes of a graph into edits, and the edits into the output."""

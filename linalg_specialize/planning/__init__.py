@@ -1,0 +1,1 @@
+"""What the rules build their replacements with. Nothing here is trusted."""

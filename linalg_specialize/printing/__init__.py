@@ -1,0 +1,1 @@
+"""Writes ops as MLIR text."""

@@ -1,0 +1,48 @@
+"""What the ops of each name became, for the warnings about text that still names them."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from operator import attrgetter
+
+from ..driver.entries import main_op
+from ..graph.nodes import Region, Site
+from ..syntax.source import decode, encode
+
+REMOVED = ""
+_START = attrgetter("start")
+
+
+class Successors:
+    """Each part of a split file is a program of its own."""
+
+    def __init__(self, file: Region) -> None:
+        self._parts = file.blocks
+        self._by_name: dict[tuple[int, bytes], bytes] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._by_name)
+
+    def add_renamed(self, name: str, offset: int, successor: str) -> None:
+        self._by_name[self._part(offset), encode(name)] = encode(successor)
+
+    def add_replaced(self, sites: list[Site]) -> None:
+        """The first op that got another name speaks for all that had its name."""
+        for site in sites:
+            key = (self._part(site.start), site.name)
+            if self._by_name.get(key, site.name) == site.name:
+                main = main_op(site)
+                self._by_name[key] = encode(main.kernel.name if main and main.kernel else REMOVED)
+
+    def of(self, name: str, offset: int) -> str | None:
+        successor = self._by_name.get((self._part(offset), encode(name)))
+        return None if successor is None else decode(successor)
+
+    def _part(self, offset: int) -> int:
+        return bisect_right(self._parts, offset, key=_START)
+
+
+def fate(name: str, successor: str) -> str:
+    if successor == REMOVED:
+        return "was removed"
+    return "was respelled" if successor == name else f"became {successor}"

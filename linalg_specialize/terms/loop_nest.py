@@ -1,0 +1,199 @@
+"""The terms of a structured op."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from ..catalog.views import may_overlap_itself
+from ..ir.affine import AffineExpr, AffineMap
+from ..ir.payload import INIT, INPUT, LOOP_INDEX, Expr, Value
+from ..ir.reason import Refusal
+from ..ir.scalar_ops import MAY_TRAP
+from ..ir.storage import APART, may_overlap
+from ..ir.structured import PARALLEL, StructuredOp
+from .equalities import EMPTY, ONE, Extent
+from .integers import ZERO, Index, from_affine, lone_loop
+from .side import Side
+from .softmax import as_softmax
+from .tensors import Tensor, any_element, axes, kept_small, loops_over
+from .terms import ACCUMULATOR, POSITION, Term
+
+_IRREGULAR = "loop nest"  # the kind of node for an op in which iterations may see each other's writes
+
+
+class _Access(NamedTuple):
+    """The element of an operand that one iteration touches."""
+
+    tensor: Tensor
+    indices: tuple[Index, ...]
+    element: Term
+
+
+def outputs_after(side: Side, op: StructuredOp, tensor_of: Callable[[Value], Tensor]) -> list[Tensor]:
+    """What each output holds once the op has run."""
+    if op.payload.unreadable:
+        raise Refusal(*op.payload.unreadable)
+    tensors = list(map(tensor_of, op.inputs + op.outputs))
+    extents = _loop_extents(side, op, tensors)
+    if EMPTY in extents:
+        return tensors[len(op.inputs) :]
+    return _LoopNest(side, op, tensors, extents, tensor_of).outputs()
+
+
+def _loop_extents(side: Side, op: StructuredOp, tensors: Sequence[Tensor]) -> tuple[Extent, ...]:
+    """All the axes that a loop indexes by itself must have its extent."""
+    extents: dict[int, Extent] = {}
+    for tensor, loops in zip(tensors, op.loops_of_axes):
+        for extent, loop in zip(tensor.shape, loops):
+            if loop is not None and extents.setdefault(loop, extent) != extent:
+                side.need_equal(extents[loop], extent)
+    if len(extents) < op.loop_count:
+        raise Refusal("maps", "no operand gives one of its loops an extent")
+    return side.equalities.resolved_shape(tuple([extents[loop] for loop in range(op.loop_count)]))
+
+
+class _LoopNest:
+    """Evaluates one structured op. An output's *update* is what the payload yields for it.
+
+    Forgiven: how loops are numbered, loops of extent 1, the order of inputs, and whatever no yield reaches.
+    """
+
+    def __init__(
+        self,
+        side: Side,
+        op: StructuredOp,
+        tensors: Sequence[Tensor],
+        extents: tuple[Extent, ...],
+        tensor_of: Callable[[Value], Tensor],
+    ) -> None:
+        self._side = side
+        self._op = op
+        self._tensor_of = tensor_of
+        self._indices = axes(extents)  # of all the op's loops
+        self._loops = loops_over(extents)  # those that run more than once
+        iterators = [iterator for iterator, index in zip(op.iterators, self._indices) if index]
+        self._reduced = [loop for loop, iterator in zip(self._loops, iterators) if iterator != PARALLEL]
+        self._accesses = list(map(self._operand_access, tensors, op.maps, op.loops_of_axes))
+        self._outputs = self._accesses[len(op.inputs) :]
+        self._starts = [output.element for output in self._outputs]
+        # An output is regular if each of its elements belongs to one iteration of the parallel loops.
+        self._is_regular = list(map(self._covers_once, self._outputs))
+        if self._reads_what_it_writes():
+            self._is_regular = [False] * len(self._outputs)
+
+    def _operand_access(self, tensor: Tensor, indexing: AffineMap, loops: Sequence[int | None]) -> _Access:
+        """The element that an iteration touches. An axis that a loop indexes by itself cannot be overrun."""
+        indices = [
+            self._checked_index(result, extent) if loop is None else self._indices[loop]
+            for result, loop, extent in zip(indexing.results, loops, tensor.shape)
+        ]
+        return _Access(tensor, tuple(indices), tensor.read(indices))
+
+    def _checked_index(self, result: AffineExpr, extent: Extent) -> Index:
+        index = from_affine(result, self._indices)
+        self._side.note_access(index, extent, self._loops)
+        return index
+
+    def _covers_once(self, output: _Access) -> bool:
+        parallel = {loop for loop in self._loops if loop not in self._reduced}
+        for index, extent in zip(output.indices, output.tensor.shape):
+            if index == ZERO and self._side.equalities.hold(extent, ONE):
+                continue
+            loop = lone_loop(index)
+            if loop is None or loop not in parallel or not self._side.equalities.hold(loop.extent, extent):
+                return False
+            parallel.remove(loop)
+        return not parallel
+
+    def _reads_what_it_writes(self) -> bool:
+        """Whether one iteration may see what another wrote to a memref."""
+        written = [output.element for output in self._outputs if output.tensor.type.kind == "memref"]
+        if not written:
+            return False
+        overlaps_itself = any(may_overlap_itself(output.tensor.type) for output in self._outputs)
+        if overlaps_itself or any(self._may_overlap(*pair) for pair in combinations(written, 2)):
+            return True
+        reads = [self._accesses[node.position].element for node in self._op.nodes if node.op == INPUT]
+        return any(
+            self._may_overlap(read, output.element) and (read != output.element or self._reduced or not covers_once)
+            for output, covers_once in zip(self._outputs, self._is_regular)
+            if output.tensor.type.kind == "memref"
+            for read in reads
+        )
+
+    def _may_overlap(self, first: Term, second: Term) -> bool:
+        storage = self._side.algebra.storage
+        return first.node is second.node or may_overlap(storage.get(first.node, APART), storage.get(second.node, APART))
+
+    def outputs(self) -> list[Tensor]:
+        terms: dict[Expr, Term] = {}
+        for node in self._op.nodes:
+            terms[node] = self._term(node, [terms[argument] for argument in node.args])
+        updates = [terms[result] for result in self._op.yields]
+        for node in self._op.nodes:
+            if node.op in MAY_TRAP:
+                self._note_trap(terms[node], updates)
+        return [self._output(position, updates) for position in range(len(updates))]
+
+    def _term(self, node: Expr, arguments: list[Term]) -> Term:
+        algebra = self._side.algebra
+        if arguments:
+            term = algebra.computed(node, arguments)
+            term = as_softmax(algebra, term, self._loops) or term
+            self._side.note_flags(node, arguments, term, self._starts)
+            return term
+        if node.literal:
+            return algebra.terms.constant(node.literal, node.type)
+        if node.op == LOOP_INDEX:
+            index = self._indices[node.position]
+            return Term(algebra.terms.node(POSITION, node.type), (index,)) if index else algebra.terms.size_of(EMPTY)
+        if node.op == INPUT:
+            return self._accesses[node.position].element
+        if node.op == INIT:
+            # Only an element that is visited once still has its initial value when the payload reads it.
+            if self._is_regular[node.position] and not self._reduced:
+                return self._outputs[node.position].element
+            return algebra.terms.accumulator(node.position, node.type)
+        captured = self._op.operand_of(node)
+        assert captured
+        tensor = self._tensor_of(captured.value)
+        return tensor.read(list(map(self._checked_index, captured.map.results, tensor.shape)))
+
+    def _output(self, position: int, updates: Sequence[Term]) -> Tensor:
+        terms, output = self._side.algebra.terms, self._outputs[position]
+        tensor, update = output.tensor, updates[position]
+        if (update.node.op, update.node.detail) == (ACCUMULATOR, position):
+            return tensor
+        if not self._is_regular[position] or (update.node.accumulators and not all(self._is_regular)):
+            identity = (position, self._in_order(updates))
+            return tensor._replace(term=any_element(terms, _IRREGULAR, update.node.type, identity, tensor.shape))
+        if self._reduced:
+            update = self._reduction(position, updates, self._starts)
+        if output.indices != axes(tensor.shape):
+            loops = map(lone_loop, output.indices)
+            update = update.at({loop.number: axis for loop, axis in zip(loops, axes(tensor.shape)) if loop})
+        return kept_small(terms, Tensor(tensor.type, tensor.shape, update))
+
+    def _reduction(self, position: int, updates: Sequence[Term], starts: Sequence[Term]) -> Term:
+        side = self._side
+        return side.algebra.reductions.reduced(position, updates, starts, self._reduced, is_original=side.is_original)
+
+    def _in_order(self, updates: Sequence[Term]) -> Hashable:
+        """All that there is to an irregular op. It equals only an op with the same loops in the same order."""
+        outputs = tuple(
+            (output.tensor.term, *(axis for axis in zip(output.indices, output.tensor.shape) if axis != (ZERO, ONE)))
+            for output in self._outputs
+        )
+        return tuple(self._loops), tuple(self._reduced), outputs, tuple(updates)
+
+    def _note_trap(self, division: Term, updates: Sequence[Term]) -> None:
+        """Records a division as a risk. One of running values is known by the whole run that leads up to it."""
+        terms = self._side.algebra.terms
+        if division.node.accumulators and all(self._is_regular):
+            # It is run as one more output. Nothing reads that output, so any start will do.
+            division = self._reduction(len(updates), [*updates, division], [*self._starts, terms.size_of(EMPTY)])
+        elif division.node.accumulators:
+            division = Term(terms.node(_IRREGULAR, division.node.type, self._in_order([*updates, division])))
+        self._side.note_trap(division, self._loops)
