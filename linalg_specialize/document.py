@@ -11,13 +11,12 @@ from .catalog.entry import Form
 from .catalog.releases import DEFAULT_RELEASE
 from .graph.builder import Builder
 from .graph.functions import function_name
-from .graph.nodes import Gap, Site
+from .graph.nodes import Gap, Site, Variable
 from .ir.affine import AffineMap
-from .ir.payload import Payload, Value, split_use
+from .ir.payload import Payload, Value
 from .ir.structured import StructuredOp
-from .kernels.memo import Kernels
+from .ir.types import Type
 from .options.choices import Options
-from .steps import op_with_values
 from .syntax.aliases import Aliases
 from .syntax.attributes import Attributes
 from .syntax.parser import parse_span
@@ -66,23 +65,25 @@ def parse(text: str, *, release: int = DEFAULT_RELEASE, path: str | PathLike[str
     name_of = cache(partial(function_name, source, builder.kernels.attributes))
     try:
         sites = (site for graph in builder for site in graph.sites if site.form)
-        ops = [_linalg_op(source, builder.kernels, site, name_of) for site in sites]
+        values: dict[tuple[Variable, Type], Value] = {}
+        ops = [_linalg_op(source, site, name_of, values) for site in sites]
     except Malformed as problem:
         raise source.error(problem) from None
     return Document(text, tuple(ops))
 
 
-def _linalg_op(source: Source, kernels: Kernels, site: Site, name_of: Callable[[Gap], str | None]) -> LinalgOp:
+def _linalg_op(
+    source: Source, site: Site, name_of: Callable[[Gap], str | None], values: dict[tuple[Variable, Type], Value]
+) -> LinalgOp:
+    """All ops that use one value share its `Value`, which `values` keeps."""
     if site.problem:
         raise site.problem
-    kernel = kernels.read_unshared(site)
-    operands = site.original.operands if site.original else []
-    constants = {split_use(name): kernels.constant_of(operand) for name, operand in zip(kernel.operands, operands)}
-
-    def with_constant(value: Value) -> Value:
-        return value._replace(constant=constants.get(split_use(value.name)))
-
-    op = op_with_values(kernel.meaning.op, with_constant)
+    kernel = site.own_kernel()
+    shared = {
+        own: values.setdefault((variable, own.type), Value(own.name, own.type, variable.constant))
+        for own, variable in zip(kernel.operands, site.original.operands if site.original else ())
+    }
+    op = kernel.meaning.op.with_values(lambda own: shared.get(own, own))
     line, column = source.locate(site.name_start)
     function = site.block.region.function
     return LinalgOp(

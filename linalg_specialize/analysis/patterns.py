@@ -29,9 +29,9 @@ def operands_read(op: StructuredOp, *, with_inits: bool = False) -> list[Operand
 def read_while_written(op: StructuredOp) -> Value | None:
     """An output memref that is an input too, such that one iteration may read what another wrote."""
     for output in op.outs:
-        if output.value.type.kind == "memref" and any(map(output.value.is_same, op.inputs)):
+        if output.value.type.kind == "memref" and output.value in op.inputs:
             for read in operands_read(op):
-                if output.value.is_same(read.value) and (read.map != output.map or op.reduction_loops):
+                if output.value is read.value and (read.map != output.map or op.reduction_loops):
                     return output.value
     return None
 

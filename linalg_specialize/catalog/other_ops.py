@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from ..ir.scalar_ops import SCALAR_OPS
-
 CONSTANT_OP = "arith.constant"
 SOFTMAX_OP = "linalg.softmax"
 
@@ -12,16 +10,6 @@ UNREAD_OPS = ("linalg.fill_rng_2d", SOFTMAX_OP)
 
 PACK_OPS = ("tensor.pack", "tensor.unpack", "linalg.pack", "linalg.unpack")
 WINOGRAD_OPS = tuple(f"linalg.winograd_{part}_transform" for part in ("filter", "input", "output"))
-
-# They have no side effects, and their custom form is their operands, a colon and one or two types.
-SIMPLE_OPS = frozenset(
-    [
-        *("tensor.empty", "tensor.dim", "tensor.collapse_shape", "tensor.expand_shape"),
-        *("tensor.from_elements", "tensor.reshape"),
-        *("memref.dim", "memref.collapse_shape", "memref.expand_shape"),
-        *("complex.constant", *SCALAR_OPS),
-    ]
-)
 
 # The regions of these dialects' ops see the values around them, so they cannot give an outer name a new meaning.
 OPEN_DIALECTS = ("scf.", "affine.", "linalg.", "tensor.", "memref.")

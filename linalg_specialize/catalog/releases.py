@@ -58,7 +58,7 @@ QUIRKS: dict[Quirk, Container[int]] = {
 }
 MAPS_BY_ALIAS = ("matmul", "contract")
 
-# Linalg ops that the tool does not read, and that some release lacks. `packs.py` has those that moved.
+# Linalg ops that the tool does not read, and that some release lacks. `ops/packs.py` has those that moved.
 OTHER_OPS = {"linalg.scaled_contract": since(23)}
 # Payload ops that some release lacks.
 NEWER_SCALAR_OPS = {

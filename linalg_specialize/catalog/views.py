@@ -11,7 +11,7 @@ from ..ir.reason import Refusal
 from ..ir.types import Shape, Type
 from .releases import COLLAPSE_IGNORES_UNIT_STRIDES
 
-Groups = Sequence[Sequence[int]]
+Groups = tuple[tuple[int, ...], ...]
 _LARGEST_EXTENT = 2**63 - 1
 _STRIDED = r"strided<\[(?P<strides>[\d?, ]*)\](?P<offset>, offset: [\d?]+)?>"
 
@@ -23,7 +23,13 @@ def collapsed_shape(shape: Shape, groups: Groups) -> Shape:
     if not fits:
         raise Refusal("shape", f"the groups {[list(group) for group in groups]} do not fit its axes")
     extents = [[shape[axis] for axis in group] for group in groups]
-    return tuple(None if None in each else math.prod(extent or 0 for extent in each) for each in extents)
+    return tuple(None if None in each else _product([extent or 0 for extent in each]) for each in extents)
+
+
+def _product(extents: list[int]) -> int:
+    """One extent with only 1s beside it stays what it is, which may be a hole."""
+    long = [extent for extent in extents if extent != 1]
+    return long[0] if len(long) == 1 else math.prod(long)
 
 
 def has_two_dynamic_axes(shape: Shape, groups: Groups) -> bool:

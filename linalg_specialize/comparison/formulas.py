@@ -6,10 +6,19 @@ from collections.abc import Mapping
 from itertools import product
 
 from ..analysis.notation import INFIX
-from ..terms.equalities import ONE, Extent
-from ..terms.integers import Digit, Index, Loop
-from ..terms.loops import FIRST_BOUND_LOOP
-from ..terms.terms import ACCUMULATOR, CONSTANT, POSITION, REDUCTION, UNDEFINED, Node, Term
+from ..terms.integers import ONE, Atom, Integer, Loop, Symbol, total
+from ..terms.terms import (
+    ACCUMULATOR,
+    CONSTANT,
+    FIRST_BOUND_LOOP,
+    NUMBER,
+    POSITION,
+    REDUCTION,
+    UNDEFINED,
+    WHERE,
+    Node,
+    Term,
+)
 
 _DEPTH = 4  # of the ops that a formula shows
 _LONGEST = 200  # characters
@@ -49,21 +58,26 @@ def shown(term: Term, other: Term, names: Mapping[Node, str]) -> str:
             return node.constant.text.partition(" : ")[0]
         if node.op == POSITION:
             return _index(term.indices[0])
+        if node.op == NUMBER and isinstance(node.detail, Integer):
+            return _index(node.detail)
         if node.op in (ACCUMULATOR, UNDEFINED):
             return "acc" if node.op == ACCUMULATOR else UNDEFINED
         if not node.arguments or depth == _DEPTH or (node in shared and node in names):
             name = names.get(node, "..." if node.arguments else node.op)
             return f"{name}[{', '.join(map(_index, term.indices))}]" if term.indices and name != "..." else name
-        return _applied(node, [text(argument, depth + 1) for argument in term.arguments])
+        return _applied(term, [text(argument, depth + 1) for argument in term.arguments])
 
     whole = text(term, 0)
     return whole if len(whole) <= _LONGEST else f"{whole[:_LONGEST]}..."
 
 
-def _applied(node: Node, arguments: list[str]) -> str:
-    """A node's op on the texts of its arguments."""
-    if node.op == REDUCTION and isinstance(node.detail, tuple):
-        loops = ", ".join(f"{_loop(loop)} < {_extent(loop.extent)}" for loop in node.detail)
+def _applied(term: Term, arguments: list[str]) -> str:
+    """A term's op on the texts of its arguments."""
+    node = term.node
+    if node.op == WHERE:
+        return f"where({arguments[0]} < 0, {arguments[1]}, {arguments[2]})"
+    if node.op == REDUCTION:
+        loops = ", ".join(f"{_atom(loop)} < {_index(loop.extent)}" for loop in term.loops)
         step, start = arguments[0], arguments[len(arguments) // 2]  # all the steps come first, then all the starts
         return f"reduce({loops}: {step}, from {start})"
     if node.op in INFIX:
@@ -83,27 +97,22 @@ def _nodes_near(term: Term) -> set[Node]:
     return found
 
 
-def _index(index: Index) -> str:
-    parts = []
-    for atom, weight in index:
-        factors = [_extent(weight)] if weight != ONE or atom is None else []
-        if atom:
-            factors.append(_atom(atom))
-        parts.append(" * ".join(factors))
-    return " + ".join(parts) or "0"
+def _index(index: Integer) -> str:
+    parts = [
+        " * ".join([*([str(factor)] if factor != 1 or not atoms else []), *map(_atom, reversed(atoms))])
+        for atoms, factor in sorted(index.parts, key=lambda part: (not part[0], total([part]).key))
+    ]
+    return " + ".join(parts).replace("+ -1 * ", "- ").replace("+ -", "- ") or "0"
 
 
-def _atom(atom: Loop | Digit) -> str:
+def _atom(atom: Atom) -> str:
+    if isinstance(atom, Symbol):
+        return f"n{atom.number}"
     if isinstance(atom, Loop):
-        return _loop(atom)
-    text = _index(atom.source) if len(atom.source) == 1 else f"({_index(atom.source)})"
-    text += f" floordiv {_extent(atom.stride)}" if atom.stride != ONE else ""
-    return f"({text} mod {_extent(atom.size)})" if atom.size else f"({text})"
+        return f"d{atom.number}" if atom.number < FIRST_BOUND_LOOP else f"k{atom.number - FIRST_BOUND_LOOP}"
+    text = _factor(atom.source) + (f" floordiv {_factor(atom.stride)}" if atom.stride is not ONE else "")
+    return f"({text} mod {_factor(atom.size)})" if atom.size else f"({text})"
 
 
-def _loop(loop: Loop) -> str:
-    return f"d{loop.number}" if loop.number < FIRST_BOUND_LOOP else f"k{loop.number - FIRST_BOUND_LOOP}"
-
-
-def _extent(extent: Extent) -> str:
-    return "?" if extent.symbols else str(extent.factor)
+def _factor(index: Integer) -> str:
+    return _index(index) if index.atom or not index.atoms else f"({_index(index)})"

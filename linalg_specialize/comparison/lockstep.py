@@ -5,27 +5,22 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from ..graph.nodes import Op, Variable
-from ..proof.evaluation import are_equal, resolved
-from ..proof.prover import effects, settled
-from ..steps import FlatReshapeStep, ReshapeStep, StructuredStep
+from ..proof.evaluator import settled
 from ..syntax.source import decode
 from ..terms.algebra import Algebra
 from ..terms.equalities import Equalities
 from ..terms.flags import spreading_flags
 from ..terms.risks import new_risks
-from ..terms.side import Side
+from ..terms.side import Side, effects
 from ..terms.tensors import Tensor
 from ..terms.terms import Term
 from .difference import Difference, Spot
 from .formulas import parting, shown
+from .runner import Runner, Unproved, live_ops
 from .spine import Item, Spine
 from .stretches import FIRST, SECOND, Stretch, matched
-from .values import Unproved, Values, live_ops, step_of
 
 Prover = Callable[[Spine, Spine, frozenset[str]], bool]  # `prove_equal` or `prove_rewritten`
-
-# For each attempt of `prove_rewritten`, the kinds of op whose results are sealed: later ops do not see into them.
-_SEALINGS = ((), (ReshapeStep, FlatReshapeStep), (ReshapeStep, FlatReshapeStep, StructuredStep))
 
 
 def prove_equal(first: Spine, second: Spine, fastmath: frozenset[str]) -> bool:
@@ -58,22 +53,15 @@ def prove_rewritten(original: Spine, rewritten: Spine, fastmath: frozenset[str])
 
     A rewrite edits no guard and merges none of the user's ops, so guards and spreading flags are not checked.
 
-    Each rewrite was proved on operands of which little was known. Read through the reshapes that made them, its two
-    sides may spell one index in two ways. So later attempts seal the values that both texts have.
+    Each rewrite was proved on operands of which little was known. Where an operand's indices have digits of their
+    own, more digits may have two spellings. So such a value that both texts have is sealed.
     """
     stretches = matched(original, rewritten, cut_at_guards=False)
     namesakes = [_namesakes(stretch, original, rewritten) for stretch in stretches]
     for stretch, pairs in zip(stretches, namesakes):
         stretch.checks = [(_use_of(old), _use_of(new)) for old, new in pairs] + stretch.checks
-    all_pairs = [pair for pairs in namesakes for pair in pairs]
-    differences = []
-    for kinds in _SEALINGS:
-        sealed = {op for old, new in all_pairs if isinstance(step_of(old), kinds) for op in (old, new)}
-        try:
-            return _Lockstep(original, rewritten, Algebra(fastmath), frozenset(sealed)).prove(stretches)
-        except Difference as difference:
-            differences.append(difference)
-    raise differences[0]
+    sealable = frozenset(op for pairs in namesakes for pair in pairs for op in pair)
+    return _Lockstep(original, rewritten, Algebra(fastmath), sealable).prove(stretches)
 
 
 def _namesakes(stretch: Stretch, original: Spine, rewritten: Spine) -> list[tuple[Op, Op]]:
@@ -84,7 +72,7 @@ def _namesakes(stretch: Stretch, original: Spine, rewritten: Spine) -> list[tupl
     for name, old in old_ops.items():
         # The first of several results may lose its name to another one that is used.
         keeps_its_name = len(old.results) == 1 or not any(result.uses for result in old.results)
-        if name in new_ops and step_of(old) and keeps_its_name:
+        if name in new_ops and old.step and keeps_its_name:
             pairs.append((old, new_ops[name]))
     return pairs
 
@@ -96,10 +84,10 @@ def _by_result_name(ops: list[Op]) -> dict[bytes, Op]:
 class _Lockstep:
     """One attempt at a proof. In each stretch it runs the first text's ops, then the second's, then the checks."""
 
-    def __init__(self, first: Spine, second: Spine, algebra: Algebra, sealed: frozenset[Op] = frozenset()) -> None:
+    def __init__(self, first: Spine, second: Spine, algebra: Algebra, sealable: frozenset[Op] = frozenset()) -> None:
         self._algebra = algebra
-        self._first = Values(first, algebra, sealed)
-        self._second = Values(second, algebra, sealed)
+        self._first = Runner(first, algebra, sealable)
+        self._second = Runner(second, algebra, sealable)
 
     def prove(self, stretches: list[Stretch]) -> bool:
         """Returns whether some reduction runs in another order in the second text."""
@@ -172,21 +160,22 @@ class _Lockstep:
     def _check_values(self, side: Side, left: Item, right: Item) -> None:
         assert isinstance(left.subject, Variable) and isinstance(right.subject, Variable)
         first, second = self._first, self._second
-        type = first.type_of(left.subject) or second.type_of(right.subject)
-        if type is None:  # no known op computes either of them
+        computed = first.values.tensors.get(left.subject), second.values.tensors.get(right.subject)
+        known = computed[0] or computed[1]
+        if known is None:
             if first.spine.identity(left.subject) == second.spine.identity(right.subject):
                 return
             old_spot = Spot(left.offset, decode(left.subject.spelling))
             new_spot = Spot(right.offset, decode(right.subject.spelling))
             raise Difference("the values are not shown to be equal", old_spot, new_spot)
-        old = resolved(side, first.tensor_of(left.subject, type))
-        new = resolved(side, second.tensor_of(right.subject, type))
+        old = side.resolved(computed[0] or first.values.tensor_of(left.subject, known.type))
+        new = side.resolved(computed[1] or second.values.tensor_of(right.subject, known.type))
         if left.block and right.block:
             old = first.as_read_at(left.offset, left.block, left.subject, old)
             new = second.as_read_at(right.offset, right.block, right.subject, new)
         # Tensors with no elements are all equal, but memrefs are also addresses.
-        is_other_memref = type.kind == "memref" and old.term.node is not new.term.node
-        if is_other_memref or not are_equal(side, old, new):
+        is_other_memref = known.type.kind == "memref" and old.term.node is not new.term.node
+        if is_other_memref or not side.are_equal(old, new):
             raise self._unequal("the values", left, right, old, new)
 
     def _unequal(self, what: str, left: Item, right: Item, old: Tensor, new: Tensor) -> Difference:
@@ -199,7 +188,7 @@ class _Lockstep:
         return Difference(f"{what} are not shown to be equal", old_spot, new_spot)
 
 
-def _where_it_parts(values: Values, item: Item, path: Sequence[Term], other: Term) -> Spot:
+def _where_it_parts(values: Runner, item: Item, path: Sequence[Term], other: Term) -> Spot:
     """The last term of the path, as it differs from the other, at the deepest op that is known to compute one."""
     makers = (values.maker_of(term.node) for term in reversed(path) if term.node.arguments)
     op = next(filter(None, makers), None) or item.op

@@ -36,7 +36,7 @@ class Program:
             if site.problem and not keep_going:
                 raise source.error(site.problem)
 
-        self.memory = Memory(source, sites, gaps)
+        self.memory = Memory(sites, gaps)
         self.sites: dict[int, Site] = {site.start: site for site in sites if site.original}
         self.gaps: dict[int, Gap] = {gap.start: gap for gap in gaps if gap.name}
         self.regions: dict[int, Region] = {region.start: region for graph in graphs for region in graph.regions}

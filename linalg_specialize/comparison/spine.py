@@ -12,8 +12,6 @@ from collections.abc import Hashable, Iterable
 from typing import Literal, NamedTuple
 
 from ..catalog.other_ops import CONSTANT_OP, MASK_OP, PACK_OPS, RETURN_OPS, may_not_return
-from ..catalog.packs import pack_name
-from ..catalog.releases import RELEASES
 from ..graph.builder import uses_in
 from ..graph.functions import body_of, function_name, header_of
 from ..graph.nodes import Block, Gap, Op, Region, Site, Variable
@@ -170,7 +168,7 @@ class Spine:
     def _known_op(self, site: Site) -> int:
         op = site.original
         assert op
-        if self.program.kernels.of(op).step:
+        if op.step:
             self._followed_op(site, op)
         elif site.name == CONSTANT_OP.encode():
             self._weights(site, op)
@@ -182,7 +180,7 @@ class Spine:
         """An op whose meaning is known is left to the prover."""
         self.ops.setdefault(self._block_of(site), []).append(op)
         self.positions[op] = len(self.items)
-        if self.program.kernels.of(op).writes_memory:
+        if op.kernel.writes_memory:
             self.items.append(Item("write", site.name_start, subject=op))
         # A mask yields the results of its op, with no terminator to say so.
         if (owner := site.block.region.owner) and owner.plain_name == MASK_OP:
@@ -206,7 +204,10 @@ class Spine:
         self._results(op.results, site.start)
         uses = uses_in(self.program.source, site.name_start, site.end)
         operands = {use.start: operand for use, operand in zip(uses, op.operands)}
-        offset = site.name_start
+        name = next_token(self.program, site.name_start, site.end)
+        assert name
+        self.items.append(Item("word", name.start, _newest_name(name.text)))
+        offset = name.end
         while token := next_token(self.program, offset, site.end):
             if token.start in operands:
                 self.items.append(Item("use", token.start, subject=operands[token.start]))
@@ -235,8 +236,9 @@ class Spine:
         if may_not_return(gap.plain_name):
             self._guards.append(gap.end)
         self._is_returning = gap.plain_name in RETURN_OPS and len(self._regions) == 1
-        name_start = gap.name_end - len(gap.name)
-        self.items.append(Item("word", name_start, b"return" if self._is_returning else _newest_name(gap)))
+        # Without operands, it may be the name of an attribute.
+        word = b"return" if self._is_returning else _newest_name(gap.name) if gap.operands else gap.name
+        self.items.append(Item("word", gap.name_start, word))
         return gap.name_end
 
     def _results(self, heads: Iterable[Variable], offset: int) -> None:
@@ -353,9 +355,6 @@ def _value_property(quoted_op: list[bytes]) -> list[bytes]:
     return quoted_op[equals_sign + 1 : last_brace]
 
 
-def _newest_name(gap: Gap) -> bytes:
-    """The op's name in the newest release, so that tensor.pack matches linalg.pack."""
-    name = gap.plain_name
-    if name in PACK_OPS and gap.operands:  # without operands, it is the name of an attribute
-        return gap.name.replace(name.encode(), pack_name(name, RELEASES[-1]).encode())
-    return gap.name
+def _newest_name(name: bytes) -> bytes:
+    """An op's name in the newest release, so that tensor.pack matches linalg.pack."""
+    return name.replace(b"tensor.", b"linalg.") if decode(name).strip('"') in PACK_OPS else name

@@ -10,16 +10,14 @@ from typing import Any
 from ..catalog.other_ops import SOFTMAX_OP, UNREAD_OPS
 from ..gate.proved import Attempt
 from ..graph.functions import function_name
-from ..graph.nodes import Gap, Graph, Op, Site
+from ..graph.nodes import Gap, Graph, Site
 from ..ir.reason import Reason
 from ..ir.types import byte_size
-from ..kernels.kernel import AddedKernel
 from ..kernels.op_text import renamed
 from ..options.choices import Options
 from ..passes.pipeline import Fates, is_chosen
 from ..report import OpReport
 from ..rules.one_op import why_untouched
-from ..steps import results_of
 from ..syntax.attributes import Attributes
 from ..syntax.source import Source, decode
 
@@ -115,10 +113,10 @@ class Entries:
         if near_softmax := self._near_softmax(site, outcome):
             notes.append(near_softmax.message)
         home = home_of(site, outcome)
-        main = main_op(home)
+        main = home.main_op
         entry = entry._replace(
-            result=main.kernel.name if main and main.kernel else "nothing",
-            emitted=tuple(op.kernel.name for op in site.ops if op.kernel and op.kernel.is_linalg),
+            result=main.name if main else "nothing",
+            emitted=tuple(op.name for op in site.ops if op.kernel.is_linalg),
             notes=tuple(notes),
             fastmath=tuple(dict.fromkeys(flag for proved in proofs for flag in proved.proof.fastmath)),
         )
@@ -147,16 +145,10 @@ def is_reported(site: Site, outcome: Fates, options: Options) -> bool:
     return is_chosen(site, options) or (is_linalg and (site.is_changed or site in outcome.near_softmaxes))
 
 
-def main_op(site: Site) -> Op | None:
-    """The op that the user's op is said to have become."""
-    mains = [op for op in site.ops if isinstance(op.kernel, AddedKernel) and op.kernel.is_main]
-    return mains[-1] if mains else None
-
-
 def home_of(site: Site, outcome: Fates) -> Site:
     """The site of the op that this one became, or that it went into."""
     seen = {site}
-    while site.is_changed and not main_op(site):
+    while site.is_changed and not site.main_op:
         into = outcome.history.absorbed.get(site)
         if into is None or into in seen:
             break
@@ -170,7 +162,7 @@ def _name(op: Site | Gap) -> str:
 
 
 def _name_start(op: Site | Gap) -> int:
-    return op.name_start if isinstance(op, Site) else op.name_end - len(op.name)
+    return op.name_start
 
 
 def _in_own_names(text: str, site: Site) -> str:
@@ -181,14 +173,14 @@ def _in_own_names(text: str, site: Site) -> str:
 
 def _bytes_computed(site: Site) -> int:
     """The static sizes of the results of the linalg ops that stand there now."""
-    steps = [op.kernel.step for op in site.ops if op.kernel and op.kernel.is_linalg]
-    return sum(byte_size(result.type) for step in steps if step for result in results_of(step))
+    steps = [op.step for op in site.ops if op.kernel.is_linalg]
+    return sum(byte_size(result.type.filled(site.extents)) for step in steps if step for result in step.results)
 
 
 def _bytes_taken_over(site: Site) -> int:
     """The static sizes of those results of the user's op that new ops now give."""
     old = site.original
-    if not (old and old.kernel and old.kernel.step):
-        return 0
-    results = zip(results_of(old.kernel.step), old.results)
-    return sum(byte_size(result.type) for result, variable in results if variable.definer is not old)
+    results = zip(old.step.results, old.results) if old and old.step else ()
+    return sum(
+        byte_size(result.type.filled(site.extents)) for result, variable in results if variable.definer is not old
+    )

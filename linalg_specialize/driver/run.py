@@ -12,7 +12,7 @@ from ..output.edits import Editor
 from ..output.splice import Edit, Splicer, comment_removals
 from ..passes.pipeline import Fates, Pipeline, is_chosen
 from ..report import Diagnostic, OpReport, Report
-from ..retarget.stale_scripts import script_spans, stale_scripts
+from ..retarget.stale_scripts import names_in_scripts, stale_scripts
 from ..retarget.successors import Successors
 from ..syntax.parser import require_transparent
 from ..syntax.source import Malformed, Source
@@ -47,7 +47,7 @@ class Run:
         self._editor = Editor(source, keeps_comments=not options.strip_comments)
         reasons = Reasons(options)
         self._builder = Builder(source, options.input_release, options.split_marker, self._refuse_if_chosen)
-        self._warner = Warnings(source, self._builder.kernels.aliases, options, reasons)
+        self._warner = Warnings(self._builder.kernels, options, reasons)
         self._reporter = (
             Entries(source, self._builder.kernels.attributes, options, reasons) if with_report or take_entry else None
         )
@@ -55,7 +55,7 @@ class Run:
         self._take_entry = take_entry or self._entries.append
         self._warnings: list[tuple[int, str]] = []
         self._successors = Successors(self._builder.file)
-        self._script_spans: list[tuple[int, int]] = []
+        self._names_in_scripts: dict[int, str] = {}
         self.read_count = 0
         self.rewritten_count = 0
 
@@ -69,14 +69,14 @@ class Run:
             if options.strict:
                 require_transparent(source)
             migration = self._migration() if options.retarget else None
-            pipeline = Pipeline(source, self._builder.kernels, options)
+            pipeline = Pipeline(source, options)
             for graph in self._builder:
                 self._write(graph, pipeline.run(graph), migration)
                 graph.release()
             for edit in migration.last_edits() if migration else ():
                 self._splicer.replace(edit)
             self._splicer.finish()
-            self._warnings += stale_scripts(source, self._script_spans, self._successors)
+            self._warnings += stale_scripts(self._names_in_scripts, self._successors)
             if migration and not options.strip_comments:
                 self._warnings += migration.stale_checks(self._successors)
         except Malformed as problem:
@@ -92,7 +92,7 @@ class Run:
     def _migration(self) -> Migration:
         from ..retarget.migration import Migration  # most runs do not retarget, and start-up counts
 
-        return Migration(self._source, self._builder.kernels.aliases, self._options.target)
+        return Migration(self._builder.kernels, self._options.target)
 
     def _write(self, graph: Graph, outcome: Fates, migration: Migration | None) -> None:
         edits: Iterable[Edit] = self._editor.edits(graph)
@@ -107,7 +107,7 @@ class Run:
         self._warnings += self._warner.of(graph, outcome)
         for entry in entries or ():
             self._take_entry(entry)
-        self._script_spans += script_spans(self._source, graph)
+        self._names_in_scripts |= names_in_scripts(graph)
         self._count(graph, outcome)
 
     def _count(self, graph: Graph, outcome: Fates) -> None:

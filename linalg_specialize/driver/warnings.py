@@ -3,46 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
-from typing import TYPE_CHECKING
 
-from ..catalog.other_ops import PACK_OPS, WINOGRAD_OPS
+from ..catalog.other_ops import WINOGRAD_OPS
 from ..catalog.releases import OTHER_OPS, WINOGRAD_FMR, describe
 from ..graph.nodes import Gap, Graph, Site
 from ..kernels.kernel import LinalgKernel
+from ..kernels.memo import Kernels
 from ..kernels.op_text import renamed
+from ..ops.packs import Pack
 from ..options.choices import Options
 from ..passes.pipeline import Fates, is_chosen
 from ..retarget.misfits import Misfit, Misfits
-from ..syntax.aliases import Aliases
-from ..syntax.op_ends import quoted_end
-from ..syntax.skipping import outside_strings
-from ..syntax.source import Source, decode
-from ..syntax.tokens import BLANK, WORD_START
+from ..retarget.packs import packs_in
 from .entries import Reasons
-
-if TYPE_CHECKING:
-    from ..retarget.packs import Packs
 
 Warning = tuple[int, str]  # an offset and a message
 
 # The names of the unknown ops that get a warning, in either op form.
 _CHECKED_GAPS = frozenset(
-    spelling % name.encode() for name in (*OTHER_OPS, *PACK_OPS, *WINOGRAD_OPS) for spelling in (b"%b", b'"%b"')
+    spelling % name.encode() for name in (*OTHER_OPS, *WINOGRAD_OPS) for spelling in (b"%b", b'"%b"')
 )
-# `fmr(` or `fmr =`: the attribute of the Winograd ops that took the place of `m` and `r`.
-_FMR = rb"%bfmr%b[(=]" % (WORD_START, BLANK)
 
 
 class Warnings:
     """Makes the warnings of one source, graph by graph."""
 
-    def __init__(self, source: Source, aliases: Aliases, options: Options, reasons: Reasons) -> None:
-        self._source = source
-        self._aliases = aliases
+    def __init__(self, kernels: Kernels, options: Options, reasons: Reasons) -> None:
+        self._kernels = kernels
         self._options = options
         self._reasons = reasons
-        self._misfits = Misfits(source, aliases, options)
+        self._misfits = Misfits(kernels.source, kernels.aliases, options)
         self._said: set[str] = set()
 
     def of(self, graph: Graph, outcome: Fates) -> Iterator[Warning]:
@@ -54,7 +44,10 @@ class Warnings:
                     yield site.name_start, renamed(message, kernel.style.names, site.names)
         for gap in graph.gaps:
             if gap.name in _CHECKED_GAPS and (problem := self._of_gap(gap)) and self._is_news(problem):
-                yield gap.name_end - len(gap.name), problem
+                yield gap.name_start, problem
+        for op, pack in packs_in(graph, self._kernels):
+            if (problem := self._of_pack(pack)) and self._is_news(problem):
+                yield op.name_start, problem
 
     def _of_op(self, site: Site, kernel: LinalgKernel, outcome: Fates) -> Iterable[str]:
         misfit = self._misfits.of(site, kernel)
@@ -89,9 +82,7 @@ class Warnings:
         return self._does_not_fit(call.name, misfit.message) + ("; try --retarget" if misfit.may_convert else "")
 
     def _of_gap(self, gap: Gap) -> str | None:
-        name, target = decode(gap.name).strip('"'), self._options.target
-        if name in PACK_OPS:
-            return self._of_pack(gap, name)
+        name, target = gap.plain_name, self._options.target
         if name in OTHER_OPS:
             is_lacking = target not in OTHER_OPS[name]
             return f"{self._lacks(name, OTHER_OPS[name])}; it cannot be converted" if is_lacking else None
@@ -99,31 +90,18 @@ class Warnings:
 
     def _of_winograd_op(self, gap: Gap, name: str) -> str | None:
         takes_fmr = self._options.target in WINOGRAD_FMR
-        if self._has_fmr(gap) == takes_fmr:
+        if any(token.text == b"fmr" for token in gap.tokens) == takes_fmr:
             return None
         wanted = "fmr in place of m and r" if takes_fmr else "m and r in place of fmr"
         return f"{self._does_not_fit(name, f'it takes {wanted}')}; it cannot be converted"
 
-    def _has_fmr(self, gap: Gap) -> bool:
-        if gap.name.startswith(b'"'):
-            end = quoted_end(self._source, gap.name_end)
-        else:
-            end = min((start for start, _ in gap.mentions), default=gap.name_end)
-        return any(outside_strings(self._source, gap.name_end, end, _FMR))
-
-    def _of_pack(self, gap: Gap, name: str) -> str | None:
-        verdict = self._packs.verdict(gap)
-        if verdict and verdict.refusal:
-            return f"{self._does_not_fit(name, verdict.refusal)}; it cannot be converted"
-        if verdict and verdict.name != name and not self._options.retarget:
-            return f"LLVM {self._options.target} lacks {name} (it has {verdict.name}); --retarget converts it"
+    def _of_pack(self, pack: Pack) -> str | None:
+        target = self._options.target
+        if refusal := pack.why_refused(target):
+            return f"{self._does_not_fit(pack.name, refusal)}; it cannot be converted"
+        if pack.name_in(target) != pack.name and not self._options.retarget:
+            return f"LLVM {target} lacks {pack.name} (it has {pack.name_in(target)}); --retarget converts it"
         return None
-
-    @cached_property
-    def _packs(self) -> Packs:
-        from ..retarget.packs import Packs  # most files have none, and start-up counts
-
-        return Packs(self._source, self._aliases, self._options.target)
 
     def _lacks(self, name: str, releases: range) -> str:
         return f"LLVM {self._options.target} lacks {name} (it is in {describe(releases)})"

@@ -15,14 +15,14 @@ from functools import cached_property
 from ..catalog import folds
 from ..catalog.folds import FILL_CARRIERS, Fold
 from ..catalog.views import has_two_dynamic_axes
-from ..graph.memory import Memory, is_number, viewed_operands
+from ..graph.memory import Memory, is_number
 from ..graph.nodes import Gap, Graph, Op, Variable
-from ..ir.payload import split_use
 from ..ir.scalar_ops import CONVERSIONS, UNSIGNED_CASTS
 from ..ir.structured import StructuredOp
-from ..kernels.kernel import Kernel
-from ..kernels.memo import Kernels
-from ..steps import ReshapeStep, SoftmaxStep, StructuredStep
+from ..kernels.kernel import Kernel, LinalgKernel
+from ..ops.linalg import Linalg
+from ..ops.reshapes import Reshape
+from ..ops.softmax import Softmax
 
 _LONGEST_PATH = 64
 _DEEPEST_SIZE = 4
@@ -41,21 +41,20 @@ class _Fill(IntEnum):
 def may_arm_a_fold(kernel: Kernel) -> bool:
     """Whether an op needs a closer look even where no op of the user's waits for a fill."""
     step = kernel.step
-    if isinstance(step, StructuredStep):
+    if isinstance(step, Linalg):
         has_encoding = any(
             value.type.layout for value in (*step.op.inputs, *step.results) if value.type.kind == "tensor"
         )
         return has_encoding or (kernel.name == "linalg.copy" and bool(step.results and step.op.yields[0].args))
-    is_dynamic = isinstance(step, ReshapeStep | SoftmaxStep) and None in step.result.type.shape
+    is_dynamic = isinstance(step, Reshape | Softmax) and None in step.result.type.shape
     return is_dynamic or kernel.name == "tensor.dim"
 
 
 class Folds:
     """The triggers in one graph."""
 
-    def __init__(self, graph: Graph, kernels: Kernels, memory: Memory) -> None:
+    def __init__(self, graph: Graph, memory: Memory) -> None:
         self._graph = graph
-        self._kernels = kernels
         self._memory = memory
 
     @cached_property
@@ -76,7 +75,7 @@ class Folds:
             if _casts_unsigned(op):
                 self._wait_for(value, folds.UNSIGNED_COPY_OF_FILL)
                 self._wait_for(init, folds.COPY_OVER_FILL)
-        elif getattr(op.kernel, "has_extracts", False):
+        elif isinstance(op.kernel, LinalgKernel) and op.kernel.has_extracts:
             for operand in op.operands:
                 self._wait_for(operand, folds.CAST_OF_FILL_SKIPPED)
 
@@ -84,7 +83,7 @@ class Folds:
         name = gap.plain_name
         if name not in ("tensor.extract", "tensor.insert_slice", "tensor.concat") or not gap.operands:
             return
-        text, first = self._memory.source.data[gap.name_end : gap.end], gap.operands[0]
+        text, first = b"".join(token.text for token in gap.tokens), gap.operands[0]
         if name == "tensor.extract":
             self._wait_for(first, folds.CAST_OF_FILL_SKIPPED)
         elif name == "tensor.concat":
@@ -107,7 +106,7 @@ class Folds:
             yield from self._of_copy(op)
         if op.name == "linalg.transpose" and op.results and _changes_an_encoding_with_a_neighbour(op):
             yield folds.TRANSPOSE_OF_TRANSPOSE
-        if op.name == "tensor.dim" and any(map(self._splits_in_two, _shaped_by(op.operands[0]))):
+        if op.name == "tensor.dim" and any(map(_splits_in_two, _shaped_by(op.operands[0]))):
             yield folds.DIM_OF_EXPANSION
         if op.name == "linalg.softmax" and len(set(map(_may_become_static, op.operands))) > 1:
             yield folds.SOFTMAX_OF_CAST
@@ -139,27 +138,14 @@ class Folds:
 
     def _of_reshape(self, op: Op) -> Iterator[Fold]:
         for first, second in [(op.operands[0].definer, op), *((op, user) for user in op.results[0].uses)]:
-            if not (
-                isinstance(first, Op)
-                and isinstance(second, Op)
-                and "expand" in first.name
-                and "collapse" in second.name
-            ):
-                continue
-            expansion, collapse = self._kernels.of(first).step, self._kernels.of(second).step
-            if not (isinstance(expansion, ReshapeStep) and isinstance(collapse, ReshapeStep)):
+            expansion, collapse = (each.step_if(Reshape) if isinstance(each, Op) else None for each in (first, second))
+            if not (first and expansion and collapse) or expansion.collapses or not collapse.collapses:
                 continue
             if collapse.result.type.rank > expansion.source.type.rank:
-                if self._splits_in_two(first):
+                if _splits_in_two(first):
                     yield folds.COLLAPSE_OF_DYNAMIC_SPLIT
                 if any(map(_may_fold_to_a_constant, first.operands[1:])):
                     yield folds.COLLAPSE_OF_CONSTANT_SIZE
-
-    def _splits_in_two(self, op: Op) -> bool:
-        step = self._kernels.of(op).step if "expand" in op.name else None
-        if not isinstance(step, ReshapeStep):
-            return False
-        return has_two_dynamic_axes(tuple(extent or None for extent in step.result.type.shape), step.groups)
 
     def _fill_in(self, variable: Variable) -> _Fill:
         values = self._upstream(variable)
@@ -198,6 +184,13 @@ class Folds:
         return []
 
 
+def _splits_in_two(op: Op) -> bool:
+    step = op.step_if(Reshape)
+    if step is None or step.collapses:
+        return False
+    return has_two_dynamic_axes(tuple(extent or None for extent in step.result.type.shape), step.groups)
+
+
 def _is_from_linalg(value: Variable) -> bool:
     name = value.definer.name if value.definer else value.owner.plain_name if isinstance(value.owner, Gap) else ""
     return name.startswith("linalg.") and name != "linalg.pack"
@@ -213,7 +206,7 @@ def _shaped_by(tensor: Variable) -> Iterator[Op]:
 def _shape_sources(tensor: Variable) -> Iterator[Variable]:
     for _ in range(_LONGEST_PATH):
         yield tensor
-        sources = viewed_operands(tensor.definer) if tensor.definer else _cast_operands(tensor)
+        sources = tensor.definer.viewed if tensor.definer else _cast_operands(tensor)
         if not sources:
             return
         tensor = sources[0]
@@ -246,19 +239,17 @@ def _changes_an_encoding_with_a_neighbour(transpose: Op) -> bool:
 
 
 def _is_structured(op: Op) -> bool:
-    return isinstance(op.kernel and op.kernel.step, StructuredStep)
+    return op.step_if(Linalg) is not None
 
 
 def _meaning(op: Op) -> StructuredOp:
-    assert op.kernel and isinstance(op.kernel.step, StructuredStep)
-    return op.kernel.step.op
+    assert isinstance(op.step, Linalg)
+    return op.step.op
 
 
 def _operands(op: Op) -> list[Variable]:
     """The inputs, and then the outputs."""
-    assert op.kernel
-    variables = dict(zip(map(split_use, op.kernel.operands), op.operands))
-    return [variables[split_use(value.name)] for value in _meaning(op).inputs + _meaning(op).outputs]
+    return list(map(op.variable, _meaning(op).inputs + _meaning(op).outputs))
 
 
 def _is_casting_copy(op: Op) -> bool:

@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from ..graph.memory import Memory
 from ..graph.nodes import Graph, Op, Site, Variable, replace_operand
-from ..ir.payload import INIT
-from ..ir.reason import Reason, Refusal
-from ..kernels.kernel import AddedKernel, LinalgKernel
-from ..kernels.memo import Kernels
+from ..ir.reason import Reason
 from ..options.choices import Options
-from ..steps import StructuredStep, with_values
 from .folds import Folds
-from .proved import Attempt, NewOp, Proved, Replacement, Rule, attempt
+from .proved import Attempt, NewOp, Proved, Rule, attempt
 from .twins import Twins
 from .window import Window
 
@@ -39,26 +35,25 @@ class History:
 
 
 class Rewriter:
-    def __init__(self, kernels: Kernels, options: Options) -> None:
-        self.kernels = kernels
+    def __init__(self, options: Options) -> None:
         self.options = options
         self._attempts: dict[Hashable, Attempt] = {}
         self._size = 0
 
     def start_graph(self, graph: Graph, memory: Memory) -> None:
-        self._folds = Folds(graph, self.kernels, memory)
+        self._folds = Folds(graph, memory)
         self.memory, self.history, self.helpers = memory, History(), Twins(memory)
 
     def propose(self, rule: Rule, ops: Sequence[Op]) -> Proposal:
-        """Tries a rule on some ops, of which it may replace the last. Windows with equal keys share one proof."""
-        window = Window(self.kernels, self.memory, ops)
-        outcome = self._attempts.get((rule, window.key))
-        if outcome is None:
-            if self._size > CAPACITY:
-                self._attempts, self._size = {}, 0
-                self.kernels.forget_families()  # the attempts on their first ops are gone
-            outcome = self._attempts[rule, window.key] = self._attempt(rule, window)
-            self._size += len(ops)
+        """Tries a rule on some ops, of which it may replace the last.
+
+        A lone op is first tried with its holes. What is proved so holds for all ops of its pattern.
+        """
+        window = Window(self.memory, ops)
+        has_holes = len(ops) == 1 and ops[0].site.extents and not ops[0].is_added
+        outcome = self._attempt(rule, window, None) if has_holes else None
+        if outcome is None or not outcome.proved:
+            outcome = self._attempt(rule, window, window.extents)
         if outcome.proved and (reason := self._obstacle_nearby(window, outcome.proved)):
             outcome = Attempt(outcome.view, reason=reason)
         return Proposal(window, outcome)
@@ -95,18 +90,16 @@ class Rewriter:
         readers = (op for op in ops[:-1] if not op.name.endswith((".dim", ".empty")))
         return any(epoch(op.operands, op.site.start) != epoch(op.operands, last) for op in readers)
 
-    def _attempt(self, rule: Rule, window: Window) -> Attempt:
-        """An op that differs from an earlier one only in its extents first tries what the earlier one became."""
-        view, kernel = window.view(), window.last.kernel
-        model = kernel.model if isinstance(kernel, LinalgKernel) else None
-        earlier = self._attempts.get((rule, window.key_with(model.kernel))) if model else None
-        if model and earlier and earlier.proved and _suits_any_extents(earlier.proved):
-            steps, results, main = earlier.proved.replacement
-            resized_steps = tuple(with_values(step, model.resizing) for step in steps)
-            resized_results = {position: model.resizing(value) for position, value in results.items()}
-            with suppress(Refusal):
-                return Attempt(view, Proved(view, Replacement(resized_steps, resized_results, main), self.options))
-        return attempt(rule, view, self.options)
+    def _attempt(self, rule: Rule, window: Window, extents: Hashable) -> Attempt:
+        """Windows with equal keys share one attempt. Without extents, it is made with the holes."""
+        key = (rule, window.key, extents)
+        outcome = self._attempts.get(key)
+        if outcome is None:
+            if self._size > CAPACITY:
+                self._attempts, self._size = {}, 0
+            outcome = self._attempts[key] = attempt(rule, window.view(keeps_holes=extents is None), self.options)
+            self._size += len(window.ops)
+        return outcome
 
     def commit(self, proposal: Proposal) -> list[Op]:
         """Puts the new ops of a proved proposal in place of the old one, and returns them."""
@@ -121,7 +114,7 @@ class Rewriter:
                 variables += twin.results
                 continue
             op = _wired(old, new, operands)
-            if op.results and not op.results[0].name and (not kernel.is_main or old in self.helpers):
+            if op.gives_only_new_values and (not kernel.is_main or old in self.helpers):
                 self.helpers.add(op)
             variables += op.results
             new_ops.append(op)
@@ -144,12 +137,8 @@ class Rewriter:
 
     def may_erase(self, op: Op) -> bool:
         """Whether an op may go once its results are unused. Of the user's, only one that can be read, under --raise."""
-        is_helper = isinstance(op.kernel, AddedKernel) and not op.kernel.is_main
-        return (
-            (is_helper or self.options.raise_)
-            and self.kernels.of(op).step is not None
-            and not self.kernels.of(op).writes_memory
-        )
+        is_helper = op.is_added and not op.is_main
+        return (is_helper or self.options.raise_) and op.step is not None and not op.kernel.writes_memory
 
     def _erase(self, first: Op) -> None:
         """Removes an op, and whatever that leaves unused."""
@@ -190,13 +179,6 @@ def _wired(old: Op, new: NewOp, operands: tuple[Variable, ...]) -> Op:
         result.definer = op
         op.results += (result,)
     return op
-
-
-def _suits_any_extents(proved: Proved) -> bool:
-    """The ops added around one that accumulates are chosen by their sizes, so other extents may want others."""
-    old = proved.view.steps[-1]
-    accumulates = isinstance(old, StructuredStep) and any(node.op == INIT for node in old.op.nodes)
-    return len(proved.replacement.steps) == 1 or not accumulates
 
 
 def _move_uses(old: Variable, new: Variable) -> None:

@@ -48,4 +48,5 @@ class Twins:
 
     def _likeness(self, site: Site, kernel: AddedKernel, operands: tuple[Variable, ...]) -> Hashable:
         epoch = self._memory.epoch(operands, site.start) if kernel.reads_tensors else 0
-        return site.block, kernel.text.shape, operands, kernel.text.aliases_used(site.aliases), epoch
+        numbers = [b"%d" % number for number in range(len(operands))]
+        return site.block, kernel.text.fill(numbers, b"", b"", [*site.aliases, *site.extents]), operands, epoch

@@ -7,31 +7,27 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..catalog.ops import OPS
-from ..catalog.other_ops import CONSTANT_OP, OPEN_DIALECTS, SIMPLE_OPS, SOFTMAX_OP, is_function
+from ..catalog.other_ops import CONSTANT_OP, OPEN_DIALECTS, SOFTMAX_OP, is_function
+from ..kernels.kernel import LinalgKernel
 from ..kernels.memo import Kernels
-from ..kernels.op_text import result_number
-from ..steps import results_of
+from ..limits import MAX_OP_BYTES
+from ..ops.known import KNOWN_OPS
+from ..ops.linalg import Linalg
 from ..syntax import tokens
-from ..syntax.op_ends import constant_end, linalg_end, quoted_end, simple_end
+from ..syntax.op_ends import quoted_end
 from ..syntax.scanner import Scanner
 from ..syntax.skipping import outside_strings, skip_group, skip_trivia
 from ..syntax.source import Malformed, Source, decode
+from ..syntax.uses import result_number
 from .nodes import Block, Gap, Graph, Op, Packs, Region, Site, Variable
 from .scopes import Scopes
 
-_LINALG_OPS = frozenset(f"linalg.{name}".encode() for name in OPS)
 _CONSTANT = CONSTANT_OP.encode()
 _SOFTMAX = SOFTMAX_OP.encode()
-_CUSTOM_ENDS: dict[bytes, Callable[[Source, int], int | None]] = {
-    **dict.fromkeys([*_LINALG_OPS, _SOFTMAX], linalg_end),
-    **{name.encode(): simple_end for name in SIMPLE_OPS},
-    _CONSTANT: constant_end,
-}
 # Each known op's name and the finder of its end, by the name as either op form writes it.
-_KNOWN_OPS = {
-    **{name: (name, find_end) for name, find_end in _CUSTOM_ENDS.items()},
-    **{b'"%b"' % name: (name, quoted_end) for name in _CUSTOM_ENDS},
+_ENDS: dict[bytes, tuple[bytes, Callable[[Source, int], int | None]]] = {
+    **{name: (name, definition.find_end) for name, definition in KNOWN_OPS.items()},
+    **{b'"%b"' % name: (name, quoted_end) for name in KNOWN_OPS},
 }
 _USE = rb"%%(?P<suffix>%b)(?:%b\#(?P<number>\d++))?" % (tokens.SUFFIX, tokens.BLANK)
 _RESULT = re.compile(
@@ -64,6 +60,17 @@ class _Frame:
         self.holds_values = False
         self.has_ops = False
 
+    @property
+    def is_no_dictionary(self) -> bool:
+        """A dotted name in a dictionary, as in `{llvm.noalias}`, is read as an op. But it has no value or region."""
+        last = self.gap
+        return self.has_ops and (
+            self.holds_values  # { %0 = arith.constant 0 ... }
+            or last is None  # { ... linalg.copy ins(...) outs(...) }
+            or bool(last.operands)  # { scf.yield %0 : f32 }
+            or bool(last.regions)  # { scf.execute_region { ... } }
+        )
+
 
 class Builder:
     """Iterating gives the graphs. Each is complete when it comes, and need not be kept.
@@ -95,6 +102,8 @@ class Builder:
         for stop, found in self._scanner:
             if stop == "op":
                 if not self._open_holders and self._is_graph_complete():
+                    if gap := self._frames[-1].gap:
+                        gap.end = found.start("values" if found["values"] else "name")  # at the least
                     yield self._graph
                     self._graph = Graph()
                 self._op(found)
@@ -126,12 +135,12 @@ class Builder:
         frame = self._frames[-1]
         if self._unentered:
             self._enter_regions()
-        known = _KNOWN_OPS.get(written_name)
+        known = _ENDS.get(written_name)
         if known and (results or self._is_op_with_no_results(written_name, name_end)):
             name, find_end = known
             end = find_end(self._source, name_end)
             block = frame.region.blocks[-1]
-            site = end and Site(self._source, name, start, name_start, end, block, frame.gap_start, packs)
+            site = end and Site(self.kernels, name, start, name_start, end, block, frame.gap_start, packs)
             if site and self._known_op(frame, site):
                 return
         if results or not written_name.startswith(b'"') or self._may_start_an_op(frame, start):
@@ -169,7 +178,7 @@ class Builder:
     def _is_op_with_no_results(self, written_name: bytes, name_end: int) -> bool:
         """Whether this name starts a structured op. It may also be an attribute's, or a string within another op."""
         source = self._source
-        if written_name.strip(b'"') not in _LINALG_OPS:
+        if KNOWN_OPS[written_name.strip(b'"')] is not Linalg:
             return False
         if written_name.startswith(b'"'):
             regions = outside_strings(source, name_end, quoted_end(source, name_end), rb"\(%b\{" % tokens.BLANK)
@@ -190,7 +199,7 @@ class Builder:
         site.ops.append(op)
         for name, count in site.packs:
             head = Variable(name, op, count)
-            op.results += tuple(map(head.result, range(count))) if count > 1 and op.kernel else (head,)
+            op.results += tuple(map(head.result, range(count))) if count > 1 and site.form else (head,)
             self._scopes.define(head)
         # The header stays unless a region has used it, so that removing a known op changes nothing that is bound.
         if frame.gap and frame.gap.regions:
@@ -207,11 +216,14 @@ class Builder:
 
     def _structured_op(self, site: Site) -> Op | None:
         try:
-            kernel, names = self.kernels.read_linalg(site)
+            if site.end - site.start > MAX_OP_BYTES:
+                raise Malformed(site.name_start, f"this op is longer than {MAX_OP_BYTES} bytes")
+            kernel, names = site.read()
         except Malformed as problem:
             site.problem = problem
             self._on_malformed(site)
             return None
+        assert isinstance(kernel, LinalgKernel)
         site.kernel = kernel
         if kernel.step is None:
             return None
@@ -220,7 +232,7 @@ class Builder:
             operands.append(self._variable(names[slot], number))
         op = Op(site, kernel, tuple(operands))
         if not site.packs:
-            op.results = tuple(Variable(b"", op) for _ in results_of(kernel.step))
+            op.results = tuple(Variable(b"", op) for _ in kernel.step.results)
         return op
 
     def _pure_op(self, site: Site) -> Op:
@@ -243,7 +255,7 @@ class Builder:
 
     def _new_gap(self, name: bytes, start: int, name_end: int, *, is_new_op: bool = False) -> Gap:
         frame = self._frames[-1]
-        gap = Gap(name, start, name_end, frame.region.blocks[-1])
+        gap = Gap(self._source, name, start, name_end, frame.region.blocks[-1])
         if frame.gap and not is_new_op:
             frame.gap.continuation = gap
         else:
@@ -309,7 +321,8 @@ class Builder:
         else:
             self._scopes.leave()
         self._open_holders -= frame.holds_values
-        if frame.has_ops and (frame.holds_values or frame.gap is None or frame.gap.operands or frame.gap.regions):
+        if frame.is_no_dictionary:
+            frame.region.holds_ops = True
             self._frames[-1].gap_start = at + 1
         self._end_gap(frame, at)
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from ..syntax.attributes import Attributes
 from ..syntax.headers import Header, custom_header, quoted_header
-from ..syntax.skipping import skip_trivia, tokens_in
-from ..syntax.source import Malformed, Source, decode, unquoted
+from ..syntax.skipping import skip_trivia
+from ..syntax.source import Malformed, Source
 from .nodes import Gap, Region
 
 
@@ -14,9 +14,7 @@ def function_name(source: Source, attributes: Attributes, function: Gap) -> str 
     if function.is_quoted:
         header = header_of(source, attributes, function)
         return header and header.name
-    end = function.regions[0].start if function.regions else function.end
-    symbols = (token.text for token in tokens_in(source, function.name_end, end) if token.kind == "symbol")
-    return next((unquoted(decode(symbol[1:])) for symbol in symbols), None)
+    return next(iter(function.symbols), None)
 
 
 def header_of(source: Source, attributes: Attributes, gap: Gap) -> Header | None:
@@ -39,7 +37,7 @@ def body_of(source: Source, gap: Gap) -> Region | None:
             return None if is_empty and gap.is_function else region
         if not gap.is_quoted and not region.is_in_parentheses:
             # It is the first pair of braces that holds no attributes.
-            tokens = [token.text for token in tokens_in(source, gap.name_end, region.start)]
+            tokens = [token.text for token in gap.tokens if token.start < region.start]
             is_in_a_type = tokens.count(b"<") > tokens.count(b">")
             if not is_in_a_type and tokens[-1:] != [b"attributes"]:
                 return region

@@ -18,14 +18,8 @@ from ..catalog.other_ops import (
     READ_ONLY_OPS,
     VALUE_DIALECTS,
 )
-from ..ir.payload import split_use
 from ..ir.storage import ANY_GLOBAL, Storage, may_overlap
-from ..kernels.kernel import Kernel
-from ..steps import EmptyStep, FlatReshapeStep, ReshapeStep, SoftmaxStep, StructuredStep
-from ..syntax.skipping import outside_strings
-from ..syntax.source import Source, decode, unquoted
-from ..syntax.tokens import SYMBOL
-from .nodes import Block, Gap, Op, Site, Variable
+from .nodes import Block, Gap, Site, Variable
 
 _Origin = Variable | str  # a value, or the name of a global
 
@@ -33,8 +27,7 @@ _Origin = Variable | str  # a value, or the name of a global
 class Memory:
     """Answers for some sites and gaps of one source. Nothing is worked out until it is asked for."""
 
-    def __init__(self, source: Source, sites: Sequence[Site], gaps: Sequence[Gap]) -> None:
-        self.source = source
+    def __init__(self, sites: Sequence[Site], gaps: Sequence[Gap]) -> None:
         self._sites = sites
         self._gaps = gaps
         self._storage: dict[Variable, Storage] = {}
@@ -107,7 +100,7 @@ class Memory:
     def sources(self, variable: Variable) -> Iterator[_Origin]:
         """What a value may be a view of, one step back."""
         if variable.definer:
-            viewed, results = viewed_operands(variable.definer), variable.definer.results
+            viewed, results = variable.definer.viewed, variable.definer.results
             yield from [viewed[results.index(variable)]] if len(results) > 1 and variable in results else viewed
         elif isinstance(variable.owner, Gap):
             yield from self._sources_of_result(variable.owner)
@@ -119,7 +112,7 @@ class Memory:
         if name.endswith("load"):
             yield from self._stored
         if name == GET_GLOBAL:
-            yield from list(self._symbols(gap)) or [ANY_GLOBAL]
+            yield from gap.symbols or [ANY_GLOBAL]
         elif name.startswith("memref.") and not gap.regions and sum(each.pack_size for each in gap.packs) == 1:
             yield from gap.operands[: name not in ALLOCATIONS]  # the other operands are sizes and offsets
         else:
@@ -138,33 +131,12 @@ class Memory:
         for gap in first.with_continuations():
             yield from gap.operands
             yield from _passed_on([block for region in gap.regions for block in region.blocks])
-            if not gap.plain_name.startswith(OPEN_DIALECTS) and any(self._symbols(gap)):
+            if not gap.plain_name.startswith(OPEN_DIALECTS) and _may_name_a_symbol(gap):
                 yield ANY_GLOBAL
 
-    def _symbols(self, gap: Gap) -> Iterator[str]:
-        for found in outside_strings(self.source, gap.name_end, gap.end, SYMBOL):
-            yield unquoted(decode(found[0][1:]))
 
-
-def viewed_operands(op: Op) -> Sequence[Variable]:
-    """The operands whose memory the results of a known op may share."""
-    if op.kernel and op.kernel.step:
-        return [op.operands[position] for position in viewed_positions(op.kernel)]
-    if op.name.endswith("shape"):
-        return op.operands[:1]
-    return () if op.name == "tensor.empty" else op.operands
-
-
-def viewed_positions(kernel: Kernel) -> Sequence[int]:
-    step, names = kernel.step, list(map(split_use, kernel.operands))
-    match step:
-        case StructuredStep():
-            return [names.index(split_use(output.name)) for output in step.op.outputs]
-        case SoftmaxStep():
-            return [names.index(split_use(step.output.name))]
-        case ReshapeStep() | FlatReshapeStep():
-            return [0]
-    return () if isinstance(step, EmptyStep) else range(len(names))
+def _may_name_a_symbol(gap: Gap) -> bool:
+    return bool(gap.symbols) or any(region.holds_ops for region in gap.regions)
 
 
 def _passed_on(blocks: Sequence[Block]) -> Iterator[Variable]:

@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TypeVar
 
 from ..catalog.entry import Form
 from ..catalog.ops import OPS
+from ..ir.constant import Constant
+from ..ir.payload import Value
+from ..kernels.kernel import AddedKernel, Kernel, LinalgKernel
+from ..kernels.memo import UNREAD, Kernels
 from ..kernels.op_text import value_names, without_trivia
+from ..ops.step import Step
+from ..syntax.dense import LONGEST_CONSTANT
+from ..syntax.skipping import Lexeme, tokens_in
+from ..syntax.source import Malformed, Source, decode, unquoted
 
-if TYPE_CHECKING:
-    from ..kernels.kernel import Kernel, LinalgKernel
-    from ..syntax.source import Malformed, Source
+SomeStep = TypeVar("SomeStep", bound=Step)
 
 Packs = tuple[tuple[bytes, int], ...]  # the names of an op's results, and how many each stands for
 
@@ -39,6 +45,15 @@ class Variable:
         self.uses: dict[Op | Gap, None] = {}  # an ordered set
         self._others: dict[int, Variable] | None = None
 
+    def __str__(self) -> str:
+        return decode(self.spelling)
+
+    @property
+    def constant(self) -> Constant | None:
+        """The number that a scalar is, or that every element of a tensor is, where that is certain."""
+        definer = self.definer
+        return definer.kernel.constant if definer and definer.name.endswith(".constant") else None
+
     @property
     def head(self) -> Variable:
         return self.other_head or self
@@ -63,11 +78,12 @@ class Variable:
 class Op:
     """A known op: one of the user's, or one that a rewrite added at their site. It has no effect but on memrefs."""
 
-    __slots__ = ("is_erased", "kernel", "operands", "results", "site")
+    __slots__ = ("_kernel", "is_erased", "name", "operands", "results", "site")
 
     def __init__(self, site: Site, kernel: Kernel | None, operands: tuple[Variable, ...]) -> None:
         self.site = site
-        self.kernel = kernel  # None until it is first asked for
+        self._kernel = kernel
+        self.name = kernel.name if kernel else site.name.decode()
         self.operands = operands  # in the order of the kernel's `operands`
         self.results: tuple[Variable, ...] = ()
         self.is_erased = False
@@ -88,12 +104,44 @@ class Op:
             self.results = ()  # nothing will ask again, and each refers back to it
 
     @property
-    def name(self) -> str:
-        return self.kernel.name if self.kernel and self.kernel.name else self.site.name.decode()
+    def kernel(self) -> Kernel:
+        """An op that is not structured is parsed only when this is first asked for."""
+        if self._kernel is None:
+            self._kernel = UNREAD if self.site.holds_weights else self.site.read()[0]
+        return self._kernel
+
+    @property
+    def step(self) -> Step | None:
+        """None for weights, and for an op that cannot be read."""
+        return self.kernel.step
+
+    def step_if(self, definition: type[SomeStep]) -> SomeStep | None:
+        """Its step, if it is of that definition. The name is asked first, as that saves parsing other ops."""
+        step = self.step if self.name in definition.names else None
+        return step if isinstance(step, definition) else None
+
+    def variable(self, operand: Value) -> Variable:
+        """What an operand of its step is in the graph."""
+        return self.operands[self.kernel.operands.index(operand)]
+
+    @property
+    def viewed(self) -> Sequence[Variable]:
+        """The operands whose memory its results may share."""
+        return list(map(self.variable, self.step.viewed)) if self.step else self.operands
 
     @property
     def is_added(self) -> bool:
         return self is not self.site.original
+
+    @property
+    def is_main(self) -> bool:
+        """Whether it is the added op that one of the user's is said to have become."""
+        return isinstance(self._kernel, AddedKernel) and self._kernel.is_main
+
+    @property
+    def gives_only_new_values(self) -> bool:
+        """Whether it has results, and the user's text has no name for them."""
+        return bool(self.results) and not self.results[0].name
 
     def precedes(self, other: Op) -> bool:
         """Whether it comes earlier in the same block."""
@@ -114,13 +162,13 @@ class Site:
     """
 
     __slots__ = (
-        *("aliases", "block", "end", "form", "gap_start", "is_changed", "kernel", "name", "name_start", "ops"),
-        *("original", "packs", "problem", "source", "start"),
+        *("aliases", "block", "end", "extents", "form", "gap_start", "is_changed", "kernel", "kernels", "name"),
+        *("name_start", "ops", "original", "packs", "problem", "start"),
     )
 
     def __init__(
         self,
-        source: Source,
+        kernels: Kernels,
         name: bytes,
         start: int,
         name_start: int,
@@ -129,7 +177,7 @@ class Site:
         gap_start: int,
         packs: Packs,
     ) -> None:
-        self.source = source
+        self.kernels = kernels
         self.name = name
         self.form: Form | None = _FORMS.get(name)  # of a structured op
         self.start = start
@@ -139,7 +187,8 @@ class Site:
         self.gap_start = gap_start  # from here to `start` is the end of the unknown op before it, if there is one
         self.packs = packs
         self.aliases: Sequence[bytes] = ()  # those in its text, once it has been read
-        self.kernel: LinalgKernel | None = None  # of a linalg op
+        self.extents: Sequence[bytes] = ()  # what fills the holes of its kernel, and of those of the added ops
+        self.kernel: LinalgKernel | None = None  # of a structured op
         self.problem: Malformed | None = None
         self.original: Op | None = None
         self.ops: list[Op] = []
@@ -148,30 +197,41 @@ class Site:
     @property
     def names(self) -> list[bytes]:
         """The values and then the aliases in its text."""
-        return [*value_names(without_trivia(self.source, self.start, self.end)), *self.aliases]
+        return [*value_names(without_trivia(self.kernels.source, self.start, self.end)), *self.aliases]
+
+    @property
+    def main_op(self) -> Op | None:
+        return next((op for op in reversed(self.ops) if op.is_main), None)
+
+    def read(self) -> tuple[Kernel, list[bytes]]:
+        """Its kernel, and the values in its text."""
+        kernel, values, self.aliases, self.extents = self.kernels.read(self.name, self.start, self.end)
+        return kernel, values
+
+    def own_kernel(self) -> LinalgKernel:
+        """That of a structured op, in the op's own names and extents."""
+        return self.kernels.read_unshared(self.name, self.start, self.end)
+
+    @property
+    def holds_weights(self) -> bool:
+        is_long = self.end - self.start > LONGEST_CONSTANT
+        return is_long or self.kernels.source.data.find(b"dense_resource", self.start, self.end) >= 0
 
     def text_ends_with(self, text: bytes) -> bool:
-        return self.source.data[self.end - len(text) : self.end] == text
+        return self.kernels.source.data[self.end - len(text) : self.end] == text
 
 
 class Gap:
     """An op whose syntax is unknown, up to where the next one certainly starts. Each `%name` in it counts as a use."""
 
     __slots__ = (
-        "block",
-        "continuation",
-        "end",
-        "is_function",
-        "mentions",
-        "name",
-        "name_end",
-        "operands",
-        "packs",
-        "regions",
-        "start",
+        *("_source", "_tokens", "block", "continuation", "end", "is_function", "mentions", "name", "name_end"),
+        *("operands", "packs", "regions", "start"),
     )
 
-    def __init__(self, name: bytes, start: int, name_end: int, block: Block) -> None:
+    def __init__(self, source: Source, name: bytes, start: int, name_end: int, block: Block) -> None:
+        self._source = source
+        self._tokens: list[Lexeme] | None = None
         self.name = name  # with its quotes, if it has them
         self.start = start
         self.name_end = self.end = name_end
@@ -191,6 +251,26 @@ class Gap:
     def is_quoted(self) -> bool:
         return self.name.startswith(b'"')
 
+    @property
+    def name_start(self) -> int:
+        return self.name_end - len(self.name)
+
+    @property
+    def tokens(self) -> list[Lexeme]:
+        """Those after its name. Its dictionaries count, but not the regions that hold other ops."""
+        if self._tokens is None:
+            self._tokens, start = [], self.name_end
+            for region in (region for region in self.regions if region.holds_ops or not region.is_closed):
+                self._tokens += tokens_in(self._source, start, region.start)
+                start = region.end if region.is_closed else self._source.size
+            self._tokens += tokens_in(self._source, start, max(start, self.end))
+        return self._tokens
+
+    @property
+    def symbols(self) -> list[str]:
+        """Without the `@` and any quotes."""
+        return [unquoted(decode(token.text[1:])) for token in self.tokens if token.kind == "symbol"]
+
     def with_continuations(self) -> Iterator[Gap]:
         gap: Gap | None = self
         while gap:
@@ -201,7 +281,7 @@ class Gap:
 class Region:
     """The text from a `{` to its `}`, which may also be a dictionary; or the whole file."""
 
-    __slots__ = ("arguments", "blocks", "end", "function", "is_in_parentheses", "owner", "start")
+    __slots__ = ("arguments", "blocks", "end", "function", "holds_ops", "is_in_parentheses", "owner", "start")
 
     def __init__(self, start: int, owner: Gap | None, function: Gap | None, *, is_in_parentheses: bool = False) -> None:
         self.start = start
@@ -209,6 +289,7 @@ class Region:
         self.owner = owner
         self.function = function  # the innermost one around it
         self.is_in_parentheses = is_in_parentheses
+        self.holds_ops = False  # and so is certainly no dictionary
         self.arguments: list[Variable] = []  # the names before it that it may have bound anew
         self.blocks = [Block(self, start)]
 

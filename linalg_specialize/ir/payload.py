@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from .constant import Constant
@@ -20,23 +19,25 @@ LOOP_INDEX = "linalg.index"
 EXTRACT = "tensor.extract"  # of a tensor from outside the op, at plain loop indices
 
 
-class Value(NamedTuple):
-    """An SSA value. `constant` is set where its definition is certain."""
+class Value:
+    """An SSA value. It equals only itself, whatever its name. `constant` is set where its definition is certain."""
 
-    name: str
-    type: Type
-    constant: Constant | None = None
+    __slots__ = ("constant", "name", "type")
 
-    def is_same(self, other: Value) -> bool:
-        """Whether two uses name one value, as `%r`, `%r#0` and `%r #00` do."""
-        return split_use(self.name) == split_use(other.name)
+    def __init__(self, name: str, type: Type, constant: Constant | None = None) -> None:
+        self.name = name
+        self.type = type
+        self.constant = constant
+
+    def __repr__(self) -> str:
+        return f"<{self.name} : {self.type}>"
+
+    def __str__(self) -> str:
+        return self.name
 
 
-@lru_cache(2**10)
-def split_use(use: str) -> tuple[str, str]:
-    """The name and the result number of a use: ("%r", "2") for `%r#2`, and ("%r", "") for `%r` and `%r#0`."""
-    name, _, number = use.partition("#")
-    return name.rstrip(), number.lstrip("0")
+Change = Callable[[Value], Value]
+NEW = "%new"  # what a value is called that the user has not named
 
 
 class Expr:
@@ -142,6 +143,14 @@ def transform(roots: Sequence[Expr], change: Callable[[Expr], Expr]) -> tuple[Ex
     for node in walk(roots):
         done[node] = change(node.with_args([done[arg] for arg in node.args]))
     return tuple(done[root] for root in roots)
+
+
+def captures(roots: Iterable[Expr]) -> tuple[Value, ...]:
+    return tuple([node.value for node in walk(roots) if node.value])
+
+
+def with_captures(roots: Sequence[Expr], change: Change) -> tuple[Expr, ...]:
+    return transform(roots, lambda node: node.with_value(change(node.value)) if node.value else node)
 
 
 def operations(roots: Iterable[Expr]) -> list[Expr]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .affine import ZERO, AffineMap
 from .constant import Constant
-from .payload import CAPTURE, EXTRACT, INIT, INPUT, Expr, Payload, Value, walk
+from .payload import CAPTURE, EXTRACT, INIT, INPUT, Change, Expr, Payload, Value, walk, with_captures
 
 PARALLEL = "parallel"
 REDUCTION = "reduction"
@@ -146,6 +146,18 @@ class StructuredOp:
             return False
         # The outputs tell the parallel loops apart, and only the inputs the others.
         return len(self.reduction_loops) < 2 or set(self.ins) <= set(other.ins)
+
+    @cached_property
+    def values(self) -> tuple[Value, ...]:
+        """The inputs, the outputs, and then what the payload uses from outside."""
+        return (*self.inputs, *self.outputs, *[node.value for node in self.nodes if node.value])
+
+    def with_values(self, change: Change) -> StructuredOp:
+        if tuple(map(change, self.values)) == self.values:
+            return self
+        payload = self.payload._replace(yields=with_captures(self.yields, change))
+        inputs, outputs = tuple(map(change, self.inputs)), tuple(map(change, self.outputs))
+        return StructuredOp(inputs, outputs, self.maps, self.iterators, payload)
 
     def with_yields(self, yields: Iterable[Expr]) -> StructuredOp:
         return StructuredOp.of(self.ins, self.outs, self.iterators, yields)

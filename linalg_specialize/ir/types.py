@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -11,6 +12,22 @@ from .floats import FLOAT_FORMATS
 
 Shape = tuple[int | None, ...]
 ElementClass = Literal["float", "int", "bool", "index", "complex", "other"]
+
+
+class Hole(int):
+    """A static extent of an op that stands for all with its pattern of extents, where it may be any from 2 up.
+
+    Holes with one `number` are equal. As an `int` it is the extent of the first such op.
+    """
+
+    LEAST = 2
+    number: int
+
+    @staticmethod
+    def of(extent: int, number: int) -> Hole:
+        hole = Hole(extent)
+        hole.number = number
+        return hole
 
 
 class Type(NamedTuple):
@@ -26,16 +43,32 @@ class Type(NamedTuple):
     def rank(self) -> int:
         return len(self.shape)
 
+    @property
+    def has_holes(self) -> bool:
+        return Hole in map(type, self.shape)
+
+    def filled(self, extents: Sequence[bytes]) -> Type:
+        """The type with one op's extents in its holes."""
+        if not self.has_holes:
+            return self
+        return self._replace(shape=tuple(int(extents[at.number]) if isinstance(at, Hole) else at for at in self.shape))
+
     def __str__(self) -> str:
+        return self.spelled(int.__repr__)
+
+    def spelled(self, spell_extent: Callable[[int], str]) -> str:
         if self.kind == "scalar":
             return self.element
-        extents = "".join(["?x" if extent is None else f"{extent}x" for extent in self.shape])
+        extents = "".join(["?x" if extent is None else f"{spell_extent(extent)}x" for extent in self.shape])
         suffix = "".join([f", {part}" for part in (self.layout, self.space) if part])
         return f"{self.kind}<{extents}{self.element}{suffix}>"
 
 
 def scalar(element: str) -> Type:
     return Type("scalar", element)
+
+
+INDEX = scalar("index")
 
 
 @lru_cache(maxsize=256)

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
-from ..steps import FRESH
 from ..syntax.aliases import Aliases
 from ..syntax.skipping import outside_strings, skip_group
 from ..syntax.source import Source, decode, encode
@@ -70,9 +69,14 @@ class Anonymizer:
         parts = _VALUE_NAMES.split(text)
         values, rest = parts[1::2], b"%v".join(parts[::2])
         skeleton = self._skeletons.get(rest)
-        if skeleton is None or (skeleton.aliases and not skeleton.valid_from == self._aliases.changed_at <= offset):
+        if skeleton is None or self._may_mean_something_else(skeleton, offset):
             skeleton = self._skeletons[rest] = self._take_out_aliases(rest, offset)
         return (skeleton.text, skeleton.meanings, _first_places(values)), values, skeleton.aliases
+
+    def _may_mean_something_else(self, skeleton: _Skeleton, offset: int) -> bool:
+        """Whether one of its aliases may have been defined anew between its own op and the one at this offset."""
+        last_definition = self._aliases.changed_at
+        return bool(skeleton.aliases) and (skeleton.valid_from != last_definition or offset < last_definition)
 
     def _take_out_aliases(self, text: bytes, offset: int) -> _Skeleton:
         parts = _ALIASES.split(text)
@@ -96,17 +100,10 @@ def name_tokens(text: bytes) -> list[tuple[bytes, bytes]]:
     ]
 
 
-def result_number(digits: bytes) -> int:
-    """The value of the digits after `%r#` or `%r:`. Far more than any result number has would make `int` fail."""
-    if not digits:
-        return 0
-    return int(digits, 16) if digits.startswith(b"0x") else int(digits[-20:])
-
-
 def renamed(message: str, old: Sequence[bytes], new: Sequence[bytes]) -> str:
     """A message about one op, in the names of another."""
     mapping = dict(zip(old, new))
-    text = encode(message.replace(f"%{FRESH}", "%new"))
+    text = encode(message)
     for names in (_VALUE_NAMES, _ALIASES):
         text = names.sub(lambda found: mapping.get(found[0], found[0]), text)
     return decode(text)

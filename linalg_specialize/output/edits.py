@@ -148,7 +148,7 @@ class Editor:
 def _has_the_old_results(op: Op) -> bool:
     """Whether its results are written as the user's were. Only a linalg op is known without a name for them."""
     site = op.site
-    assert site.original and op.kernel
+    assert site.original
     return op.results == site.original.results and (op.kernel.is_linalg or site.packs != ())
 
 
@@ -156,7 +156,7 @@ def _op_text(op: Op, prefix: bytes, next_line: bytes) -> bytes:
     site = op.site
     assert isinstance(op.kernel, AddedKernel)
     results = _packs_text(site.packs) if _has_the_old_results(op) else b", ".join(map(_spelling, op.results))
-    text = op.kernel.text.fill(map(_spelling, op.operands), prefix, next_line, site.aliases)
+    text = op.kernel.text.fill(map(_spelling, op.operands), prefix, next_line, [*site.aliases, *site.extents])
     return b"%b = %b" % (results, text) if results else text
 
 

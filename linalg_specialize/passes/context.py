@@ -5,26 +5,27 @@ from __future__ import annotations
 from operator import attrgetter
 
 from ..graph.nodes import Op
-from ..kernels.memo import Kernels
-from ..steps import DimStep, EmptyStep, FlatReshapeStep
+from ..ops.reshapes import FlatReshape
+from ..ops.sizes import Dim, Empty
+from ..ops.step import Step
 
 _POSITION = attrgetter("position")
 
 
-def sizes_for_extracts(kernels: Kernels, op: Op) -> list[Op]:
+def sizes_for_extracts(op: Op) -> list[Op]:
     """The `tensor.empty` and `tensor.dim` ops that may show an extracted tensor to have the loops' extents."""
-    empties = _definers(kernels, [op], EmptyStep)
-    return [*_definers(kernels, empties, DimStep), *empties]
+    empties = _definers([op], Empty)
+    return [*_definers(empties, Dim), *empties]
 
 
-def _definers(kernels: Kernels, users: list[Op], kind: type) -> list[Op]:
+def _definers(users: list[Op], definition: type[Step]) -> list[Op]:
     definers = dict.fromkeys(operand.definer for user in users for operand in user.operands)
-    return [op for op in definers if op and isinstance(kernels.of(op).step, kind)]
+    return [op for op in definers if op and op.step_if(definition)]
 
 
 def sizes_for_reshape(reshape: Op) -> list[Op]:
     """The ops that were added with a `tensor.reshape`. They show which axes it splits, which it does not say."""
-    if not (reshape.is_added and reshape.kernel and isinstance(reshape.kernel.step, FlatReshapeStep)):
+    if not (reshape.is_added and reshape.step_if(FlatReshape)):
         return []
     ops = [op for op in reshape.site.ops if op.precedes(reshape)]
     for op in ops:
@@ -34,4 +35,4 @@ def sizes_for_reshape(reshape: Op) -> list[Op]:
 
 
 def _is_shared_helper(op: Op) -> bool:
-    return op.is_added and op.kernel is not None and not op.kernel.is_linalg and not op.results[0].name
+    return op.is_added and not op.kernel.is_linalg and op.gives_only_new_values

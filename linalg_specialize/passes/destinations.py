@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..gate.rewriter import Proposal
-from ..graph.memory import Memory, viewed_operands, viewed_positions
+from ..graph.memory import Memory
 from ..graph.nodes import Block, Gap, Op, Variable
-from ..ir.payload import split_use
 from ..ir.storage import may_overlap
 from ..kernels.kernel import Kernel
-from ..steps import SoftmaxStep, StructuredStep
+from ..ops.linalg import Linalg
+from ..ops.softmax import Softmax
 
 _NEW_TENSORS = ("tensor.empty", "arith.constant")
 
@@ -26,7 +26,8 @@ def still_bufferizes(proposal: Proposal, memory: Memory) -> bool:
     raised = None
     for new in proved.new_ops:
         operands = [values[place] for place in new.operands]
-        destination = next((operands[position] for position in viewed_positions(new.kernel)), None)
+        assert new.kernel.step
+        destination = next((operands[new.kernel.operands.index(value)] for value in new.kernel.step.viewed), None)
         written += [destination] if destination and new.kernel.is_linalg else []
         given = [window.variables[place] if place < len(window.variables) else None for place in new.operands]
         for read, _ in _reads(new.kernel, given) - old_reads:
@@ -41,13 +42,12 @@ def still_bufferizes(proposal: Proposal, memory: Memory) -> bool:
     return is_new_tensor or (raised is not None and _written_over(raised)[-1] is old[-1])
 
 
-def _reads(kernel: Kernel | None, operands: Sequence[Variable | None]) -> set[tuple[Variable | None, bool]]:
+def _reads(kernel: Kernel, operands: Sequence[Variable | None]) -> set[tuple[Variable | None, bool]]:
     """Each input of an op, and whether it is read just where the output is written."""
-    assert kernel
-    step, variables = kernel.step, dict(zip(map(split_use, kernel.operands), operands))
-    if isinstance(step, StructuredStep):
-        return {(variables[split_use(value.name)], indexing == step.op.maps[-1]) for value, indexing in step.op.ins}
-    return {(variables[split_use(step.source.name)], False)} if isinstance(step, SoftmaxStep) else set()
+    step, variables = kernel.step, dict(zip(kernel.operands, operands))
+    if isinstance(step, Linalg):
+        return {(variables[value], indexing == step.op.maps[-1]) for value, indexing in step.op.ins}
+    return {(variables[step.source], False)} if isinstance(step, Softmax) else set()
 
 
 def _is_carried_by_a_loop(variable: Variable, memory: Memory) -> bool:
@@ -56,13 +56,15 @@ def _is_carried_by_a_loop(variable: Variable, memory: Memory) -> bool:
 
 
 def _writes_over(user: Op | Gap, tensor: Variable) -> bool:
-    return "extract" not in user.plain_name if isinstance(user, Gap) else tensor in viewed_operands(user)
+    if isinstance(user, Gap):
+        return "extract" not in user.plain_name
+    return "extract" not in user.name and tensor in user.viewed
 
 
 def _written_over(variable: Variable) -> list[Variable]:
     """The value, its init or the source that it is a reshape of, and so on."""
     chain = {variable: None}
-    while (op := variable.definer) and variable in op.results and (viewed := viewed_operands(op)):
+    while (op := variable.definer) and variable in op.results and "extract" not in op.name and (viewed := op.viewed):
         variable = viewed[min(op.results.index(variable), len(viewed) - 1)]
         if variable in chain:
             break

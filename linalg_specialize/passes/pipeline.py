@@ -11,12 +11,11 @@ from ..graph.memory import Memory
 from ..graph.nodes import Graph, Op, Site
 from ..ir.reason import Reason
 from ..kernels.kernel import LinalgKernel
-from ..kernels.memo import Kernels
+from ..ops.reshapes import FlatReshape, Reshape
 from ..options.choices import Options
 from ..rules.one_op import rewrite_alone
 from ..rules.read_through import read_through
-from ..steps import FlatReshapeStep, ReshapeStep
-from ..syntax.source import Source, decode
+from ..syntax.source import Source
 from .context import sizes_for_extracts, sizes_for_reshape
 from .surroundings import why_no_room
 
@@ -32,15 +31,15 @@ class Fates(NamedTuple):
 
 
 class Pipeline:
-    def __init__(self, source: Source, kernels: Kernels, options: Options) -> None:
+    def __init__(self, source: Source, options: Options) -> None:
         self._source = source
         self._options = options
-        self._rewriter = Rewriter(kernels, options)
+        self._rewriter = Rewriter(options)
         self._stays: dict[Site, Attempt | Reason] = {}
 
     def run(self, graph: Graph) -> Fates:
         options, rewriter = self._options, self._rewriter
-        rewriter.start_graph(graph, Memory(self._source, graph.linalg_sites, graph.gaps))
+        rewriter.start_graph(graph, Memory(graph.linalg_sites, graph.gaps))
         self._stays = {}
         chosen = [site.original for site in graph.linalg_sites if site.original and is_chosen(site, options)]
         for op in chosen:
@@ -81,11 +80,10 @@ class Pipeline:
     def _rewrite_alone(self, op: Op) -> bool:
         if op.is_erased:
             return False
-        kernels = self._rewriter.kernels
         if isinstance(op.kernel, LinalgKernel):
-            sizes = sizes_for_extracts(kernels, op) if op.kernel.has_extracts else []
+            sizes = sizes_for_extracts(op) if op.kernel.has_extracts else []
             proposal = self._rewriter.propose(rewrite_alone, [*sizes, op])
-        elif kernels.of(op).step:
+        elif op.step:
             from ..rules.softmax_expansion import expand_softmax
 
             proposal = self._rewriter.propose(expand_softmax, [op])
@@ -103,20 +101,13 @@ class Pipeline:
         """Drops each added reshape that undoes another. Returns the ops that used one."""
         rewired = []
         for op in self._rewriter.helpers:
-            if not (op.kernel and isinstance(op.kernel.step, ReshapeStep)):
-                continue
-            first = op.operands[0].definer
-            if first and self._is_reshape(first) and first.precedes(op):
+            first = op.operands[0].definer if op.step_if(Reshape) else None
+            if first and (first.step_if(Reshape) or first.step_if(FlatReshape)) and first.precedes(op):
                 proposal = self._rewriter.propose(read_through, [*sizes_for_reshape(first), first, op])
                 if proposal.attempt.proved:
                     rewired += [user for user in op.results[0].uses if isinstance(user, Op)]
                     self._rewriter.commit(proposal)
         return rewired
-
-    def _is_reshape(self, op: Op) -> bool:
-        """The name is asked first, as it saves parsing the user's other ops."""
-        name = op.kernel.name if op.kernel else decode(op.site.name)
-        return name.endswith("shape") and isinstance(self._rewriter.kernels.of(op).step, ReshapeStep | FlatReshapeStep)
 
 
 def is_chosen(site: Site, options: Options) -> bool:

@@ -9,16 +9,13 @@ from ..gate.proved import Attempt
 from ..gate.rewriter import Proposal, Rewriter
 from ..graph.nodes import Graph, Op, Site, Variable
 from ..kernels.kernel import Kernel
+from ..ops.linalg import Linalg
+from ..ops.reshapes import Reshape
 from ..rules.fold import fold_producers
+from ..rules.softmax import raise_softmax, raise_softmax_and_copy, raise_softmax_with_new_init
 from .destinations import still_bufferizes
 from .savings import linalg_ops_saved
-from .softmax import (
-    raise_softmax,
-    raise_softmax_and_copy,
-    raise_softmax_with_new_init,
-    softmax_chain,
-    takes_sizes_from_its_chain,
-)
+from .softmax_chains import softmax_chain, takes_sizes_from_its_chain
 from .traits import Traits, traits_of
 
 _MOST_PRODUCERS = 8
@@ -72,10 +69,9 @@ class Raiser:
         self._blocked.clear()
 
     def traits(self, op: Op) -> Traits:
-        is_of_interest = op.kernel or op.site.name.endswith(b"_shape")
-        kernel = self._rewriter.kernels.of(op) if is_of_interest else None
-        if not kernel:
+        if not (op.step_if(Linalg) or op.step_if(Reshape)):
             return Traits("other")
+        kernel = op.kernel
         if kernel not in self._traits:
             self._traits[kernel] = traits_of(kernel, self._rewriter.options)
         return self._traits[kernel]

@@ -18,7 +18,7 @@ def linalg_ops_saved(proposals: Sequence[Proposal]) -> int:
             written += new_op.kernel.is_linalg
             still_needed.update(window.variables[place] for place in new_op.operands if place < len(window.variables))
     removed = _with_ops_left_unused({proposal.window.last for proposal in proposals}, still_needed)
-    return sum(bool(op.kernel and op.kernel.is_linalg) for op in removed) - written
+    return sum(op.name.startswith("linalg.") for op in removed) - written
 
 
 def _with_ops_left_unused(replaced: set[Op], still_needed: set[Variable]) -> set[Op]:

@@ -5,14 +5,15 @@ from __future__ import annotations
 from typing import Literal, NamedTuple
 
 from ..analysis.invariants import require_regular
-from ..ir.payload import EXTRACT, INIT, LOOP_INDEX, Expr, split_use, walk
+from ..ir.payload import EXTRACT, INIT, LOOP_INDEX, Expr, walk
 from ..ir.reason import Refusal
 from ..ir.scalar_ops import CONVERSIONS
 from ..ir.structured import StructuredOp
 from ..ir.types import bit_width, element_class
 from ..kernels.kernel import Kernel
+from ..ops.linalg import Linalg
+from ..ops.reshapes import Reshape
 from ..options.choices import Options
-from ..steps import ReshapeStep, StructuredStep
 
 Kind = Literal["unit reshape", "reshape", "move", "widening", "elementwise", "reduction", "other"]
 
@@ -34,15 +35,15 @@ class Traits(NamedTuple):
 
 def traits_of(kernel: Kernel, options: Options) -> Traits:
     step = kernel.step
-    if isinstance(step, ReshapeStep) and step.source.type.kind == "tensor" and not step.source.type.layout:
+    if isinstance(step, Reshape) and step.source.type.kind == "tensor" and not step.source.type.layout:
         before, after = ([extent for extent in value.type.shape if extent != 1] for value in (step.source, step.result))
         return Traits("unit reshape" if before == after else "reshape", reads=(0,))
-    if not isinstance(step, StructuredStep) or not _may_be_raised(step.op, options):
+    if not isinstance(step, Linalg) or not _may_be_raised(step.op, options):
         return Traits("other")
     op = step.op
     nodes = walk(op.yields[:1])
     computed = [node for node in nodes if node.args]
-    positions = {split_use(name): position for position, name in enumerate(kernel.operands)}
+    position = kernel.operands.index
     reads = [read for read in map(op.operand_of, nodes) if read and read.value.type.kind == "tensor"]
     long_loops = {loop for loop in range(op.loop_count) if op.extents(loop) != {1}}
     repeated = [read for read in reads if read.whole_loops is None or not long_loops <= read.map.loops]
@@ -50,9 +51,9 @@ def traits_of(kernel: Kernel, options: Options) -> Traits:
         kind=_kind(op, computed),
         scalar_ops=frozenset(node.op for node in computed),
         last_op=op.yields[0].op,
-        reads=tuple(dict.fromkeys(positions[split_use(read.value.name)] for read in reads)),
-        repeats=tuple(positions[split_use(read.value.name)] for read in repeated),
-        init=positions[split_use(op.outputs[0].name)],
+        reads=tuple(dict.fromkeys(position(read.value) for read in reads)),
+        repeats=tuple(position(read.value) for read in repeated),
+        init=position(op.outputs[0]),
     )
 
 

@@ -8,7 +8,7 @@ from copy import copy
 from ..ir.payload import INIT, Expr, transform
 from ..ir.structured import StructuredOp
 from ..options.choices import Options
-from ..terms.axioms import IDIOMS, Scalar, simplified
+from ..terms.axioms import IDIOMS, Top, simplified
 
 
 class _Payloads:
@@ -19,9 +19,9 @@ class _Payloads:
         self._op = op
         self._nodes: dict[Hashable, Expr] = {}
 
-    def look(self, expression: Expr) -> Scalar[Expr]:
+    def look(self, expression: Expr) -> Top[Expr]:
         constant = self._op.constant_of(expression)
-        return Scalar(expression.op, expression.type, expression.args, expression.detail, constant)
+        return Top(expression.op, expression.type, expression.args, expression.detail, constant)
 
     def are_equal(self, first: Expr, second: Expr) -> bool:
         constants = self._op.constant_of(first), self._op.constant_of(second)

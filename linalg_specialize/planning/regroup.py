@@ -8,13 +8,14 @@ from functools import partial
 
 from ..catalog.entry import Call
 from ..catalog.ops import OPS
+from ..catalog.views import Groups
+from ..gate.proved import ExtentsMatter
 from ..ir.payload import Value
 from ..ir.reason import Refusal
 from ..ir.scalar_ops import EXACT_IN_ANY_ORDER
 from ..ir.structured import StructuredOp
 from ..matchers.layouts import Arrangement, Layout, layouts
 from ..matchers.signs import with_signs
-from ..steps import Groups
 from .plan import Plan, Results
 from .unit_dims import groups_without, shape_with_units
 
@@ -31,6 +32,8 @@ def regrouped(plan: Plan, op: StructuredOp) -> Results | None:
     refutations, most_unit_axes = 0, math.inf
     keeps_order = "reassoc" not in plan.options.fastmath and op.yields[0].op not in EXACT_IN_ANY_ORDER
     for layout in layouts(op, plan.options.target, keeps_order=keeps_order):
+        if any(value.type.has_holes for value in op.values):
+            raise ExtentsMatter
         if layout.cost.unit_axes > most_unit_axes or refutations == _MOST_REFUTATIONS:
             continue
         mark = len(plan.steps)

@@ -8,12 +8,12 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Container
 from itertools import pairwise
 
+from ..catalog.views import Groups
 from ..ir.affine import AffineExpr, AffineMap, dim, positions
 from ..ir.payload import Value
 from ..ir.reason import Refusal
 from ..ir.structured import PARALLEL, Operand, StructuredOp
 from ..ir.types import Shape
-from ..steps import Groups
 from .plan import Plan, Results
 
 

@@ -2,28 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
+from types import MappingProxyType
 from typing import NamedTuple
 
-from ..ir.payload import Value, split_use
+from ..ir.payload import Value
 from ..ir.reason import Refusal
 from ..ir.scalar_ops import FASTMATH_FLAGS
 from ..ir.storage import Storage
 from ..ir.structured import StructuredOp
-from ..steps import FRESH, KnownStep, StructuredStep, results_of
+from ..ir.types import Type
+from ..ops.linalg import Linalg
+from ..ops.step import Step
 from ..terms.algebra import Algebra
 from ..terms.equalities import Equalities
 from ..terms.flags import spreading_flags
 from ..terms.reductions import rounds
 from ..terms.risks import new_risks
-from ..terms.side import Side
+from ..terms.side import Side, effects
 from ..terms.tensors import Tensor, given
-from ..terms.terms import Term
-from .evaluation import Write, are_equal, evaluate
+from .evaluator import Evaluator, settled
 
-# Each round can only add what is known, so stopping early loses proofs and no more.
-_MOST_ROUNDS = 8
+Overlaps = Mapping[Value, Storage]  # of the memrefs that may overlap others
+_NONE: Overlaps = MappingProxyType({})
 
 
 class Proof(NamedTuple):
@@ -34,45 +36,53 @@ class Proof(NamedTuple):
 
 
 def prove(
-    old: Sequence[KnownStep],
-    new: Sequence[KnownStep],
+    old: Sequence[Step],
+    new: Sequence[Step],
     pairs: Mapping[Value, Value],
     fastmath: frozenset[str] = frozenset(),
-    storage: Mapping[str, Storage] | None = None,
+    storage: Overlaps = _NONE,
 ) -> Proof:
     """Raises a `Refusal` unless the new steps can replace the last old one, with `pairs[value]` for each `value`.
 
     The earlier old steps give its operands. The new steps may use their results too, and must take no new risk.
-    `storage` has, by name, the memrefs that may overlap others.
     """
     *fewer, all_flags = _flag_choices(fastmath)
     for flags in fewer:
         try:
-            return _prove_with(flags, old, new, pairs, storage or {})
+            return _prove_with(flags, old, new, pairs, storage)
         except Refusal:
             continue
-    return _prove_with(all_flags, old, new, pairs, storage or {})
+    return _prove_with(all_flags, old, new, pairs, storage)
 
 
 def require_same(
-    original: StructuredOp,
-    other: StructuredOp,
-    fastmath: frozenset[str] = frozenset(),
-    storage: Mapping[str, Storage] | None = None,
+    original: StructuredOp, other: StructuredOp, fastmath: frozenset[str] = frozenset(), storage: Overlaps = _NONE
 ) -> Proof:
     """Proves that one structured op can replace another."""
-    tensors = [output.type for output in original.outputs if output.type.kind == "tensor"]
-    old = tuple(Value(f"%{FRESH}original{position}", type) for position, type in enumerate(tensors))
-    new = tuple(Value(f"%{FRESH}other{position}", type) for position, type in enumerate(tensors))
-    return prove([StructuredStep(old, original)], [StructuredStep(new, other)], dict(zip(old, new)), fastmath, storage)
+    old, new = Linalg(original), Linalg(other)
+    if len(old.results) != len(new.results):
+        raise Refusal("payload", "it has another number of results")
+    return prove([old], [new], dict(zip(old.results, new.results)), fastmath, storage)
 
 
-def last_result(steps: Sequence[KnownStep]) -> Term:
-    """The term of the last step's first result, for messages."""
-    algebra = Algebra(frozenset())
-    values = _Values(algebra, {}, takes_inputs=True)
-    settled(algebra, Equalities(), lambda side: values.run(side, steps))
-    return values.lookup(results_of(steps[-1])[0]).term
+def evaluated(algebra: Algebra, steps: Sequence[Step], storage: Overlaps = _NONE) -> tuple[Side, dict[Value, Tensor]]:
+    """The original's side, and what each of its values holds. Only these steps say what an input is."""
+
+    def input(value: Value, type: Type) -> Tensor:
+        tensor = given(algebra.terms, value, type)
+        if value in storage:
+            algebra.storage[tensor.term.node] = storage[value]
+        if value.constant:
+            tensor = tensor._replace(term=algebra.terms.constant(value.constant, type.element))
+        return values.tensors.setdefault(value, tensor)
+
+    values = Evaluator(input)
+    return settled(algebra, Equalities(), lambda side: _run(values, side, steps)), values.tensors
+
+
+def _run(values: Evaluator[Value], side: Side, steps: Sequence[Step]) -> None:
+    for step in steps:
+        values.run(side, step, [values.tensor_of(operand, operand.type) for operand in step.operands], step.results)
 
 
 def _flag_choices(fastmath: frozenset[str]) -> Iterator[tuple[str, ...]]:
@@ -81,43 +91,23 @@ def _flag_choices(fastmath: frozenset[str]) -> Iterator[tuple[str, ...]]:
         yield from combinations(flags, count)
 
 
-def settled(algebra: Algebra, equalities: Equalities, run: Callable[[Side], None]) -> Side:
-    """Runs the original's ops again until they show no more extents to be equal, so that all terms spell them alike."""
-    for _ in range(_MOST_ROUNDS):
-        known, side = equalities.solved, Side(algebra, equalities, is_original=True)
-        run(side)
-        if equalities.solved == known:
-            break
-    return side
-
-
 def _prove_with(
-    flags: tuple[str, ...],
-    old: Sequence[KnownStep],
-    new: Sequence[KnownStep],
-    pairs: Mapping[Value, Value],
-    storage: Mapping[str, Storage],
+    flags: tuple[str, ...], old: Sequence[Step], new: Sequence[Step], pairs: Mapping[Value, Value], storage: Overlaps
 ) -> Proof:
-    algebra, equalities = Algebra(frozenset(flags)), Equalities()
-    before = _Values(algebra, {}, takes_inputs=True, storage=storage)
-
-    def run_old(side: Side) -> None:
-        before.writes.clear()
-        before.run(side, old)
-
-    old_side = settled(algebra, equalities, run_old)
-    replaced = {split_use(result.name) for result in results_of(old[-1])}
-    _require_new_names(before.tensors, new)
-    after = _Values(algebra, {name: each for name, each in before.tensors.items() if name not in replaced})
-    new_side = Side(algebra, equalities, is_original=False)
-    after.run(new_side, new)
-    same_values = all(are_equal(new_side, before.lookup(was), after.lookup(now)) for was, now in pairs.items())
+    algebra = Algebra(frozenset(flags))
+    old_side, before = evaluated(algebra, old, storage)
+    defined = [*before, *(result for step in new for result in step.results)]
+    if len(set(defined)) < len(defined):
+        raise Refusal("operands", "it defines a value twice")
+    after = Evaluator(_refuse, {value: tensor for value, tensor in before.items() if value not in old[-1].results})
+    new_side = Side(algebra, old_side.equalities, is_original=False)
+    _run(after, new_side, new)
+    for value in defined[len(before) :]:
+        _require_its_type(new_side, value, after.tensor_of(value, value.type))
+    same_values = all(new_side.are_equal(before[was], after.tensor_of(now, now.type)) for was, now in pairs.items())
     # The earlier old steps stay, and so do their writes.
-    if (
-        not same_values
-        or algebra.reductions.reordered_against_one_loop()
-        or effects(before.writes[-1:]) != effects(after.writes)
-    ):
+    same_writes = effects(old_side.writes[-1:]) == effects(new_side.writes)
+    if not (same_values and same_writes) or algebra.reductions.reordered_against_one_loop():
         raise Refusal("payload", "it computes something else, or reads other elements")
     # The new steps may also get at the flags of the earlier old steps, by using their results.
     has_earlier_steps = len(old) > 1
@@ -127,51 +117,14 @@ def _prove_with(
     return Proof(any(map(rounds, algebra.reductions.reordered)), flags)
 
 
-def _require_new_names(old_names: Iterable[tuple[str, str]], steps: Sequence[KnownStep]) -> None:
-    """Refuses a name that is defined twice, as it could mean one value here and another in the graph."""
-    names = [*old_names, *(split_use(result.name) for step in steps for result in results_of(step))]
-    if len(set(names)) < len(names):
-        raise Refusal("operands", "it defines a value twice")
+def _refuse(value: Value, type: Type) -> Tensor:
+    raise Refusal("operands", f"there is no {value} of type {type}")
 
 
-def effects(writes: Sequence[Sequence[Write]]) -> list[set[object]]:
-    """For each op that changes memory, in order, what it does."""
-    return [changes for each in writes if (changes := {write.effect for write in each} - {None})]
-
-
-class _Values:
-    """What the values of some steps hold, by name."""
-
-    def __init__(
-        self,
-        algebra: Algebra,
-        tensors: dict[tuple[str, str], Tensor],
-        *,
-        takes_inputs: bool = False,
-        storage: Mapping[str, Storage] | None = None,
-    ) -> None:
-        self._algebra = algebra
-        self._storage = storage or {}
-        self._terms = algebra.terms
-        self._takes_inputs = takes_inputs
-        self.tensors = tensors
-        self.writes: list[list[Write]] = []
-
-    def lookup(self, value: Value) -> Tensor:
-        """Only the old steps say what an input is. No type or constant that a new step claims is believed."""
-        name = split_use(value.name)
-        if name not in self.tensors and self._takes_inputs:
-            tensor = given(self._terms, name, value.type)
-            if value.name in self._storage:
-                self._algebra.storage[tensor.term.node] = self._storage[value.name]
-            constant = value.constant and self._terms.constant(value.constant, value.type.element)
-            self.tensors[name] = tensor._replace(term=constant) if constant else tensor
-        if name not in self.tensors or self.tensors[name].type != value.type:
-            raise Refusal("operands", f"there is no {value.name} of type {value.type}")
-        return self.tensors[name]
-
-    def run(self, side: Side, steps: Sequence[KnownStep]) -> None:
-        for step in steps:
-            results, writes = evaluate(side, step, self.lookup)
-            self.writes.append(writes)
-            self.tensors.update(zip([split_use(result.name) for result in results_of(step)], results))
+def _require_its_type(side: Side, value: Value, tensor: Tensor) -> None:
+    """The type that will be written must be right whatever fills its holes, and not just for the first op's extents."""
+    if tensor.type != value.type:
+        _refuse(value, value.type)
+    for written, extent in zip(value.type.shape, tensor.shape):
+        if written is not None:
+            side.need_equal(side.terms.static(written), extent)

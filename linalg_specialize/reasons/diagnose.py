@@ -11,13 +11,12 @@ from ..ir.payload import EXTRACT, operations, walk
 from ..ir.reason import Reason, Refusal
 from ..ir.scalar_ops import ROUNDING_MODES
 from ..ir.structured import Operand, StructuredOp
+from ..ops.linalg import Linalg
 from ..options.choices import Options
 from ..options.filters import NO_FILTERS
 from ..planning.plan import calls_of
-from ..printing.printer import op_name
 from ..rules.one_op import rewrite_alone, simplified
 from ..rules.softmax_expansion import expand_softmax
-from ..steps import FRESH, StructuredStep
 from .functions import why_no_function
 from .near_miss import nearest_miss
 from .parallel import parallel_obstacle
@@ -30,7 +29,7 @@ def diagnose(failed: Attempt, options: Options) -> Reason:
     view, step = failed.view, failed.view.steps[-1]
     if reason := _filters_obstacle(failed, options) or failed.reason:
         return reason
-    if not isinstance(step, StructuredStep):  # a softmax that was to be expanded
+    if not isinstance(step, Linalg):  # a softmax that was to be expanded
         return failed.objection or Reason("filtered", "the filters rule out linalg.generic")
     if reason := _one_to_one_obstacle(view, options) or _hazard(view, step, options):
         return reason
@@ -49,7 +48,7 @@ def _filters_obstacle(failed: Attempt, options: Options) -> Reason | None:
     filters = options.filters
     if filters == NO_FILTERS or (failed.reason and failed.reason.code != "filtered"):
         return None
-    rule = rewrite_alone if isinstance(failed.view.steps[-1], StructuredStep) else expand_softmax
+    rule = rewrite_alone if isinstance(failed.view.steps[-1], Linalg) else expand_softmax
     unfiltered = attempt(rule, failed.view, options._replace(filters=NO_FILTERS)).proved
     calls = calls_of(unfiltered.replacement) if unfiltered else []
     needs = [f"{call.name}, which {filters.objector(call)} rules out" for call in calls if not filters.allows(call)]
@@ -59,27 +58,23 @@ def _filters_obstacle(failed: Attempt, options: Options) -> Reason | None:
 def _one_to_one_obstacle(view: View, options: Options) -> Reason | None:
     proved = options.one_to_one and attempt(rewrite_alone, view, options._replace(one_to_one=False)).proved
     if proved and proved.main_step:
-        return Reason("one-to-one", f"{op_name(proved.main_step)} needs added ops, which --one-to-one rules out")
+        return Reason("one-to-one", f"{proved.main_step.name} needs added ops, which --one-to-one rules out")
     return None
 
 
-def _hazard(view: View, step: StructuredStep, options: Options) -> Reason | None:
+def _hazard(view: View, step: Linalg, options: Options) -> Reason | None:
     """What rules out an op that would compute the same elements, if there is such an op."""
     if len(step.op.reduction_loops) > 1 and "reassoc" not in options.fastmath:
         reordered = attempt(rewrite_alone, view, options._replace(fastmath=options.fastmath | {"reassoc"})).proved
         if reordered and reordered.main_step:
-            problem = (
-                f"{op_name(reordered.main_step)} would combine its elements in another order, and round differently"
-            )
+            problem = f"{reordered.main_step.name} would combine its elements in another order, and round differently"
             return Reason("reduction-order", f"{problem}; --fastmath reassoc would convert it")
     if overlap := _overlap(view, step):
-        ins = [Operand(value._replace(name=f"%{FRESH}{value.name}"), indexing) for value, indexing in step.op.ins]
-        apart = step._replace(op=step.op.with_operands([*ins, *step.op.outs]))
+        ins = [Operand(copy(value), indexing) for value, indexing in step.op.ins]
+        apart = Linalg(step.op.with_operands([*ins, *step.op.outs]))
         if attempt(rewrite_alone, view._replace(steps=(apart,), storage={}), options).proved:
             return Reason("operands", f"{overlap}, and the loops might change their order")
-    kernel = copy(view.kernels[-1])
-    kernel.style = kernel.style._replace(listing=())
-    careless = view._replace(kernels=(*view.kernels[:-1], kernel))
+    careless = view._replace(style=view.style._replace(listing=()))
     if proved := attempt(rewrite_alone, careless, options._replace(readers=())).proved:
         try:
             Proved(view, proved.replacement, options)
@@ -88,10 +83,10 @@ def _hazard(view: View, step: StructuredStep, options: Options) -> Reason | None
     return None
 
 
-def _overlap(view: View, step: StructuredStep) -> str | None:
+def _overlap(view: View, step: Linalg) -> str | None:
     if buffer := read_while_written(step.op):
         return f"{buffer.name} is read while it is written"
-    return f"{' and '.join(view.storage)} may overlap" if view.storage else None
+    return f"{' and '.join(map(str, view.storage))} may overlap" if view.storage else None
 
 
 def _extract_obstacle(failed: Attempt, op: StructuredOp) -> Reason | None:

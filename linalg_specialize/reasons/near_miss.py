@@ -19,8 +19,8 @@ from ..ir.scalar_ops import COMMUTATIVE, CONVERSIONS
 from ..ir.structured import StructuredOp
 from ..ir.types import element_class
 from ..matchers import proposals
+from ..ops.linalg import LinalgCall
 from ..options.choices import Options
-from ..proof.legality import require_legal
 from ..proof.prover import require_same
 
 _MOST_OPS = 10  # a longer payload is near to no op
@@ -57,7 +57,7 @@ def _miss(op: StructuredOp, call: Call, options: Options) -> _Miss | None:
     """How the op differs from one guess. None if the two are not alike at all."""
     name = f"{call.name} {call.kind}".strip()
     try:
-        require_same(op, require_legal(call, options.target))
+        require_same(op, LinalgCall(call, options.target).op)
     except Refusal as refusal:
         code, message = refusal.reason
     else:

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ..gate.proved import Proved, attempt
-from ..ir.payload import Expr, walk
+from ..ir.payload import Expr
+from ..ops.linalg import Linalg, LinalgCall
+from ..ops.scalars import Scalar
+from ..ops.step import Step
 from ..options.choices import Options
 from ..rules.one_op import rewrite_alone
-from ..steps import KnownStep, LinalgStep, ScalarStep, Step, StructuredStep, results_of
 
 
 def notes_on(proved: Proved) -> list[str]:
@@ -17,7 +19,7 @@ def notes_on(proved: Proved) -> list[str]:
         return []
     notes = [f"dropped the flags {flags}" for flags in _dropped_flags(proved)]
     notes += [f"dropped the attribute '{name}'" for name in _dropped_attributes(proved)]
-    if unused := len(results_of(view.steps[-1])) - len(replacement.results):
+    if unused := len(view.steps[-1].results) - len(replacement.results):
         notes.append(f"dropped {unused} unused result(s)")
     if proved.proof.reorders:
         notes.append("reordered the reduction loops, which can change how a float sum rounds")
@@ -35,7 +37,7 @@ def _dropped_flags(proved: Proved) -> list[str]:
     return list(dict.fromkeys(dropped))
 
 
-def _flags_in(steps: Iterable[Step | KnownStep]) -> list[str]:
+def _flags_in(steps: Iterable[Step]) -> list[str]:
     return [node.flags for step in steps for node in _scalar_ops(step) if node.flags]
 
 
@@ -50,16 +52,14 @@ def _dropped_attributes(proved: Proved) -> list[str]:
 def best_result(proved: Proved, options: Options) -> str | None:
     """The one linalg op that `--emit best` would write in place of a rewrite's several. It is tried, not guessed."""
     view = proved.view
-    if options.emit != "named" or not view.written or not isinstance(view.steps[-1], StructuredStep):
+    if options.emit != "named" or not view.written or not isinstance(view.steps[-1], Linalg):
         return None
     best = attempt(rewrite_alone, view, options._replace(emit="best")).proved
-    calls = [step.call for step in best.replacement.steps if isinstance(step, LinalgStep)] if best else []
+    calls = [step.call for step in best.replacement.steps if isinstance(step, LinalgCall)] if best else []
     return calls[0].name if len(calls) == 1 else None
 
 
-def _scalar_ops(step: Step | KnownStep) -> list[Expr]:
-    if isinstance(step, StructuredStep):
-        return walk(step.op.yields)
-    if isinstance(step, LinalgStep) and step.call.body:
-        return walk(step.call.body.yields)
-    return [step.expr] if isinstance(step, ScalarStep) else []
+def _scalar_ops(step: Step) -> list[Expr]:
+    if isinstance(step, Linalg):
+        return step.op.nodes
+    return [step.expr] if isinstance(step, Scalar) else []

@@ -6,7 +6,7 @@ from ..analysis.notation import element
 from ..analysis.patterns import accumulated, operands_read
 from ..catalog.functions import FUNCTIONS
 from ..gate.window import View
-from ..ir.payload import Expr, operations
+from ..ir.payload import NEW, Expr, operations
 from ..ir.reason import Reason
 from ..ir.scalar_ops import CONVERSIONS
 from ..ir.structured import StructuredOp
@@ -15,7 +15,6 @@ from ..matchers.elementwise import applications
 from ..options.choices import Options
 from ..planning.normalize import hoist_invariants
 from ..planning.plan import Plan
-from ..steps import FRESH
 from .functions import is_extremum, lack_of, why_no_function
 
 _MOST_OPS_LISTED = 6
@@ -73,7 +72,7 @@ def _function_obstacle(op: StructuredOp, node: Expr, options: Options) -> Reason
         if moved is None:
             access = f"writes {element(op.outs[0])}"
         else:
-            access = "reads a scalar" if FRESH in moved.value.name else f"reads {element(moved)}"
+            access = "reads a scalar" if moved.value.name == NEW else f"reads {element(moved)}"
         condition = " without a new buffer" if op.outputs[0].type.kind == "memref" else ""
         forms = " or ".join(options.forms)
         return Reason("maps", f"its payload is {function}, but it {access}, which no {forms} op can do{condition}")

@@ -9,8 +9,9 @@ from ..ir.constant import lowest_finite
 from ..ir.reason import Reason
 from ..ir.scalar_ops import CONVERSIONS
 from ..options.choices import Options
-from ..passes.softmax import raise_softmax
-from ..proof.prover import last_result
+from ..proof.prover import evaluated
+from ..rules.softmax import raise_softmax
+from ..terms.algebra import Algebra
 from ..terms.softmax import MAXIMA
 from ..terms.terms import REDUCTION, Node
 
@@ -25,7 +26,8 @@ def why_no_softmax(failed: Attempt, options: Options) -> Reason:
     if attempt(raise_softmax, failed.view, unrestricted._replace(fastmath=frozenset(["arcp"]))).proved:
         difference = "it multiplies by the reciprocal of the sum, which rounds differently"
         return Reason("softmax", f"not linalg.softmax: {difference}; --fastmath arcp would raise it")
-    return Reason("softmax", f"not linalg.softmax: {_difference(last_result(failed.view.steps).node)}")
+    _, tensors = evaluated(Algebra(frozenset()), failed.view.steps)
+    return Reason("softmax", f"not linalg.softmax: {_difference(tensors[failed.view.steps[-1].result].term.node)}")
 
 
 def _parts(node: Node) -> list[Node]:

@@ -8,10 +8,9 @@ from itertools import groupby
 
 from ..graph.functions import function_name
 from ..graph.nodes import Graph
+from ..kernels.memo import Kernels
 from ..output.splice import Edit
 from ..report import OpReport
-from ..syntax.aliases import Aliases
-from ..syntax.attributes import Attributes
 from ..syntax.source import Source
 from .newer_aliases import NewerAliases
 from .respelling import Respeller, Respelling
@@ -22,12 +21,13 @@ from .successors import Successors
 class Migration:
     """Retargets one source, graph by graph."""
 
-    def __init__(self, source: Source, aliases: Aliases, target: int) -> None:
+    def __init__(self, kernels: Kernels, target: int) -> None:
+        source = kernels.source
         source.require_text()
         self._source = Source(source.data, source.path)  # locating is quick only in order, so it has its own cursor
         self._target = target
-        self._attributes = Attributes(source, aliases)
-        self._respeller = Respeller(source, aliases, target)
+        self._attributes = kernels.attributes
+        self._respeller = Respeller(kernels, target)
         self._newer_aliases = NewerAliases(source, target)
         self._held: list[Edit] = []
 

@@ -51,6 +51,8 @@ class Misfits:
             except Refusal as refusal:
                 found = Misfit(refusal.reason.message)
             self._by_kernel[key] = found
+        if self._by_kernel[key] and site.extents and kernel is site.kernel:
+            return self.of(site, site.own_kernel())  # the message may show a type
         return self._by_kernel[key]
 
     def _of_replaced(self, site: Site, kernel: LinalgKernel) -> Misfit | None:

@@ -1,33 +1,29 @@
-"""What the target makes of each pack and unpack."""
+"""Finds the packs and unpacks of a graph, also those that the graph does not follow."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from contextlib import suppress
 
-from ..catalog.packs import pack_name, why_refused
-from ..graph.nodes import Gap
-from ..syntax.aliases import Aliases
-from ..syntax.attributes import Attributes
-from ..syntax.pack_reader import read_pack
-from ..syntax.source import Source, decode
+from ..catalog.other_ops import PACK_OPS
+from ..graph.nodes import Gap, Graph, Site
+from ..kernels.memo import Kernels
+from ..ops.packs import Pack
+from ..syntax.op_ends import quoted_end, simple_end
+from ..syntax.source import Malformed
 
-
-class Verdict(NamedTuple):
-    name: str  # the target's name for the op
-    refusal: str | None  # why the target would reject it even so
+_NAMES = frozenset(spelling % name.encode() for name in PACK_OPS for spelling in (b"%b", b'"%b"'))
 
 
-class Packs:
-    """Judges the packs and unpacks of one source."""
-
-    def __init__(self, source: Source, aliases: Aliases, target: int) -> None:
-        self._source = source
-        self._attributes = Attributes(source, aliases)
-        self._target = target
-
-    def verdict(self, gap: Gap) -> Verdict | None:
-        """The verdict on a gap that is named like a pack or an unpack. None if it does not read as one."""
-        pack = read_pack(self._source, self._attributes, gap.name_end - len(gap.name), gap.name_end)
-        if pack is None:
-            return None
-        return Verdict(pack_name(decode(gap.name).strip('"'), self._target), why_refused(pack, self._target))
+def packs_in(graph: Graph, kernels: Kernels) -> Iterator[tuple[Site | Gap, Pack]]:
+    """One on memrefs has no result, and is a gap. So is an attribute of that name, which does not read as a pack."""
+    ops: list[Site | Gap] = [*graph.sites, *graph.gaps]
+    for op in sorted((op for op in ops if op.name in _NAMES), key=lambda op: op.start):
+        with suppress(Malformed):
+            end = (
+                op.end
+                if isinstance(op, Site)
+                else (quoted_end if op.is_quoted else simple_end)(kernels.source, op.name_end)
+            )
+            if end:
+                yield op, Pack.read(kernels.syntax(op.name_start, end))

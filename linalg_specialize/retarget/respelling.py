@@ -7,17 +7,16 @@ from functools import cached_property
 from itertools import count
 from typing import NamedTuple
 
-from ..catalog.other_ops import PACK_OPS
 from ..catalog.releases import QUIRKS
 from ..graph.nodes import Block, Graph, Site
+from ..kernels.memo import Kernels
 from ..output.removals import removal
 from ..output.splice import Edit
-from ..syntax.aliases import Aliases
 from ..syntax.linalg_reader import WrittenOp
 from ..syntax.map_block import read_map_block
 from ..syntax.newer_words import newer_words, respelled
-from ..syntax.source import Source, decode, encode
-from .packs import Packs
+from ..syntax.source import encode
+from .packs import packs_in
 
 
 class Respelling(NamedTuple):
@@ -34,10 +33,10 @@ class Respelling(NamedTuple):
 class Respeller:
     """Finds the words to change in the ops of one source."""
 
-    def __init__(self, source: Source, aliases: Aliases, target: int) -> None:
-        self._source = source
+    def __init__(self, kernels: Kernels, target: int) -> None:
+        self._source = kernels.source
+        self._kernels = kernels
         self._target = target
-        self._packs = Packs(source, aliases, target)
         self._init_numbers = count()
 
     def respellings(self, graph: Graph) -> list[Respelling]:
@@ -49,12 +48,12 @@ class Respeller:
         return edit._replace(text=respelled(edit.text, self._target))
 
     def _of_packs(self, graph: Graph) -> Iterator[Respelling]:
-        for gap in graph.gaps:
-            name, start = decode(gap.name).strip('"'), gap.name_end - len(gap.name)
-            verdict = self._packs.verdict(gap) if name in PACK_OPS else None
-            if verdict and verdict.name != name and not verdict.refusal:
-                edit = Edit(start, gap.name_end, gap.name.replace(encode(name), encode(verdict.name)))
-                yield Respelling(start, gap.block, name, verdict.name, [edit])
+        for op, pack in packs_in(graph, self._kernels):
+            name = pack.name_in(self._target)
+            if name != pack.name and not pack.why_refused(self._target):
+                start = self._source.find(encode(pack.name), op.name_start, self._source.size)  # within any quotes
+                edit = Edit(start, start + len(pack.name), encode(name))
+                yield Respelling(op.name_start, op.block, pack.name, name, [edit])
 
     def _of_structured_ops(self, graph: Graph) -> Iterator[Respelling]:
         for site in graph.sites:

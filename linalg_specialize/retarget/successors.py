@@ -5,7 +5,6 @@ from __future__ import annotations
 from bisect import bisect_right
 from operator import attrgetter
 
-from ..driver.entries import main_op
 from ..graph.nodes import Region, Site
 from ..syntax.source import decode, encode
 
@@ -31,8 +30,7 @@ class Successors:
         for site in sites:
             key = (self._part(site.start), site.name)
             if self._by_name.get(key, site.name) == site.name:
-                main = main_op(site)
-                self._by_name[key] = encode(main.kernel.name if main and main.kernel else REMOVED)
+                self._by_name[key] = encode(main.name if (main := site.main_op) else REMOVED)
 
     def of(self, name: str, offset: int) -> str | None:
         successor = self._by_name.get((self._part(offset), encode(name)))

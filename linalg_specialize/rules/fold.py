@@ -11,18 +11,20 @@ from ..ir.affine import ZERO, AffineExpr, AffineMap
 from ..ir.payload import CAPTURE, INPUT, Expr, Value, transform
 from ..ir.reason import Refusal
 from ..ir.structured import Operand, StructuredOp, input_leaves
+from ..ops.linalg import Linalg
+from ..ops.reshapes import Reshape
+from ..ops.step import Step
 from ..options.choices import Options
 from ..planning.convert import WITHOUT_COPIES, convert
 from ..planning.idioms import apply_idioms, fastmath_attempts
 from ..planning.plan import Plan
-from ..steps import KnownStep, ReshapeStep, StructuredStep, results_of
 
 
 def fold_producers(view: View, options: Options) -> Iterator[Replacement]:
     """All the earlier steps of the view are folded into the last."""
     *producers, consumer = view.steps
-    assert isinstance(consumer, StructuredStep)
-    definers = {result.name: step for step in producers for result in results_of(step)}
+    assert isinstance(consumer, Linalg)
+    definers = {result: step for step in producers for result in step.results}
     for fastmath in fastmath_attempts(options):
         plan = Plan(view, options)
         op = _Substitution(consumer.op, definers).op()
@@ -37,7 +39,7 @@ def fold_producers(view: View, options: Options) -> Iterator[Replacement]:
 class _Substitution:
     """Builds one op that computes its producers' elements itself. Producers with reduction loops remain inputs."""
 
-    def __init__(self, consumer: StructuredOp, definers: Mapping[str, KnownStep]) -> None:
+    def __init__(self, consumer: StructuredOp, definers: Mapping[Value, Step]) -> None:
         self._consumer = consumer
         self._definers = definers
         self._ins: list[Operand] = []
@@ -51,10 +53,10 @@ class _Substitution:
 
     def _element(self, operand: Operand) -> Expr:
         """The payload for the element that an operand reads: its producer's, or else a read of an input."""
-        step = self._definers.get(operand.value.name)
-        if isinstance(step, ReshapeStep):
+        step = self._definers.get(operand.value)
+        if isinstance(step, Reshape):
             return self._element(_through_unit_axes(operand, step.source))
-        if isinstance(step, StructuredStep) and not step.op.reduction_loops:
+        if isinstance(step, Linalg) and not step.op.reduction_loops:
             return self._computed(operand, step.op)
         if operand not in self._ins:
             self._ins.append(operand)
@@ -87,11 +89,11 @@ def _through_unit_axes(read: Operand, source: Value) -> Operand:
     return Operand(source, read.map._replace(results=results))
 
 
-def _transposed_reduction(plan: Plan, op: StructuredOp, definers: Mapping[str, KnownStep]) -> StructuredOp | None:
+def _transposed_reduction(plan: Plan, op: StructuredOp, definers: Mapping[Value, Step]) -> StructuredOp | None:
     """transpose(reduction into init)  ->  that reduction with its output's axes permuted, into transpose(init)"""
     read = op.operand_of(op.yields[0])
-    step = definers.get(read.value.name) if read else None
-    if not read or not isinstance(step, StructuredStep) or read.whole_loops is None:
+    step = definers.get(read.value) if read else None
+    if not read or not isinstance(step, Linalg) or read.whole_loops is None:
         return None
     reduction = step.op
     init = _transposed_init(plan, op, Operand(reduction.outputs[0], read.map), definers)
@@ -100,9 +102,9 @@ def _transposed_reduction(plan: Plan, op: StructuredOp, definers: Mapping[str, K
     return reduction.with_operands([*reduction.ins, Operand(init, output_map)])
 
 
-def _transposed_init(plan: Plan, transpose: StructuredOp, init: Operand, definers: Mapping[str, KnownStep]) -> Value:
+def _transposed_init(plan: Plan, transpose: StructuredOp, init: Operand, definers: Mapping[Value, Step]) -> Value:
     """The transposed init, made by one op from what the init's own producer reads. Two transposes may cancel."""
-    if init.value.name not in definers:
+    if init.value not in definers:
         raise Refusal("payload", "the init of the reduction would need a transpose of its own")
     moved = StructuredOp.of([init], transpose.outs, transpose.iterators, input_leaves([init]))
     moved = _Substitution(moved, definers).op()

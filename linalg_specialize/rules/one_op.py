@@ -9,19 +9,19 @@ from functools import partial
 from ..analysis.invariants import require_regular
 from ..gate.proved import Replacement
 from ..gate.window import View
-from ..ir.payload import LOOP_INDEX, walk
+from ..ir.payload import LOOP_INDEX
 from ..ir.reason import Reason, Refusal
 from ..ir.structured import StructuredOp
 from ..kernels.kernel import LinalgKernel
 from ..kernels.meaning import misfit
+from ..ops.linalg import Linalg
 from ..options.choices import Options
 from ..planning.convert import convert
 from ..planning.idioms import apply_idioms, fastmath_attempts
 from ..planning.morph import as_generic, as_same_function
 from ..planning.normalize import extracts_as_inputs, keep_results
-from ..planning.plan import Plan
+from ..planning.plan import Plan, replacements
 from ..planning.split import split
-from ..steps import StructuredStep
 from ..syntax.linalg_reader import WrittenOp
 
 
@@ -43,7 +43,7 @@ def why_untouched(kernel: LinalgKernel, options: Options) -> Reason | None:
 def rewrite_alone(view: View, options: Options) -> Iterator[Replacement]:
     """The replacements of each mode in turn. Only the last mode's refusal is passed on."""
     kernel, step, written = view.kernels[-1], view.steps[-1], view.written
-    assert isinstance(kernel, LinalgKernel) and isinstance(step, StructuredStep) and written
+    assert isinstance(kernel, LinalgKernel) and isinstance(step, Linalg) and written
     if reason := why_untouched(kernel, options):
         raise Refusal(*reason)
     refusal = None
@@ -94,11 +94,13 @@ def _replacements(view: View, written: WrittenOp, op: StructuredOp, options: Opt
         yield plan.replacement(range(len(results)), results)
         return
     for fastmath in fastmath_attempts(options):
-        plain, kept = simplified(op, view.used, fastmath)
-        plan = Plan(view, options)
-        ways = [convert, split] if options.split_payloads and not options.one_to_one else [convert]
-        if (results := plan.attempt(*(partial(way, plan, plain) for way in ways))) is not None:
-            yield plan.replacement(kept, results)
+        yield from replacements(view, options, partial(_converted, *simplified(op, view.used, fastmath)))
+
+
+def _converted(op: StructuredOp, kept: Sequence[int], plan: Plan) -> Replacement | None:
+    ways = [convert, split] if plan.options.split_payloads and not plan.options.one_to_one else [convert]
+    results = plan.attempt(*(partial(way, plan, op) for way in ways))
+    return None if results is None else plan.replacement(kept, results)
 
 
 def simplified(op: StructuredOp, used: Sequence[int], fastmath: frozenset[str]) -> tuple[StructuredOp, Sequence[int]]:
@@ -109,7 +111,7 @@ def simplified(op: StructuredOp, used: Sequence[int], fastmath: frozenset[str]) 
         with suppress(Refusal):
             op, kept = keep_results(op, used), used
     require_regular(op)
-    for node in walk(op.yields):
+    for node in op.nodes:
         if node.op == LOOP_INDEX:
             raise Refusal("loop-index", f"the payload reads the position in loop d{node.position} ({node})")
     return apply_idioms(extracts_as_inputs(op), fastmath), kept

@@ -11,15 +11,15 @@ from ..ir.floats import FLOAT_FORMATS
 from ..ir.payload import INIT, Expr, Value, captured
 from ..ir.reason import Refusal
 from ..ir.structured import PARALLEL, REDUCTION, Operand, StructuredOp, input_leaves
+from ..ops.softmax import Softmax
 from ..options.choices import Options
 from ..planning.morph import as_generic
 from ..planning.plan import Plan
-from ..steps import SoftmaxStep
 
 
 def expand_softmax(view: View, options: Options) -> Iterator[Replacement]:
     step = view.steps[-1]
-    assert isinstance(step, SoftmaxStep)
+    assert isinstance(step, Softmax)
     if options.one_to_one:
         raise Refusal("one-to-one", "it expands to several generics, which --one-to-one rules out")
     plan = Plan(view, options)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..catalog.entry import MEMOIZED_MAPS, SEGMENT_SIZES, Call, OpDef
 from ..catalog.releases import Quirk
 from ..ir.affine import AffineMap
-from ..ir.payload import Payload, Value, split_use, walk
+from ..ir.payload import Payload, Value, captures
 from ..ir.structured import PARALLEL, REDUCTION
 from ..ir.types import Type, types_differ
 from ..limits import MAX_LOOPS, MAX_OPERANDS
@@ -31,6 +31,7 @@ from .tree import (
     tokens,
     type_list,
 )
+from .uses import Uses, split_use
 
 # Attributes that some ops obey, and that their kin accept and ignore.
 _OPTIONAL = ("indexing_maps", "cast", "strides", "dilations")
@@ -46,7 +47,7 @@ class WrittenOp(NamedTuple):
     results: tuple[tuple[str, int], ...]  # each name, and how many results it stands for
     is_quoted: bool
     carried: tuple[tuple[str, str], ...]  # discardable attributes: the name, and the whole entry's text
-    spellings: Mapping[str | AffineMap, str]  # the types of values, and maps, where aliases were used
+    spellings: Mapping[Value | AffineMap, str]  # the types of values, and maps, where aliases were used
     listing: tuple[str, ...] = ()  # the carried attributes that may hold a list
     region: Payload | None = None  # of a named op in the generic form, which MLIR trusts over the name
     memoized_maps: tuple[AffineMap, ...] | None = None
@@ -61,14 +62,11 @@ class WrittenOp(NamedTuple):
     scalar_ops: Mapping[str, set[str]] = {}  # those in its region, with the attributes that they are given
 
     @property
-    def _values_read(self) -> list[Value]:
-        payload = walk(self.call.body.yields) if self.call.body else []
-        return [*self.call.inputs, *(expr.value for expr in payload if expr.value)]
-
-    @property
     def uses_own_result(self) -> bool:
         """A graph region, such as a module's, allows that."""
-        used = {split_use(value.name)[0] for value in (*self._values_read, *self.call.outputs)}
+        call = self.call
+        values = (*call.inputs, *call.outputs, *captures(call.body.yields if call.body else ()))
+        used = {split_use(value.name)[0] for value in values}
         return any(name in used for name, _ in self.results)
 
 
@@ -90,7 +88,8 @@ class OpReader:
         self._properties = self._collect_entries(dictionaries)
         obeyed = {name: each for name, each in self._properties.items() if name in entry.properties}
         self._entries = self._plain_entries | obeyed  # MLIR sets properties last
-        self._spellings: dict[str | AffineMap, str] = {}
+        self.uses = Uses()
+        self._spellings: dict[Value | AffineMap, str] = {}
         self._cancels_loops = False
 
     def read(self) -> WrittenOp:
@@ -101,7 +100,7 @@ class OpReader:
         quirks = find_quirks(self._attributes, entry, op, self._entries)
         memoized = self._take(MEMOIZED_MAPS)
         call = self._with_attributes(Call(entry, inputs, outputs))
-        payload_reader = PayloadReader(self._attributes, len(inputs))
+        payload_reader = PayloadReader(self._attributes, self.uses, len(inputs))
         payload = self._payload(payload_reader, call)
         block_quirk: Quirk | None = None
         if entry.name == "map" and payload and not node(op, "short_body"):
@@ -190,10 +189,10 @@ class OpReader:
             raise fail(holder or self._op, f"there are {len(names)} operand(s), but {len(types)} type(s)")
         if len(names) > MAX_OPERANDS:
             raise fail(self._op, f"there are more than {MAX_OPERANDS} operands")
-        values = tuple(Value(str(name), self._attributes.type(written)) for name, written in zip(names, types))
+        values = tuple(map(self.uses.value, names, map(self._attributes.type, types)))
         for value, written in zip(values, types):
             if (spelling := self._attributes.spelling(written)) != str(value.type):
-                self._spellings.setdefault(value.name, spelling)
+                self._spellings.setdefault(value, spelling)
         return values
 
     def _operands(self) -> _Operands:

@@ -35,8 +35,12 @@ _LINALG_PARTS = re.compile(
 )
 # Operands, and keywords such as `output_shape` or `fastmath<nnan>`; then a colon or a bracket.
 _SIMPLE_PARTS = re.compile(
-    rb"(?:%b(?:%b|,|\[[\w\s,%%\[\]]*\]|\(\)|(?![\w$]*\.)%b(?:<[\w, ]*>)?))*%b(?:(?P<colon>:)%b|(?P<more>[(\[{]))?"
-    % (BLANK, VALUE, WORD, BLANK, BLANK)
+    rb"""
+    (?: %b (?: %b | , | = (?=\s*\[) | \[[\w\s,%%\[\]]*\] | \(\) | (?![\w$]*\.) %b (?:<[\w, ]*>)? ) )*
+    %b (?: (?P<colon>:) %b | (?P<more>[(\[{]) )?
+    """
+    % (BLANK, VALUE, WORD, BLANK, BLANK),
+    re.VERBOSE,
 )
 _TYPE_JOINT = re.compile(rb"%b(?:(?:into|to)%b|,|->)%b" % (BLANK, WORD_END, BLANK))
 _OPENERS = (b"(", b"[", b"{", b"<")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from ..ir.constant import Constant, number
-from ..ir.payload import CONSTANT, EXTRACT, INIT, INPUT, LOOP_INDEX, Expr, Payload, Value, captured, split_use, walk
+from ..ir.payload import CONSTANT, EXTRACT, INIT, INPUT, LOOP_INDEX, Expr, Payload, captured, walk
 from ..ir.reason import Refusal
 from ..ir.scalar_ops import OTHER_PURE_OPS, SCALAR_OPS
 from ..ir.types import complex_part, scalar, types_differ
@@ -30,6 +30,7 @@ from .tree import (
     tokens,
     type_list,
 )
+from .uses import Uses, split_use
 
 _YIELD = "linalg.yield"
 _CONSTANTS = ("arith.constant", "complex.constant")
@@ -39,8 +40,9 @@ _KNOWN_OPS = frozenset({_YIELD, LOOP_INDEX, EXTRACT, *_CONSTANTS, *SCALAR_OPS, *
 class PayloadReader:
     """Reads one region. An op that the tool cannot follow makes it unreadable, unless that op is pure and dead."""
 
-    def __init__(self, attributes: Attributes, input_count: int) -> None:
+    def __init__(self, attributes: Attributes, uses: Uses, input_count: int) -> None:
         self._attributes = attributes
+        self._uses = uses
         self._input_count = input_count
         self._values: dict[str, Expr] = {}
         self._captures: dict[str, Expr] = {}
@@ -140,7 +142,7 @@ class PayloadReader:
         if found is None:
             if spelling.partition("#")[0] in self._values:
                 raise fail(name, f"{name} does not exist")
-            found = self._captures[str(name)] = captured(Value(str(name), scalar(element)))
+            found = self._captures[str(name)] = captured(self._uses.value(name, scalar(element)))
         if types_differ(found.type, element):
             raise fail(name, f"{name} is used as {element}, but is {found.type}")
         return found
@@ -194,7 +196,7 @@ class PayloadReader:
         types = self._attributes.function_types(op)[0] if op.rule == "quoted_op" else [op.children[-1]]
         if not names or not types or self._named_entries(op):
             return None
-        tensor = Value(str(names[0]), self._attributes.type(types[0]))
+        tensor = self._uses.value(names[0], self._attributes.type(types[0]))
         if tensor.type.kind != "tensor" or self._is_local(split_use(tensor.name)[0]):
             return None
         indices = [self._use(name, "index") for name in names[1:]]

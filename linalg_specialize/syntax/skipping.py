@@ -162,7 +162,10 @@ def _wanted_or_hidden(wanted: bytes) -> re.Pattern[bytes]:
 
 
 class Lexeme(NamedTuple):
-    """`kind` is value, block, sigil, symbol, string, number, word or mark. A sigil name includes its body."""
+    """`kind` is value, block, sigil, symbol, string, number, word, mark or weights. A sigil name includes its body.
+
+    Weights are a long `dense<...>`, whose millions of numbers are not worth a token each.
+    """
 
     kind: str
     start: int
@@ -196,6 +199,8 @@ def tokens_in(source: Source, start: int, end: int) -> Iterator[Lexeme]:
         at, start = found.span(kind)
         if kind in ("string", "sigil"):
             start = (skip_string if kind == "string" else skip_sigil_name)(source, at)
+        elif data[at : start + 1] == b"dense<" and (weights_end := skip_group(source, start)) - at > LONGEST_LEXEME:
+            kind, start = "weights", weights_end
         yield Lexeme(kind, at, start, data[at : min(start, at + LONGEST_LEXEME)])
 
 

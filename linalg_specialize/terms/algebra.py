@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from ..ir.payload import Expr
 from ..ir.storage import Storage
-from .axioms import AXIOMS, Scalar, simplified
+from .axioms import AXIOMS, Top, simplified
+from .index_arithmetic import index_arithmetic
+from .integers import Integer
+from .ranges import is_negative
 from .reductions import Reductions
-from .terms import Node, Term, Terms
+from .terms import WHERE, Node, Term, Terms
 
 
 class Algebra:
@@ -27,9 +30,9 @@ class Algebra:
         self.storage: dict[Node, Storage] = {}  # of the memrefs that may overlap others
         self.original_ops: list[tuple[Expr, Node]] = []  # each scalar op of the original, and its value
 
-    def look(self, expression: Term) -> Scalar[Term]:
+    def look(self, expression: Term) -> Top[Term]:
         node = expression.node
-        return Scalar(node.op, node.type, expression.arguments, node.detail, node.constant)
+        return Top(node.op, node.type, expression.arguments, node.detail, node.constant)
 
     def are_equal(self, first: Term, second: Term) -> bool:
         return first.equals(second)
@@ -38,7 +41,15 @@ class Algebra:
         name = f"{op.op} {op.flags}" if op.flags and self.has_flags_in_terms else op.op
         return self.build(name, op.type, arguments, op.detail)
 
-    def build(self, op: str, type: str, arguments: Sequence[Term], detail: str = "") -> Term:
+    def build(self, op: str, type: str, arguments: Sequence[Term], detail: Hashable = "") -> Term:
         """One scalar op, or what an axiom makes of it. Its flags are no part of the term, but a risk."""
-        simpler = simplified(self, Scalar(op, type, arguments, detail), AXIOMS)
+        simpler = index_arithmetic(self.terms, op, arguments) if type == "index" else None
+        simpler = simpler or simplified(self, Top(op, type, arguments, detail), AXIOMS)
         return simpler or self.terms.applied(op, type, arguments, detail)
+
+    def where(self, index: Integer, bound: Integer, below: Term, otherwise: Term) -> Term:
+        """The guarded term: `below` where `index < bound`, and `otherwise` elsewhere."""
+        answer = is_negative(index - bound)
+        if answer is not None or below.equals(otherwise):
+            return below if answer else otherwise
+        return self.terms.applied(WHERE, below.node.type, [self.terms.position(index - bound), below, otherwise])

@@ -1,4 +1,4 @@
-"""Scalar identities that terms cannot show. Each is trusted, so each has its argument here, and a test under real MLIR.
+"""Top identities that terms cannot show. Each is trusted, so each has its argument here, and a test under real MLIR.
 
 Unless it names fast-math flags, an axiom holds for every input, NaN and both zeros included. The prover applies them
 to every term, and the passes apply them to payloads, each through its own `Language`.
@@ -17,7 +17,7 @@ T = TypeVar("T")
 _STANDARD_FLOATS = {"f16", "bf16", "f32", "f64"}
 
 
-class Scalar(NamedTuple, Generic[T]):
+class Top(NamedTuple, Generic[T]):
     """The top of an expression."""
 
     op: str
@@ -32,7 +32,7 @@ class Language(Protocol[T]):
 
     fastmath: frozenset[str]
 
-    def look(self, expression: T) -> Scalar[T]: ...
+    def look(self, expression: T) -> Top[T]: ...
 
     def are_equal(self, first: T, second: T) -> bool: ...
 
@@ -48,7 +48,7 @@ class _Choice(NamedTuple, Generic[T]):
     second: T
 
 
-def _choices(language: Language[T], select: Scalar[T], comparison: str) -> list[_Choice[T]]:
+def _choices(language: Language[T], select: Top[T], comparison: str) -> list[_Choice[T]]:
     """Both ways to read a select between the two operands of its own comparison."""
     condition = language.look(select.arguments[0])
     first, second = select.arguments[1:]
@@ -66,13 +66,13 @@ def _choices(language: Language[T], select: Scalar[T], comparison: str) -> list[
     return [_Choice(family, order, first, second), _Choice(other_family, other_order, second, first)]
 
 
-def _square(language: Language[T], power: Scalar[T]) -> T | None:
+def _square(language: Language[T], power: Top[T]) -> T | None:
     """fpowi(x, 2) -> mulf(x, x). An integer power is repeated multiplication, and here there is one."""
     base, exponent = power.arguments[0], language.look(power.arguments[1]).constant
     return language.build("arith.mulf", power.type, [base, base]) if exponent and exponent.value == 2 else None
 
 
-def _float_extreme(language: Language[T], select: Scalar[T]) -> T | None:
+def _float_extreme(language: Language[T], select: Top[T]) -> T | None:
     """select(x ugt c, x, c) -> maximumf(x, c), and its kin. The two can differ only on NaN and on a tie.
 
     NaN: an unordered comparison picks a NaN x, as maximumf does, so it is enough that c is a number. Else: nnan.
@@ -94,7 +94,7 @@ def _float_extreme(language: Language[T], select: Scalar[T]) -> T | None:
     return None
 
 
-def _integer_extreme(language: Language[T], select: Scalar[T]) -> T | None:
+def _integer_extreme(language: Language[T], select: Top[T]) -> T | None:
     """select(a sgt b, a, b) -> maxsi(a, b), and its kin. Integers that tie are equal, so sge does the same."""
     for family, order, first, second in _choices(language, select, "arith.cmpi"):
         extreme = "max" if order in ("gt", "ge") else "min"
@@ -102,7 +102,7 @@ def _integer_extreme(language: Language[T], select: Scalar[T]) -> T | None:
     return None
 
 
-def _extreme_of_numbers(language: Language[T], extreme: Scalar[T]) -> T | None:
+def _extreme_of_numbers(language: Language[T], extreme: Top[T]) -> T | None:
     """maxnumf(a, b) -> maximumf(a, b), and its kin, with nnan and nsz. They differ only on NaN and between zeros."""
     if not language.fastmath >= {"nnan", "nsz"}:
         return None
@@ -110,7 +110,7 @@ def _extreme_of_numbers(language: Language[T], extreme: Scalar[T]) -> T | None:
     return language.build(name, extreme.type, extreme.arguments)
 
 
-def _one_widening(language: Language[T], cast: Scalar[T]) -> T | None:
+def _one_widening(language: Language[T], cast: Top[T]) -> T | None:
     """extsi(extsi(x)) -> extsi(x), and its kin. Widening loses nothing, and after extui the sign bit is clear."""
     inner = language.look(cast.arguments[0])
     if inner.detail or (inner.op != cast.op and (cast.op, inner.op) != ("arith.extsi", "arith.extui")):
@@ -121,7 +121,7 @@ def _one_widening(language: Language[T], cast: Scalar[T]) -> T | None:
     return None
 
 
-def _quotient(language: Language[T], product: Scalar[T]) -> T | None:
+def _quotient(language: Language[T], product: Top[T]) -> T | None:
     """x * (1 / y) -> x / y, with arcp, which allows just that. Of two reciprocals, neither is singled out."""
     if "arcp" not in language.fastmath:
         return None
@@ -132,7 +132,7 @@ def _quotient(language: Language[T], product: Scalar[T]) -> T | None:
     return None
 
 
-def _product_of_reciprocals(language: Language[T], quotient: Scalar[T]) -> T | None:
+def _product_of_reciprocals(language: Language[T], quotient: Top[T]) -> T | None:
     """(1 / x) / y -> (1 / x) * (1 / y), with arcp. It is the spelling that `_quotient` leaves."""
     dividend, divisor = quotient.arguments
     if "arcp" not in language.fastmath or not _is_reciprocal(language, dividend):
@@ -149,13 +149,13 @@ def _is_reciprocal(language: Language[T], expression: T) -> bool:
     return dividend is not None and dividend.value == 1
 
 
-def _no_choice(language: Language[T], choice: Scalar[T]) -> T | None:
+def _no_choice(language: Language[T], choice: Top[T]) -> T | None:
     """select(c, x, x) -> x, and max(x, x) -> x. Else a choice of x and x would be both a maximum and a minimum."""
     first, second = choice.arguments[-2:]
     return first if language.are_equal(first, second) else None
 
 
-Axioms = dict[str, tuple[Callable[[Language[Any], Scalar[Any]], Any], ...]]
+Axioms = dict[str, tuple[Callable[[Language[Any], Top[Any]], Any], ...]]
 
 # By the op at the top. These turn several ops into one that has a name, so the passes use them too.
 IDIOMS: Axioms = {
@@ -176,7 +176,7 @@ AXIOMS: Axioms = {
 }
 
 
-def simplified(language: Language[T], scalar: Scalar[T], axioms: Axioms) -> T | None:
+def simplified(language: Language[T], scalar: Top[T], axioms: Axioms) -> T | None:
     """What the first axiom that applies makes of an op. None applies to an op with a rounding mode."""
     if scalar.detail:
         return None

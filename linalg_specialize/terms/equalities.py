@@ -1,99 +1,74 @@
-"""The extents of axes and loops, dynamic ones as symbols, and which of them are known to be equal."""
+"""Which extents are known to be equal."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
-from typing import NamedTuple
 
-
-class Extent(NamedTuple):
-    """A number times some symbols. Each symbol stands for one value that is known only at run time."""
-
-    factor: int
-    symbols: tuple[int, ...] = ()
-
-    def times(self, other: Extent) -> Extent:
-        factor = self.factor * other.factor
-        return Extent(factor, tuple(sorted(self.symbols + other.symbols)) if factor else ())
-
-    def over(self, divisor: Extent) -> Extent | None:
-        """The quotient, if the division is exact whatever the symbols are."""
-        if divisor.factor <= 0 or self.factor % divisor.factor:
-            return None
-        symbols = list(self.symbols)
-        for symbol in divisor.symbols:
-            if symbol not in symbols:
-                return None
-            symbols.remove(symbol)
-        return Extent(self.factor // divisor.factor, tuple(symbols))
-
-    def is_at_most(self, other: Extent) -> bool:
-        """Whether it is certainly no larger, given that no symbol is 0, as in any tensor that is read from."""
-        return self.factor <= other.factor and Extent(1, other.symbols).over(Extent(1, self.symbols)) is not None
-
-
-EMPTY = Extent(0)
-ONE = Extent(1)
-
-
-def product(extents: Iterable[Extent]) -> Extent:
-    result = ONE
-    for extent in extents:
-        result = result.times(extent)
-    return result
+from ..ir.reason import Refusal
+from .digits import rebuilt
+from .integers import ZERO, Atom, Integer, Loop, Symbol, alone, integer
 
 
 class Equalities:
     """The extents that the original ops need to be equal. Where they are not, those ops have no defined result."""
 
     def __init__(self, outer: Equalities | None = None) -> None:
-        self._values: dict[int, Extent] = dict(outer._values) if outer else {}
-        self._unsolved: set[tuple[Extent, Extent]] = set(outer._unsolved) if outer else set()
+        self._values: dict[Atom, Integer] = dict(outer._values) if outer else {}
+        self._zeros: set[Integer] = set(outer._zeros) if outer else set()  # that no symbol could be solved from
+        self._resolved: dict[Integer, Integer] = {}
 
     @property
     def solved(self) -> int:
         """How many symbols have been solved for."""
         return len(self._values)
 
-    def resolved(self, extent: Extent) -> Extent:
-        """One spelling for all the extents that are known to equal this one."""
-        while not self._values.keys().isdisjoint(extent.symbols):
-            factors = [self._values.get(symbol, Extent(1, (symbol,))) for symbol in extent.symbols]
-            extent = product([Extent(extent.factor), *factors])
-        return extent
+    def resolved(self, whole: Integer) -> Integer:
+        """One spelling for all the integers that are known to equal this one."""
+        if not self._values or not whole.atoms:
+            return whole
+        if whole not in self._resolved:
+            try:
+                self._resolved[whole] = rebuilt(whole, self._value_of)
+            except Refusal:
+                return whole  # it divides by an extent that is 0, so no element has this index
+        return self._resolved[whole]
 
-    def resolved_shape(self, shape: tuple[Extent, ...]) -> tuple[Extent, ...]:
+    def _value_of(self, atom: Symbol | Loop) -> Integer:
+        if isinstance(atom, Loop):
+            return alone(Loop(atom.number, self.resolved(atom.extent)))
+        return self.resolved(self._values[atom]) if atom in self._values else alone(atom)
+
+    def resolved_shape(self, shape: tuple[Integer, ...]) -> tuple[Integer, ...]:
         return tuple(map(self.resolved, shape)) if self._values else shape
 
-    def hold(self, first: Extent, second: Extent) -> bool:
-        if first == second:
+    def hold(self, first: Integer, second: Integer) -> bool:
+        if first is second:
             return True
-        first, second = self._in_lowest_terms(first, second)
-        return first == second or any(self._is_multiple(first, second, *pair) for pair in self._unsolved)
+        difference = self._in_lowest_terms(first - second)
+        zeros = [ZERO, *map(self._in_lowest_terms, self._zeros)]
+        return difference in zeros or any(difference.over(zero) for zero in zeros if zero.atoms)
 
-    def _is_multiple(self, first: Extent, second: Extent, left: Extent, right: Extent) -> bool:
-        """Whether `first == second` is `left == right`, with both sides times one extent."""
-        left, right = self._in_lowest_terms(left, right)
-        factors = [factor for side in (left, right) if (factor := first.over(side))]
-        pairs = [{left.times(factor), right.times(factor)} for factor in [ONE, *factors]]
-        return {first, second} in pairs
-
-    def assume(self, first: Extent, second: Extent) -> None:
-        first, second = self._in_lowest_terms(first, second)
-        if first.symbols == second.symbols and len(first.symbols) == 1 and first != second:
-            self._values[first.symbols[0]] = EMPTY  # 3n is n only if n is 0
-            return
-        # A later symbol may be computed from an earlier one, so the later one gives way.
-        later, earlier = sorted((first, second), key=lambda extent: extent.symbols[-1:], reverse=True)
-        for unknown, value in ((later, earlier), (earlier, later)):
-            if unknown.factor == 1 and len(unknown.symbols) == 1 and unknown.symbols[0] not in value.symbols:
-                self._values[unknown.symbols[0]] = value
+    def assume(self, first: Integer, second: Integer) -> None:
+        zero = self._in_lowest_terms(first - second)
+        # Atoms come latest first. A later symbol may be computed from an earlier one, so the later one gives way.
+        for atom in zero.atoms:
+            weight = zero.weight_of(atom)
+            value = alone(atom) - weight * zero
+            if isinstance(atom, Symbol) and weight.value in (1, -1) and not _mentions(value, atom):
+                self._values[atom] = value
+                self._resolved.clear()
                 return
-        self._unsolved.add((first, second))
+        self._zeros.add(zero)
 
-    def _in_lowest_terms(self, first: Extent, second: Extent) -> tuple[Extent, Extent]:
-        """Both, divided by their common factor. Only numbers cancel, as a symbol may be 0."""
-        first, second = self.resolved(first), self.resolved(second)
-        common = math.gcd(first.factor, second.factor) or 1
-        return Extent(first.factor // common, first.symbols), Extent(second.factor // common, second.symbols)
+    def _in_lowest_terms(self, zero: Integer) -> Integer:
+        """Only numbers cancel, as a symbol may be 0."""
+        zero = self.resolved(zero)
+        if zero is ZERO:
+            return zero
+        common = math.gcd(*(factor for _, factor in zero.parts)) if zero.atoms else 1
+        return zero.over(integer(common if zero.parts[0][1] > 0 else -common)) or zero
+
+
+def _mentions(whole: Integer, symbol: Symbol) -> bool:
+    inner = (part for digit in whole.digits for part in digit if part)
+    return symbol in whole.atoms or any(_mentions(part, symbol) for part in inner)

@@ -1,227 +1,173 @@
-"""Index expressions in a normal form, in which a reshape that is undone leaves no trace.
+"""Integers whose value may be known only at run time: extents, indices, and values of type `index`.
 
-An index is a sum of parts. Each part is a weight times a loop, a digit or the number 1. Expanding an axis of 12 into
-3x4 turns its index into `4*i + j`. Collapsing 3x4 turns their indices into the digits `k floordiv 4` and `k mod 4`.
-`divide` takes digits of sums apart, and `total` puts neighbouring digits together again.
+An integer is a polynomial over three kinds of atom. A symbol is one number for the whole run, a loop takes each value
+of a range, and a digit is a quotient or a remainder that does not fold away:
+
+    n + 2        4 * i + j        (k floordiv n) mod 3
+
+Equal polynomials are one object, so `0 + i` is `i`. `ranges.py` bounds them, and `digits.py` divides them.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from threading import Lock
+from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
-from ..ir.affine import AffineExpr
-from ..ir.reason import Refusal
-from .equalities import ONE, Extent
+MOST_REMEMBERED = 2**12  # results of each operation on integers
+
+
+class Symbol(NamedTuple):
+    number: int
+    least: int | None = None  # 0 for an extent
 
 
 class Loop(NamedTuple):
-    """A variable that runs from 0 to just below its extent."""
+    """It runs from 0 to just below its extent. One with a negative number is a parameter, and may be anything."""
 
     number: int
-    extent: Extent
+    extent: Integer
 
 
 class Digit(NamedTuple):
-    """`(source floordiv stride) mod size`. The leading digit has no size."""
+    """`(source floordiv stride) mod size`. The leading digit has no size. No loop is part of a stride or a size."""
 
-    source: Index
-    stride: Extent
-    size: Extent | None
-
-
-class Part(NamedTuple):
-    atom: Loop | Digit | None  # None is the number 1
-    weight: Extent
+    source: Integer
+    stride: Integer
+    size: Integer | None
 
 
-Index = tuple[Part, ...]
-ZERO: Index = ()
+Atom = Symbol | Loop | Digit
+Part = tuple[tuple[Atom, ...], int]  # some atoms, and the number that their product is multiplied by
 
 
-def index_of(loop: Loop) -> Index:
-    """The index that is one loop. A loop of extent 1 is the number 0, so unit axes never show in a term."""
-    return ZERO if loop.extent == ONE else (Part(loop, ONE),)
+class Integer:
+    """A sum of parts. Only `total` makes one."""
 
+    __slots__ = ("__weakref__", "atom", "atoms", "digits", "key", "loop", "loops", "parts", "value")
 
-def lone_loop(index: Index) -> Loop | None:
-    if len(index) == 1:
-        atom, weight = index[0]
-        if weight == ONE and type(atom) is Loop:
-            return atom
-    return None
+    def __init__(self, parts: Iterable[Part]) -> None:
+        keyed = sorted([((len(atoms), *map(_key, atoms), factor), (atoms, factor)) for atoms, factor in parts])[::-1]
+        self.parts: tuple[Part, ...] = tuple([part for _, part in keyed])  # the highest degree first
+        self.key: tuple[Any, ...] = tuple([key for key, _ in keyed])  # to sort by, alike in every run
+        self.atoms: tuple[Atom, ...] = tuple(dict.fromkeys(atom for atoms, _ in self.parts for atom in atoms))
+        self.value: int | None = None if self.atoms else sum(factor for _, factor in self.parts)
+        self.atom = self.atoms[0] if self.parts == ((self.atoms[:1], 1),) and self.atoms else None  # if it is no more
+        self.loop = self.atom if isinstance(self.atom, Loop) else None
+        self.digits: tuple[Digit, ...] = tuple([atom for atom in self.atoms if isinstance(atom, Digit)])
+        own_loops = frozenset([atom for atom in self.atoms if isinstance(atom, Loop)])
+        self.loops: frozenset[Loop] = own_loops.union(*[digit.source.loops for digit in self.digits])
 
+    def __add__(self, other: Integer) -> Integer:
+        return total([*self.parts, *other.parts])
 
-def sums_in(index: Index) -> Iterator[Index]:
-    """The index, and the source of each digit in it, however deep."""
-    yield index
-    for atom, _ in index:
-        if isinstance(atom, Digit):
-            yield from sums_in(atom.source)
+    def __neg__(self) -> Integer:
+        return total([(atoms, -factor) for atoms, factor in self.parts])
 
+    def __sub__(self, other: Integer) -> Integer:
+        return self + -other
 
-def loops_in(indices: Iterable[Index]) -> set[Loop]:
-    return {atom for index in indices for each in sums_in(index) for atom, _ in each if isinstance(atom, Loop)}
+    def __mul__(self, other: Integer) -> Integer:
+        if self is ONE or other is ONE:
+            return other if self is ONE else self
+        return total(
+            (tuple(sorted(atoms + others, key=_key, reverse=True)), factor * by)
+            for atoms, factor in self.parts
+            for others, by in other.parts
+        )
 
+    @property
+    def offset(self) -> int:
+        """The part that has no atom."""
+        return sum(factor for atoms, factor in self.parts[-1:] if not atoms)
 
-def scaled(index: Index, factor: Extent) -> list[Part]:
-    return [Part(atom, weight.times(factor)) for atom, weight in index]
+    def weight_of(self, atom: Atom) -> Integer:
+        """What the atom is multiplied by: `4 * n` for `i` in `4 * n * i + j`."""
+        return total((rest, factor) for atoms, factor in self.parts if (rest := _without(atoms, [atom])) is not None)
 
-
-def total(parts: Iterable[Part]) -> Index:
-    factors: dict[tuple[Loop | Digit | None, tuple[int, ...]], int] = {}
-    for atom, weight in parts:
-        factors[atom, weight.symbols] = factors.get((atom, weight.symbols), 0) + weight.factor
-    merged = [Part(atom, Extent(factor, symbols)) for (atom, symbols), factor in factors.items() if factor]
-    return _with_digits_joined(merged) if len(merged) > 1 else tuple(merged)
-
-
-def _with_digits_joined(parts: list[Part]) -> Index:
-    """`k mod 4 + 4 * (k floordiv 4)` is `k`."""
-    digits = [(atom, weight) for atom, weight in parts if isinstance(atom, Digit)]
-    for low, low_weight in digits:
-        for high, high_weight in digits:
-            if (
-                low.size
-                and high.source == low.source
-                and high.stride == low.stride.times(low.size)
-                and high_weight == low_weight.times(low.size)
-            ):
-                joined = digit(low.source, low.stride, high.size and high.size.times(low.size))
-                others = [part for part in parts if part not in ((low, low_weight), (high, high_weight))]
-                return total([*others, *scaled(joined, low_weight)])
-    return tuple(sorted(parts, key=repr))
-
-
-def upper_bound(index: Index) -> Extent | None:
-    """An extent that the index stays below. None if there is no simple one, or if the index may be negative."""
-    limit = ONE
-    for atom, weight in sorted(index, key=lambda part: (len(part.weight.symbols), part.weight.factor)):
-        count = Extent(2) if atom is None else _count_of(atom)
-        if count is None or weight.factor < 0:
+    def over(self, divisor: Integer) -> Integer | None:
+        """The quotient, if the division is exact whatever the atoms are."""
+        if divisor is ZERO:
             return None
-        if not (limit.symbols or weight.symbols or count.symbols):
-            limit = Extent(limit.factor + weight.factor * (count.factor - 1))
-        elif limit.is_at_most(weight):
-            limit = weight.times(count)  # the smaller parts fit within one step of this one
-        else:
+        leading_atoms, leading_factor = divisor.parts[0]
+        quotient, rest = ZERO, self
+        while rest is not ZERO:
+            atoms, factor = rest.parts[0]
+            if factor % leading_factor or (others := _without(atoms, leading_atoms)) is None:
+                return None
+            step = total([(others, factor // leading_factor)])
+            quotient, rest = quotient + step, rest - step * divisor
+        return quotient
+
+    def sums(self) -> Iterator[Integer]:
+        """The integer, and the source of each digit in it, however deep."""
+        yield self
+        for digit in self.digits:
+            yield from digit.source.sums()
+
+
+def _key(atom: Atom) -> tuple[Any, ...]:
+    if isinstance(atom, Digit):
+        return 2, atom.source.key, atom.stride.key, atom.size.key if atom.size else ()
+    return (1, atom.number, atom.extent.key) if isinstance(atom, Loop) else (0, atom.number, repr(atom.least))
+
+
+def _without(atoms: tuple[Atom, ...], removed: Iterable[Atom]) -> tuple[Atom, ...] | None:
+    rest = list(atoms)
+    for atom in removed:
+        if atom not in rest:
             return None
-    return limit
+        rest.remove(atom)
+    return tuple(rest)
 
 
-def _count_of(atom: Loop | Digit) -> Extent | None:
-    """How many values the atom takes, from 0 up."""
-    if isinstance(atom, Loop):
-        return atom.extent
-    if atom.size:
-        return atom.size
-    limit = upper_bound(atom.source)
-    if limit is None or limit.symbols or atom.stride.symbols:
-        return limit and limit.over(atom.stride)
-    return Extent(-(-limit.factor // atom.stride.factor))
+_INTEGERS: WeakValueDictionary[frozenset[Part], Integer] = WeakValueDictionary()
+_LOCK = Lock()
 
 
-def _is_below(index: Index, extent: Extent) -> bool:
-    limit = upper_bound(index)
-    return limit is not None and limit.is_at_most(extent)
+def total(parts: Iterable[Part]) -> Integer:
+    factors: dict[tuple[Atom, ...], int] = {}
+    for atoms, factor in parts:
+        factors[atoms] = factors.get(atoms, 0) + factor
+    return _interned(frozenset([part for part in factors.items() if part[1]]))
 
 
-def digit(source: Index, stride: Extent, size: Extent | None) -> Index:
-    quotient, _ = divide(source, stride)
-    return divide(quotient, size)[1] if size else quotient
+@lru_cache(MOST_REMEMBERED)  # keeps those in use alive from one proof to the next
+def _interned(parts: frozenset[Part]) -> Integer:
+    with _LOCK:
+        return _INTEGERS.get(parts) or _INTEGERS.setdefault(parts, Integer(parts))
 
 
-def divide(index: Index, divisor: Extent) -> tuple[Index, Index]:
-    """The quotient, rounded down, and the remainder."""
-    if divided := _divide_part_by_part(index, divisor):
-        return divided
-    whole = [Part(atom, quotient) for atom, weight in index if (quotient := weight.over(divisor))]
-    rest = tuple(part for part in index if not part.weight.over(divisor))
-    # In `(4*i + j) floordiv 8` with j below 4, only `i floordiv 2` matters.
-    for step in sorted({part.weight for part in rest if part.weight != ONE}, reverse=True):
-        if (steps := divisor.over(step)) and (divided := _divide_part_by_part(rest, step)):
-            high, low = divide(divided[0], steps)
-            return total([*whole, *high]), total([*scaled(low, step), *divided[1]])
-    return total([*whole, Part(Digit(rest, divisor, None), ONE)]), (Part(Digit(rest, ONE, divisor), ONE),)
+@lru_cache(MOST_REMEMBERED)
+def integer(value: int) -> Integer:
+    return total([((), int(value))])
 
 
-def _divide_part_by_part(index: Index, divisor: Extent) -> tuple[Index, Index] | None:
-    """Works if what the parts leave over adds up to less than the divisor."""
-    quotient: list[Part] = []
-    remainder: list[Part] = []
-    for atom, weight in index:
-        if multiple := weight.over(divisor):
-            quotient.append(Part(atom, multiple))
-        elif atom is None and not weight.symbols and not divisor.symbols:
-            quotient.append(Part(None, Extent(weight.factor // divisor.factor)))
-            remainder.append(Part(None, Extent(weight.factor % divisor.factor)))
-        elif atom and (steps := divisor.over(weight)) and (divided := _divide_atom(atom, steps)):
-            quotient += divided[0]
-            remainder += scaled(divided[1], weight)
-        else:
-            remainder.append(Part(atom, weight))
-    left_over = total(remainder)
-    return (total(quotient), left_over) if _is_below(left_over, divisor) else None
+ZERO = integer(0)
+ONE = integer(1)
 
 
-def _divide_atom(atom: Loop | Digit, divisor: Extent) -> tuple[Index, Index] | None:
-    """Cuts a loop or a digit into two digits, unless it is below the divisor or does not cut cleanly."""
-    alone = (Part(atom, ONE),)
-    if _is_below(alone, divisor):
-        return None
-    source, stride, size = (alone, ONE, None) if isinstance(atom, Loop) else atom
-    high_size = size and size.over(divisor)
-    if size and not high_size:
-        return None
-    high, low = Digit(source, stride.times(divisor), high_size), Digit(source, stride, divisor)
-    return (Part(high, ONE),), (Part(low, ONE),)
+@lru_cache(MOST_REMEMBERED)
+def alone(atom: Atom) -> Integer:
+    """The integer that is one atom. A loop of extent 1 is the number 0, so unit axes never show in a term."""
+    return ZERO if isinstance(atom, Loop) and atom.extent is ONE else total([((atom,), 1)])
 
 
-def substituted(index: Index, values: Mapping[int, Index]) -> Index:
-    """The index with `values[n]` in place of the loop with the number n."""
-    if loop := lone_loop(index):
-        return values.get(loop.number, index)
-    parts: list[Part] = []
-    for atom, weight in index:
-        if isinstance(atom, Digit):
-            parts += scaled(digit(substituted(atom.source, values), atom.stride, atom.size), weight)
-        elif atom and atom.number in values:
-            parts += scaled(values[atom.number], weight)
-        else:
-            parts.append(Part(atom, weight))
-    return total(parts)
+def product(factors: Iterable[Integer]) -> Integer:
+    result = ONE
+    for factor in factors:
+        result *= factor
+    return result
 
 
-def flattened(indices: Sequence[Index], extents: Sequence[Extent]) -> Index:
-    """The position of an element in row-major order."""
-    position = ZERO
-    for index, extent in zip(indices, extents):
-        position = total([*scaled(position, extent), *index]) if position else index
-    return position
+def two_digits(source: Integer, divisor: Integer) -> tuple[Integer, Integer]:
+    """The quotient and the remainder as atoms. Of `(i + 5) floordiv 4`, 1 is taken out."""
+    whole = integer(source.offset // divisor.value if divisor.value else 0)
+    source -= whole * divisor
+    return whole + alone(Digit(source, divisor, None)), alone(Digit(source, ONE, divisor))
 
 
-def unflattened(position: Index, extents: Sequence[Extent]) -> list[Index]:
-    """The indices of the element at a position in row-major order."""
-    indices = [ZERO] * len(extents)
-    long_axes = [axis for axis, extent in enumerate(extents) if extent != ONE]
-    for axis in reversed(long_axes[1:]):
-        position, indices[axis] = divide(position, extents[axis])
-    if long_axes:
-        indices[long_axes[0]] = position
-    return indices
-
-
-def from_affine(expr: AffineExpr, loops: Sequence[Index]) -> Index:
-    if (loop := expr.loop) is not None:
-        return loops[loop]
-    parts = [Part(None, Extent(expr.offset))]
-    for atom, coefficient in expr.terms:
-        if isinstance(atom, int):
-            parts += scaled(loops[atom], Extent(coefficient))
-            continue
-        if atom.divisor < 1:
-            raise Refusal("maps", f"an index is divided by {atom.divisor}")
-        rounding = Part(None, Extent(atom.divisor - 1 if atom.operator == "ceildiv" else 0))
-        quotient, remainder = divide(total([*from_affine(atom.dividend, loops), rounding]), Extent(atom.divisor))
-        parts += scaled(remainder if atom.operator == "mod" else quotient, Extent(coefficient))
-    return total(parts)
+def loops_in(integers: Iterable[Integer]) -> frozenset[Loop]:
+    return frozenset().union(*[each.loops for each in integers])

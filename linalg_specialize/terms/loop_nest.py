@@ -13,21 +13,23 @@ from ..ir.reason import Refusal
 from ..ir.scalar_ops import MAY_TRAP
 from ..ir.storage import APART, may_overlap
 from ..ir.structured import PARALLEL, StructuredOp
-from .equalities import EMPTY, ONE, Extent
-from .integers import ZERO, Index, from_affine, lone_loop
+from .digits import from_affine
+from .integers import ONE, ZERO, Integer
 from .side import Side
 from .softmax import as_softmax
-from .tensors import Tensor, any_element, axes, kept_small, loops_over
-from .terms import ACCUMULATOR, POSITION, Term
+from .tensors import MOST_INDICES, Extents, Tensor, any_element, axes, kept_small, loops_over
+from .terms import ACCUMULATOR, Term
 
 _IRREGULAR = "loop nest"  # the kind of node for an op in which iterations may see each other's writes
+# Passes fuse and split elementwise ops, but keep reductions. So two texts seal alike if they seal there first.
+_MOST_INDICES_OF_A_REDUCTION = MOST_INDICES // 4
 
 
 class _Access(NamedTuple):
     """The element of an operand that one iteration touches."""
 
     tensor: Tensor
-    indices: tuple[Index, ...]
+    indices: tuple[Integer, ...]
     element: Term
 
 
@@ -37,14 +39,14 @@ def outputs_after(side: Side, op: StructuredOp, tensor_of: Callable[[Value], Ten
         raise Refusal(*op.payload.unreadable)
     tensors = list(map(tensor_of, op.inputs + op.outputs))
     extents = _loop_extents(side, op, tensors)
-    if EMPTY in extents:
+    if ZERO in extents:
         return tensors[len(op.inputs) :]
     return _LoopNest(side, op, tensors, extents, tensor_of).outputs()
 
 
-def _loop_extents(side: Side, op: StructuredOp, tensors: Sequence[Tensor]) -> tuple[Extent, ...]:
+def _loop_extents(side: Side, op: StructuredOp, tensors: Sequence[Tensor]) -> Extents:
     """All the axes that a loop indexes by itself must have its extent."""
-    extents: dict[int, Extent] = {}
+    extents: dict[int, Integer] = {}
     for tensor, loops in zip(tensors, op.loops_of_axes):
         for extent, loop in zip(tensor.shape, loops):
             if loop is not None and extents.setdefault(loop, extent) != extent:
@@ -65,7 +67,7 @@ class _LoopNest:
         side: Side,
         op: StructuredOp,
         tensors: Sequence[Tensor],
-        extents: tuple[Extent, ...],
+        extents: Extents,
         tensor_of: Callable[[Value], Tensor],
     ) -> None:
         self._side = side
@@ -73,8 +75,9 @@ class _LoopNest:
         self._tensor_of = tensor_of
         self._indices = axes(extents)  # of all the op's loops
         self._loops = loops_over(extents)  # those that run more than once
-        iterators = [iterator for iterator, index in zip(op.iterators, self._indices) if index]
-        self._reduced = [loop for loop, iterator in zip(self._loops, iterators) if iterator != PARALLEL]
+        self._reduced = [
+            index.loop for index, kind in zip(self._indices, op.iterators) if index.loop and kind != PARALLEL
+        ]
         self._accesses = list(map(self._operand_access, tensors, op.maps, op.loops_of_axes))
         self._outputs = self._accesses[len(op.inputs) :]
         self._starts = [output.element for output in self._outputs]
@@ -89,9 +92,9 @@ class _LoopNest:
             self._checked_index(result, extent) if loop is None else self._indices[loop]
             for result, loop, extent in zip(indexing.results, loops, tensor.shape)
         ]
-        return _Access(tensor, tuple(indices), tensor.read(indices))
+        return _Access(tensor, tuple(indices), self._side.read(tensor, indices))
 
-    def _checked_index(self, result: AffineExpr, extent: Extent) -> Index:
+    def _checked_index(self, result: AffineExpr, extent: Integer) -> Integer:
         index = from_affine(result, self._indices)
         self._side.note_access(index, extent, self._loops)
         return index
@@ -101,7 +104,7 @@ class _LoopNest:
         for index, extent in zip(output.indices, output.tensor.shape):
             if index == ZERO and self._side.equalities.hold(extent, ONE):
                 continue
-            loop = lone_loop(index)
+            loop = index.loop
             if loop is None or loop not in parallel or not self._side.equalities.hold(loop.extent, extent):
                 return False
             parallel.remove(loop)
@@ -147,8 +150,7 @@ class _LoopNest:
         if node.literal:
             return algebra.terms.constant(node.literal, node.type)
         if node.op == LOOP_INDEX:
-            index = self._indices[node.position]
-            return Term(algebra.terms.node(POSITION, node.type), (index,)) if index else algebra.terms.size_of(EMPTY)
+            return algebra.terms.number(self._indices[node.position])
         if node.op == INPUT:
             return self._accesses[node.position].element
         if node.op == INIT:
@@ -159,7 +161,7 @@ class _LoopNest:
         captured = self._op.operand_of(node)
         assert captured
         tensor = self._tensor_of(captured.value)
-        return tensor.read(list(map(self._checked_index, captured.map.results, tensor.shape)))
+        return self._side.read(tensor, list(map(self._checked_index, captured.map.results, tensor.shape)))
 
     def _output(self, position: int, updates: Sequence[Term]) -> Tensor:
         terms, output = self._side.algebra.terms, self._outputs[position]
@@ -172,9 +174,10 @@ class _LoopNest:
         if self._reduced:
             update = self._reduction(position, updates, self._starts)
         if output.indices != axes(tensor.shape):
-            loops = map(lone_loop, output.indices)
-            update = update.at({loop.number: axis for loop, axis in zip(loops, axes(tensor.shape)) if loop})
-        return kept_small(terms, Tensor(tensor.type, tensor.shape, update))
+            pairs = zip(output.indices, axes(tensor.shape))
+            update = update.at({index.loop.number: axis for index, axis in pairs if index.loop})
+        most_indices = _MOST_INDICES_OF_A_REDUCTION if self._reduced else MOST_INDICES
+        return kept_small(terms, Tensor(tensor.type, tensor.shape, update), most_indices)
 
     def _reduction(self, position: int, updates: Sequence[Term], starts: Sequence[Term]) -> Term:
         side = self._side
@@ -193,7 +196,7 @@ class _LoopNest:
         terms = self._side.algebra.terms
         if division.node.accumulators and all(self._is_regular):
             # It is run as one more output. Nothing reads that output, so any start will do.
-            division = self._reduction(len(updates), [*updates, division], [*self._starts, terms.size_of(EMPTY)])
+            division = self._reduction(len(updates), [*updates, division], [*self._starts, terms.number(ZERO)])
         elif division.node.accumulators:
             division = Term(terms.node(_IRREGULAR, division.node.type, self._in_order([*updates, division])))
         self._side.note_trap(division, self._loops)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from functools import partial
 
 from ..ir.scalar_ops import COMMUTATIVE, EXACT_IN_ANY_ORDER
-from .integers import Loop
+from .integers import Integer, Loop
 from .loops import Binding, bindings
-from .terms import ACCUMULATOR, REDUCTION, Node, Term, Terms, symmetries
+from .terms import ACCUMULATOR, REDUCTION, Node, Term, Terms, rewritten, symmetries
 
 
 class Reductions:
@@ -23,6 +24,7 @@ class Reductions:
         self._in_order: dict[Hashable, Node] = {}
         self._in_any_order: dict[Hashable, Node] = {}  # the original's reductions whose order is open
         self._ordered: set[Node] = set()  # those that the original also computes where the order is not open
+        self._iterations: dict[Node, Integer] = {}
         self.reordered: set[Node] = set()  # those that were also seen in another order
 
     def reordered_against_one_loop(self) -> list[Node]:
@@ -36,10 +38,24 @@ class Reductions:
         needed = _needed_outputs(output, updates)
         own_updates = [updates[each] for each in needed]
         if needed != list(range(len(needed))):
-            own_updates = self._terms.replaced(own_updates, lambda node: self._renumbered(node, needed))
-        binding, *others = bindings([*own_updates, *(starts[each] for each in needed)], loops)
-        node = self._in_order.get((binding.body, binding.iteration))
+            renumbered = partial(self._renumbered, needed)
+            own_updates = rewritten(own_updates, lambda term: bool(term.node.accumulators), renumbered)
         is_open = len(loops) > 1 and len(needed) == 1 and _is_combiner(own_updates[0].node)
+        return self._term(bindings([*own_updates, *(starts[each] for each in needed)], loops), is_open, is_original)
+
+    def with_arguments(self, reduction: Term, arguments: Sequence[Term], *, is_original: bool) -> Term:
+        """The reduction with arguments that are equal to its own, but simpler."""
+        if reduction.node in self.reordered:
+            return reduction  # the node stands for several orders
+        spellings = bindings(arguments, reduction.loops, reduction.within(self._iterations[reduction.node]))
+        return self._term(spellings, reduction.node not in self._ordered and self._was_open(reduction), is_original)
+
+    def _was_open(self, reduction: Term) -> bool:
+        return (reduction.node.arguments, reduction.node.detail) in self._in_any_order
+
+    def _term(self, spellings: Sequence[Binding], is_open: bool, is_original: bool) -> Term:
+        binding, *others = spellings
+        node = self._in_order.get((binding.body, binding.iteration))
         if node is None and (is_open or not is_original) and (node := self._in_any_order.get(binding.body)):
             self.reordered.add(node)
         node = node or self._new_node(binding, others)
@@ -53,14 +69,17 @@ class Reductions:
     def _new_node(self, binding: Binding, other_spellings: Sequence[Binding]) -> Node:
         key = (binding.body, binding.iteration)
         node = self._in_order[key] = self._terms.node(REDUCTION, binding.arguments[0].node.type, binding.loops, key)
-        node.arguments = binding.arguments
+        node.take_arguments(binding.arguments)
+        self._iterations[node] = binding.iteration
         in_the_same_order = [other.indices for other in other_spellings if other.iteration == binding.iteration]
         node.symmetries = symmetries(binding.indices, in_the_same_order)
         return node
 
-    def _renumbered(self, accumulator: Node, needed: list[int]) -> Term:
-        (output,) = accumulator.accumulators
-        return self._terms.accumulator(needed.index(output), accumulator.type)
+    def _renumbered(self, needed: list[int], term: Term, arguments: list[Term]) -> Term:
+        node = term.node
+        if arguments:
+            return self._terms.applied(node.op, node.type, arguments, node.detail)
+        return self._terms.accumulator(needed.index(min(node.accumulators)), node.type)
 
 
 def rounds(reduction: Node) -> bool:

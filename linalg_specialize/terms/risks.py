@@ -5,19 +5,20 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from .integers import Loop, loops_in
+from .integers import ZERO, Integer, Loop, alone, loops_in
 from .loops import bindings
+from .ranges import is_below
 from .terms import Term
 
 
 class Occasion(NamedTuple):
-    """A risk is taken only if none of `symbols` is 0, and only after `effects` ops with side effects."""
+    """A risk is taken only if all of `sizes` are positive, and only after `effects` ops with side effects."""
 
-    symbols: frozenset[int]
+    sizes: frozenset[Integer]
     effects: int
 
     def follows_from(self, other: Occasion) -> bool:
-        return self.symbols <= other.symbols and self.effects <= other.effects
+        return self.sizes <= other.sizes and self.effects <= other.effects
 
 
 class Risk(NamedTuple):
@@ -35,8 +36,14 @@ def risk(what: str, terms: Sequence[Term], loops: Sequence[Loop], effects: int) 
     used = loops_in(index for term in binding.arguments for index in term.indices)
     # Unused loops come first in a binding, so the others are numbered anew without them.
     cases = bindings(binding.arguments, [loop for loop in binding.loops if loop in used])[0]
-    symbols = frozenset(symbol for loop in loops for symbol in loop.extent.symbols)
-    return Risk(what, (cases.body, cases.indices, binding.indices), Occasion(symbols, effects))
+    sizes = frozenset(factor for loop in loops for factor in _factors(loop.extent) if not is_below(ZERO, factor))
+    return Risk(what, (cases.body, cases.indices, binding.indices), Occasion(sizes, effects))
+
+
+def _factors(extent: Integer) -> list[Integer]:
+    """An extent that several axes were collapsed into is positive where all of theirs are."""
+    is_product = len(extent.parts) == 1 and extent.parts[0][1] > 0
+    return list(map(alone, extent.atoms)) if is_product else [extent]
 
 
 def new_risks(old: Sequence[Risk], new: Sequence[Risk]) -> list[Risk]:

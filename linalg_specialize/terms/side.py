@@ -1,17 +1,42 @@
-"""One side of a proof: what its ops need and risk, apart from what they compute."""
+"""One side of a proof: what its ops need, risk and write, apart from what they compute."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from typing import NamedTuple
 
 from ..ir.payload import Expr
 from ..ir.reason import Refusal
+from ..ir.types import Shape
 from .algebra import Algebra
-from .equalities import Equalities, Extent
+from .equalities import Equalities
 from .flags import flag_risk
-from .integers import Index, Loop, lone_loop, upper_bound
+from .integers import ZERO, Integer, Loop
+from .loops import bindings
+from .ranges import is_negative, is_within
 from .risks import Risk, risk
-from .terms import POSITION, Term
+from .tensors import Extents, Tensor, loops_over
+from .terms import POSITION, WHERE, Term, rewritten
+
+
+class Write(NamedTuple):
+    """A memref, and what it holds afterwards. Within `contents`, a memref stands for what it held before."""
+
+    memref: Tensor
+    contents: Tensor
+
+    @property
+    def effect(self) -> Hashable:
+        """Equal for writes that leave the same in memory, through whatever views."""
+        if ZERO in self.memref.shape or self.contents.term == self.memref.term:
+            return None
+        binding = bindings([self.memref.term, self.contents.term], loops_over(self.memref.shape))[0]
+        return binding.body, binding.indices
+
+
+def effects(writes: Sequence[Sequence[Write]]) -> list[set[object]]:
+    """For each op that changes memory, in order, what it does."""
+    return [changes for each in writes if (changes := {write.effect for write in each} - {None})]
 
 
 class Side:
@@ -22,17 +47,57 @@ class Side:
 
     def __init__(self, algebra: Algebra, equalities: Equalities, *, is_original: bool) -> None:
         self.algebra = algebra
+        self.terms = algebra.terms
         self.equalities = equalities
         self.risks: list[Risk] = []
+        self.writes: list[list[Write]] = []  # for each step
         self.effects = 0  # how many ops with side effects have run
         self.is_original = is_original
 
-    def need_equal(self, first: Extent, second: Extent) -> None:
+    def need_equal(self, first: Integer, second: Integer) -> None:
         if self.equalities.hold(first, second):
             return
         if not self.is_original:
             raise Refusal("shape", "it needs two extents to be equal, and they may differ")
         self.equalities.assume(first, second)
+
+    def integer(self, scalar: Term) -> Integer:
+        """A value of type index that has no loop."""
+        whole = self.terms.integer_of(scalar)
+        assert whole
+        return self.equalities.resolved(whole)
+
+    def integers(self, static: Shape, dynamic: Iterable[Tensor]) -> Extents:
+        """A list such as `[4, %n]`, from its numbers and its values. It takes only as many values as it needs."""
+        values = iter(dynamic)
+        found = [self.integer(next(values).term) if each is None else self.terms.static(each) for each in static]
+        return self.equalities.resolved_shape(tuple(found))
+
+    def resolved(self, tensor: Tensor) -> Tensor:
+        """The tensor with the one spelling that equal extents share."""
+        if not self.equalities.solved:
+            return tensor
+        type, shape, term = tensor.with_shape(self.equalities.resolved_shape(tensor.shape))
+        return Tensor(type, shape, Term(term.node, self.equalities.resolved_shape(term.indices)))
+
+    def are_equal(self, first: Tensor, second: Tensor) -> bool:
+        first, second = self.resolved(first), self.resolved(second)
+        if first.type != second.type or not all(map(self.equalities.hold, first.shape, second.shape)):
+            return False
+        return ZERO in first.shape or first.term.equals(second.with_shape(first.shape).term)
+
+    def read(self, tensor: Tensor, indices: Sequence[Integer]) -> Term:
+        """The element at some indices, without the guards that those decide."""
+        term = tensor.at(indices)
+        return rewritten([term], _has_a_decided_guard, self._with_arguments)[0] if term.node.guards else term
+
+    def _with_arguments(self, term: Term, arguments: list[Term]) -> Term:
+        node = term.node
+        if node.op == WHERE:
+            return self.algebra.where(arguments[0].indices[0], ZERO, *arguments[1:])
+        if term.loops:
+            return self.algebra.reductions.with_arguments(term, arguments, is_original=self.is_original)
+        return self.algebra.build(node.op, node.type, arguments, node.detail)
 
     def note_trap(self, division: Term, loops: Sequence[Loop]) -> None:
         self.risks.append(risk("it may divide by zero", [division], loops, self.effects))
@@ -45,18 +110,20 @@ class Side:
         if self.is_original:
             self.algebra.original_ops.append((op, value.node))
         if op.flags and not self.algebra.has_flags_in_terms:
-            written = self.algebra.terms.applied(op.op, op.type, arguments, op.detail).node
+            written = self.terms.applied(op.op, op.type, arguments, op.detail)
+            if any(argument.node.op == POSITION for argument in arguments):  # whose indices are all that it is
+                written = Term(self.terms.node(op.op, op.type, written))
             flags = [flag for flag in op.single_flags if flag not in self.algebra.fastmath]
-            own_starts = frozenset(starts[output].node for output in written.accumulators)
-            self.risks += [flag_risk(flag, written, value.node, own_starts) for flag in flags]
+            own_starts = frozenset(starts[output].node for output in written.node.accumulators)
+            self.risks += [flag_risk(flag, written.node, value.node, own_starts) for flag in flags]
 
-    def note_access(self, index: Index, extent: Extent, loops: Sequence[Loop]) -> None:
-        """An access is a risk unless it is plainly within its axis."""
-        loop = lone_loop(index)
-        if loop and self.equalities.hold(loop.extent, extent):
-            return
-        limit = upper_bound(index)
-        if limit and not limit.symbols and not extent.symbols and limit.factor <= extent.factor:
-            return
-        position = Term(self.algebra.terms.node(POSITION, "index", extent), (index,))
-        self.risks.append(risk("it may read outside an operand", [position], loops, self.effects))
+    def note_access(self, index: Integer, extent: Integer, loops: Sequence[Loop]) -> None:
+        """An access is a risk unless it is certainly within its axis."""
+        is_whole_axis = index.loop and self.equalities.hold(index.loop.extent, extent)
+        if not (is_whole_axis or is_within(index, extent, *(loop.extent for loop in loops))):
+            position = Term(self.terms.node(POSITION, "index", extent), (index,))
+            self.risks.append(risk("it may read outside an operand", [position], loops, self.effects))
+
+
+def _has_a_decided_guard(term: Term) -> bool:
+    return any(is_negative(term.indices[position]) is not None for position in term.node.guards)

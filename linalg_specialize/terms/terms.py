@@ -17,27 +17,29 @@ from typing import NamedTuple
 
 from ..ir.constant import Constant, number
 from ..ir.scalar_ops import COMMUTATIVE
-from .equalities import ONE, Extent
-from .integers import Index, Loop, Part, substituted
+from ..ir.types import Hole
+from .digits import substituted
+from .integers import ZERO, Integer, Loop, Symbol, alone, integer, loops_in
 
 # The kinds of node that are no scalar op.
 GIVEN = "given"  # an element of a value from outside; `detail` says which
 CONSTANT = "constant"
 UNDEFINED = "undefined"  # an element of tensor.empty
 POSITION = "position"  # its one index, as a number
-EXTENT = "extent"  # `detail`, as a number
+NUMBER = "number"  # `detail`, which is an integer with no loop
+WHERE = "where"  # its second argument where its first is negative, and its third elsewhere
 ACCUMULATOR = "accumulator"  # the running value of the output `detail`, within a reduction
 REDUCTION = "reduction"
 
+FIRST_BOUND_LOOP = 1000  # a reduction's loops count from here, above those of any op and of any tensor's axes
 # Missing a spelling of a very symmetric term can only lose a proof.
 _MOST_ARRANGEMENTS = 16
-_ANY_EXTENT = Extent(1, (-1,))
 
 
 class Node:
     """`arguments` are terms over the parameters. `symmetries` are the orders of parameters that change nothing."""
 
-    __slots__ = ("accumulators", "arguments", "constant", "detail", "op", "serial", "symmetries", "type")
+    __slots__ = ("accumulators", "arguments", "constant", "detail", "guards", "op", "serial", "symmetries", "type")
 
     def __init__(self, op: str, type: str, detail: Hashable, serial: int) -> None:
         self.op = op
@@ -48,20 +50,44 @@ class Node:
         self.symmetries: tuple[tuple[int, ...], ...] = ()
         self.constant: Constant | None = None
         self.accumulators: frozenset[int] = frozenset()  # the running values that it depends on
+        self.guards: frozenset[int] = frozenset()  # the parameters that a `where` within it tests
+
+    def take_arguments(self, arguments: tuple[Term, ...]) -> None:
+        self.arguments = arguments
+        tested = [each.indices[position] for each in arguments for position in each.node.guards]
+        tested += arguments[0].indices if self.op == WHERE else ()
+        self.guards = frozenset([~index.loop.number for index in tested if index.loop and index.loop.number < 0])
 
 
 class Term(NamedTuple):
     node: Node
-    indices: tuple[Index, ...] = ()
+    indices: tuple[Integer, ...] = ()
 
-    def at(self, values: Mapping[int, Index]) -> Term:
+    def at(self, values: Mapping[int, Integer]) -> Term:
         """The term with other indices in place of its loops."""
         return Term(self.node, tuple([substituted(index, values) for index in self.indices]))
 
     @property
     def arguments(self) -> list[Term]:
-        values = {~position: index for position, index in enumerate(self.indices)}
+        values = self._values
         return [argument.at(values) for argument in self.node.arguments]
+
+    @property
+    def loops(self) -> list[Loop]:
+        """Those that a reduction binds, as `arguments` has them: with numbers that no index of the term uses."""
+        if self.node.op != REDUCTION or not isinstance(self.node.detail, tuple):
+            return []
+        first = max([FIRST_BOUND_LOOP, *(loop.number + 1 for loop in loops_in(self.indices))])
+        return [Loop(first + place, loop.extent) for place, loop in enumerate(self.node.detail)]
+
+    @property
+    def _values(self) -> dict[int, Integer]:
+        values = {~position: index for position, index in enumerate(self.indices)}
+        return values | {FIRST_BOUND_LOOP + place: alone(loop) for place, loop in enumerate(self.loops)}
+
+    def within(self, index: Integer) -> Integer:
+        """An index over the node's parameters and loops, as `arguments` would have it."""
+        return substituted(index, self._values)
 
     @property
     def spellings(self) -> list[Term]:
@@ -76,9 +102,8 @@ class Term(NamedTuple):
 
 
 @cache
-def parameter(position: int) -> Index:
-    """Parameters are loops with negative numbers, of which nothing is known."""
-    return (Part(Loop(~position, _ANY_EXTENT), ONE),)
+def parameter(position: int) -> Integer:
+    return alone(Loop(~position, ZERO))
 
 
 def arrangements(*orders: Sequence[Term]) -> Iterator[Sequence[Term]]:
@@ -93,6 +118,8 @@ class Terms:
     def __init__(self) -> None:
         self._by_key: dict[Hashable, Node] = {}
         self._by_serial: list[Node] = []
+        self._symbols: dict[Term, Integer] = {}
+        self._meanings: dict[Integer, Term] = {}  # of the symbols
 
     def __len__(self) -> int:
         return len(self._by_serial)
@@ -125,51 +152,74 @@ class Terms:
         wiring, indices = min(readings, key=lambda reading: reading[0])
         node = self.node(op, type, detail, wiring)
         if not node.arguments:
-            node.arguments = tuple(
-                Term(self._by_serial[serial], tuple(map(parameter, positions))) for serial, positions in wiring
+            node.take_arguments(
+                tuple(Term(self._by_serial[serial], tuple(map(parameter, positions))) for serial, positions in wiring)
             )
             node.symmetries = symmetries(indices, [others for same, others in readings if same == wiring])
             node.accumulators = frozenset().union(*[argument.node.accumulators for argument in arguments])
         return Term(node, indices)
 
-    def replaced(self, roots: Sequence[Term], change: Callable[[Node], Term]) -> list[Term]:
-        """The terms with each running value changed. It does not recurse, as payloads can be very deep."""
-        done: dict[Term, Term] = {}
-        pending = list(roots)
-        while pending:
-            term = pending[-1]
-            arguments = term.arguments if term.node.accumulators else []
-            if missing := [argument for argument in arguments if argument not in done]:
-                pending += missing
-            elif arguments:
-                node = pending.pop().node
-                done[term] = self.applied(node.op, node.type, [done[each] for each in arguments], node.detail)
-            else:
-                done[pending.pop()] = change(term.node) if term.node.accumulators else term
-        return [done[root] for root in roots]
+    def symbol(self, term: Term, least: int | None = None) -> Integer:
+        """The symbol for a value of type index that has no loop."""
+        if term not in self._symbols:
+            self._symbols[term] = alone(Symbol(len(self._symbols), least))
+            self._meanings[self._symbols[term]] = term
+        return self._symbols[term]
 
-    def size_of(self, extent: Extent) -> Term:
-        """An extent as a value of type index."""
-        if not extent.symbols:
-            return self.constant(number(str(extent.factor), "index"), "index")
-        if extent.factor == 1 and len(extent.symbols) == 1:
-            return Term(self._by_serial[extent.symbols[0]])
-        return Term(self.node(EXTENT, "index", extent))
+    def static(self, extent: int) -> Integer:
+        """An extent of a type. A hole is a symbol, so what is proved holds for whatever fills it."""
+        if isinstance(extent, Hole):
+            return self.symbol(Term(self.node(GIVEN, "index", (Hole, extent.number))), least=Hole.LEAST)
+        return integer(extent)
 
-    def extent_of(self, size: Term) -> Extent:
-        """A value of type index as an extent. It undoes `size_of`."""
-        node = size.node
+    def number(self, whole: Integer) -> Term:
+        """An integer as a value of type index."""
+        if whole.value is not None:
+            return self.constant(number(str(whole.value), "index"), "index")
+        if whole.loops:
+            return self.position(whole)
+        return self._meanings.get(whole) or Term(self.node(NUMBER, "index", whole))
+
+    def position(self, index: Integer) -> Term:
+        return Term(self.node(POSITION, "index"), (index,))
+
+    def integer_of(self, term: Term) -> Integer | None:
+        """It undoes `number`. None for a value that differs from element to element, and is not computed from loops."""
+        node = term.node
         if node.constant and isinstance(node.constant.value, int):
-            return Extent(node.constant.value)
-        return node.detail if isinstance(node.detail, Extent) else Extent(1, (node.serial,))
+            return integer(node.constant.value)
+        if node.op == POSITION:
+            return term.indices[0]
+        if node.op == NUMBER and isinstance(node.detail, Integer):
+            return node.detail
+        return None if node.accumulators or loops_in(term.indices) else self.symbol(term)
+
+
+def rewritten(
+    roots: Sequence[Term], may_change: Callable[[Term], bool], change: Callable[[Term, list[Term]], Term]
+) -> list[Term]:
+    """The terms, with `change(part, its new arguments)` for each part that may change. They are too deep to recurse."""
+    done: dict[Term, Term] = {}
+    pending = list(roots)
+    while pending:
+        term = pending.pop()
+        if term in done or not may_change(term):
+            done.setdefault(term, term)
+            continue
+        arguments = term.arguments
+        if missing := [argument for argument in arguments if argument not in done]:
+            pending += [term, *missing]
+        else:
+            done[term] = change(term, [done[argument] for argument in arguments])
+    return [done[root] for root in roots]
 
 
 Wiring = tuple[tuple[int, tuple[int, ...]], ...]  # for each argument: its node's serial, and its parameters
 
 
-def _wired(arguments: Sequence[Term]) -> tuple[Wiring, tuple[Index, ...]]:
+def _wired(arguments: Sequence[Term]) -> tuple[Wiring, tuple[Integer, ...]]:
     """Each distinct index becomes a parameter, numbered in order of appearance."""
-    positions: dict[Index, int] = {}
+    positions: dict[Integer, int] = {}
     wiring = [
         (node.serial, tuple([positions.setdefault(index, len(positions)) for index in indices]))
         for node, indices in arguments
@@ -177,6 +227,6 @@ def _wired(arguments: Sequence[Term]) -> tuple[Wiring, tuple[Index, ...]]:
     return tuple(wiring), tuple(positions)
 
 
-def symmetries(indices: tuple[Index, ...], others: Iterable[tuple[Index, ...]]) -> tuple[tuple[int, ...], ...]:
+def symmetries(indices: tuple[Integer, ...], others: Iterable[tuple[Integer, ...]]) -> tuple[tuple[int, ...], ...]:
     """The orders that turn `indices` into each of the others, which give the same node."""
     return tuple(dict.fromkeys(tuple(map(indices.index, other)) for other in others if other != indices))

@@ -18,7 +18,8 @@ from linalg_specialize import compare
 from linalg_specialize.catalog.releases import NEWER_SCALAR_OPS, RELEASES
 from linalg_specialize.ir.constant import number
 from linalg_specialize.ir.scalar_ops import COMMUTATIVE, FASTMATH_FLAGS, PREDICATES
-from linalg_specialize.terms.axioms import AXIOMS, Scalar
+from linalg_specialize.ops.scalars import Scalar
+from linalg_specialize.terms.axioms import AXIOMS
 
 from ..unit.programs import program
 from .compilation import Function, compile_entries

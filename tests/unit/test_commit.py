@@ -7,7 +7,6 @@ import pytest
 from linalg_specialize import specialize
 from linalg_specialize.gate import rewriter
 from linalg_specialize.ir.reason import Refusal
-from linalg_specialize.steps import with_values
 
 from .programs import program
 

@@ -10,20 +10,9 @@ import pytest
 
 from linalg_specialize.ir import affine
 from linalg_specialize.ir.reason import Refusal
-from linalg_specialize.terms.equalities import EMPTY, ONE, Equalities, Extent, product
-from linalg_specialize.terms.integers import (
-    Digit,
-    Loop,
-    Part,
-    divide,
-    flattened,
-    from_affine,
-    index_of,
-    substituted,
-    total,
-    unflattened,
-    upper_bound,
-)
+from linalg_specialize.terms.digits import divide, flattened, from_affine, substituted, unflattened
+from linalg_specialize.terms.equalities import Equalities
+from linalg_specialize.terms.integers import ONE, Digit, Loop, Part, product, total
 from linalg_specialize.terms.loops import bindings
 from linalg_specialize.terms.terms import GIVEN, Term, Terms
 

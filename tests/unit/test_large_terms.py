@@ -5,9 +5,7 @@ from itertools import pairwise
 import pytest
 
 from linalg_specialize import compare
-from linalg_specialize.proof import evaluation
 from linalg_specialize.terms import tensors
-from linalg_specialize.terms.integers import sums_in
 
 from .programs import program
 

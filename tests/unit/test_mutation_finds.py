@@ -13,12 +13,9 @@ from linalg_specialize.graph.nodes import Op
 from linalg_specialize.ir.payload import CONSTANT, Expr, Value, captured
 from linalg_specialize.ir.reason import Refusal
 from linalg_specialize.kernels.kernel import AddedKernel
-from linalg_specialize.proof.evaluation import evaluate
-from linalg_specialize.proof.legality import require_legal, require_well_typed
 from linalg_specialize.proof.prover import prove, require_same
-from linalg_specialize.steps import ReshapeStep, ScalarStep, StructuredStep
 from linalg_specialize.terms.algebra import Algebra
-from linalg_specialize.terms.equalities import Equalities, Extent
+from linalg_specialize.terms.equalities import Equalities
 from linalg_specialize.terms.side import Side
 from linalg_specialize.terms.tensors import given
 

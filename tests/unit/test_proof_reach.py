@@ -3,11 +3,10 @@
 import pytest
 
 from linalg_specialize.ir.constant import Constant
-from linalg_specialize.proof.evaluation import evaluate
-from linalg_specialize.steps import FlatReshapeStep
 from linalg_specialize.terms.algebra import Algebra
-from linalg_specialize.terms.equalities import EMPTY, ONE, Equalities, Extent, product
-from linalg_specialize.terms.integers import ZERO, Loop, Part, digit, index_of, loops_in, scaled, total, unflattened
+from linalg_specialize.terms.digits import digit, unflattened
+from linalg_specialize.terms.equalities import Equalities
+from linalg_specialize.terms.integers import ONE, ZERO, Loop, Part, loops_in, product, total
 from linalg_specialize.terms.loops import bindings
 from linalg_specialize.terms.side import Side
 from linalg_specialize.terms.softmax import as_softmax, softmax

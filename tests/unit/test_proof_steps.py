@@ -6,17 +6,7 @@ from linalg_specialize.ir.constant import number
 from linalg_specialize.ir.payload import CONSTANT, Expr, Value, captured
 from linalg_specialize.ir.reason import Refusal
 from linalg_specialize.ir.types import Type, scalar
-from linalg_specialize.proof.legality import legal_meaning
 from linalg_specialize.proof.prover import prove, require_same
-from linalg_specialize.steps import (
-    EmptyStep,
-    FlatReshapeStep,
-    ReshapeStep,
-    ScalarStep,
-    ShapeStep,
-    SoftmaxStep,
-    StructuredStep,
-)
 
 from .ops import parsed
 

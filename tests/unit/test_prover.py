@@ -12,7 +12,6 @@ from linalg_specialize.catalog.entry import Call
 from linalg_specialize.catalog.expand import expand
 from linalg_specialize.catalog.ops import OPS
 from linalg_specialize.ir.reason import Refusal
-from linalg_specialize.proof.legality import require_legal
 from linalg_specialize.proof.prover import require_same
 
 Proposal = tuple[LinalgOp, Call, int]

@@ -14,7 +14,6 @@ from linalg_specialize.ir.reason import Refusal
 from linalg_specialize.planning import normalize
 from linalg_specialize.planning.split import split
 from linalg_specialize.proof.prover import Proof
-from linalg_specialize.steps import DimStep, LinalgStep, ReshapeStep, ScalarStep, SoftmaxStep, with_values
 
 from .ops import MULTIPLY_ADD, function, generic
 

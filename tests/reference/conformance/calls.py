@@ -15,7 +15,7 @@ from linalg_specialize.catalog.ops import OPS
 from linalg_specialize.ir.affine import constant
 from linalg_specialize.ir.payload import INIT, INPUT, Expr, Payload
 from linalg_specialize.ir.reason import Refusal
-from linalg_specialize.proof.legality import require_legal
+from linalg_specialize.ops.linalg import LinalgCall
 
 from .scalars import elements_of
 
@@ -47,7 +47,7 @@ _ELEMENTWISE_READS = ("d1, d0", "d0", "d1", "", "0, d1", "d0, d0", "d0 + d1", "d
 
 def is_legal(call: Call, release: int) -> bool:
     try:
-        require_legal(call, release)
+        LinalgCall(call, release)
     except Refusal:
         return False
     return True

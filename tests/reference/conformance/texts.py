@@ -9,7 +9,6 @@ from linalg_specialize.catalog.entry import Call
 from linalg_specialize.catalog.ops import GENERIC
 from linalg_specialize.ir.structured import StructuredOp
 from linalg_specialize.printing.printer import Printer
-from linalg_specialize.steps import LinalgStep
 
 
 def _results(call: Call) -> tuple[Value, ...]:

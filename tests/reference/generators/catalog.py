@@ -9,7 +9,7 @@ from __future__ import annotations
 from random import Random
 
 from linalg_specialize.catalog.entry import OpDef
-from linalg_specialize.catalog.formula import OUTPUT
+from linalg_specialize.catalog.formula import OUTPUT, Subscript
 from linalg_specialize.catalog.functions import FUNCTIONS
 from linalg_specialize.catalog.ops import OPS
 from linalg_specialize.terms.terms import Term
@@ -42,13 +42,13 @@ def catalog_kernel(rng: Random, op: OpDef, release: int) -> Kernel:
     kernel = Kernel(extents(rng, len(op.loops) or rng.randint(1, 3)))
     strides = [(rng.randint(1, 3), rng.randint(1, 2)) for _ in range(formula.stride_count)]
 
-    def index(axis: Axis) -> Index:
+    def index(axis: Subscript) -> Index:
         if axis.window is None:
             return Index(((axis.loop, 1),))
         stride, dilation = strides.pop() if axis.strided else (1, 1)
         return Index(((axis.loop, stride), (axis.window, dilation)), spare=rng.choice((0, 0, 1)))
 
-    def indices(axes: tuple[Axis, ...]) -> list[Index]:
+    def indices(axes: tuple[Subscript, ...]) -> list[Index]:
         return [index(axis) for axis in axes] if op.loops else along(kernel.loops)
 
     names = formula.term.names

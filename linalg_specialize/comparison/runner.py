@@ -1,19 +1,17 @@
-"""What the variables of one spine hold."""
+"""Runs the known ops of one spine through the evaluator, each once the ops that it needs have run."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 
 from ..graph.nodes import Block, Op, Variable
-from ..ir.payload import Value, split_use
+from ..ir.payload import Value
 from ..ir.reason import Refusal
 from ..ir.types import Type
-from ..proof.evaluation import Write, evaluate
-from ..steps import EmptyStep, KnownStep
-from ..syntax.source import decode
+from ..proof.evaluator import Evaluator
 from ..terms.algebra import Algebra
 from ..terms.risks import Risk
-from ..terms.side import Side
+from ..terms.side import Side, Write
 from ..terms.tensors import Tensor, any_element, given
 from ..terms.terms import GIVEN, Node
 from .spine import Spine
@@ -28,18 +26,13 @@ class Unproved(Exception):
         self.message = message
 
 
-def step_of(op: Op) -> KnownStep | None:
-    """What an op of a spine does. Weights, and ops that cannot be read, have none."""
-    return op.kernel.step if op.kernel else None
-
-
 def live_ops(roots: Iterable[Op]) -> set[Op]:
     """The ops with a step that the roots depend on, the roots included."""
     live: set[Op] = set()
     pending = list(roots)
     while pending:
         op = pending.pop()
-        if op not in live and step_of(op):
+        if op not in live and op.step:
             live.add(op)
             pending += _definers(op)
     return live
@@ -49,21 +42,18 @@ def _definers(op: Op) -> list[Op]:
     return [operand.definer for operand in op.operands if operand.definer]
 
 
-class Values:
-    """Runs the known ops of one spine, and keeps the term of each result.
+class Runner:
+    """Where the result of one of the `sealable` ops has digits, no later op sees into it."""
 
-    The result of a `sealed` op is equal only to another sealed one with the same term. No later op sees into it.
-    """
-
-    def __init__(self, spine: Spine, algebra: Algebra, sealed: frozenset[Op]) -> None:
+    def __init__(self, spine: Spine, algebra: Algebra, sealable: frozenset[Op]) -> None:
         self.spine = spine
+        self.values = Evaluator(self._unknown)
         self.writes: dict[Op, list[Write]] = {}
         self.risk_takers: dict[Risk, Op] = {}
         self.names: dict[Node, str] = {}  # for messages
+        self._algebra = algebra
         self._terms = algebra.terms
-        self._storage = algebra.storage
-        self._sealed = sealed
-        self._tensors: dict[Variable, Tensor] = {}
+        self._sealable = sealable
         self._done: set[Op] = set()
         self._makers: dict[int, Op] = {}  # by the serial of a node
 
@@ -75,16 +65,14 @@ class Values:
         """
         self._done.difference_update(ops)
         # A stack in place of recursion, as chains of ops may be deep.
-        pending = [*filter(step_of, needed_too), *reversed(ops)]
+        pending = [*(op for op in needed_too if op.step), *reversed(ops)]
         waiting: set[Op] = set()  # for their definers; in a cycle, an op is not waited for twice
         ran = set()
         while pending:
             op = pending.pop()
             if op in self._done:
                 continue
-            needed = [
-                each for each in _definers(op) if step_of(each) and each not in self._done and each not in waiting
-            ]
+            needed = [each for each in _definers(op) if each.step and each not in self._done and each not in waiting]
             if needed and op not in waiting:
                 waiting.add(op)
                 pending += [op, *needed]
@@ -94,32 +82,41 @@ class Values:
         self._done -= ran.difference(ops)
 
     def _run_op(self, side: Side, op: Op) -> None:
-        kernel = op.kernel
-        assert kernel and kernel.step
-        operands = dict(zip(map(split_use, kernel.operands), op.operands))
-
-        def lookup(value: Value) -> Tensor:
-            operand = operands[split_use(value.name)]
-            tensor = self.tensor_of(operand, value.type)
-            if (tensor.type.kind, tensor.type.shape) != (value.type.kind, value.type.shape):
-                raise Refusal("operands", f"{decode(operand.spelling)} is {tensor.type}, but is used as {value.type}")
-            return self.as_read_at(op.site.start, op.site.block, operand, tensor)
-
-        known_nodes, known_risks = len(self._terms), len(side.risks)
+        assert op.step
+        known_nodes, known_risks, tensors = len(self._terms), len(side.risks), self.values.tensors
         side.effects = self.spine.positions.get(op, 0)
         try:
-            results, self.writes[op] = evaluate(side, kernel.step, lookup)
+            self.values.run(side, op.step, [self._operand(op, value) for value in op.step.operands], op.results)
         except Refusal as refusal:
             raise Unproved(op, refusal.reason.message) from None
+        self.writes[op] = side.writes[-1]
         self.risk_takers.update(dict.fromkeys(side.risks[known_risks:], op))
         self._makers.update(dict.fromkeys(range(known_nodes, len(self._terms)), op))
         self._done.add(op)
-        for variable, tensor in zip(op.results, results):
-            # An encoding may define what an empty tensor holds: a sparse one holds zeros.
-            if op in self._sealed or (isinstance(kernel.step, EmptyStep) and tensor.type.layout):
-                tensor = self._seal(tensor)
-            self._tensors[variable] = tensor
-            self.names.setdefault(tensor.term.node, decode(variable.spelling))
+        for variable in op.results:
+            tensor = tensors[variable]
+            # A view must show which memref it is a view of.
+            if (
+                op in self._sealable
+                and tensor.type.kind == "tensor"
+                and any(each.digits for each in tensor.term.indices)
+            ):
+                sealed = any_element(self._terms, GIVEN, tensor.type.element, tensor, tensor.shape)
+                tensors[variable] = tensor._replace(term=sealed)
+            self.names.setdefault(tensors[variable].term.node, str(variable))
+
+    def _operand(self, op: Op, value: Value) -> Tensor:
+        variable = op.variable(value)
+        tensor = self.values.tensor_of(variable, value.type.filled(op.site.extents))
+        return self.as_read_at(op.site.start, op.site.block, variable, tensor)
+
+    def _unknown(self, variable: Variable, type: Type) -> Tensor:
+        """A tensor that is known only by where it comes from."""
+        tensor = given(self._terms, self.spine.identity(variable), type)
+        if type.kind == "memref":
+            self._algebra.storage.setdefault(tensor.term.node, self.spine.program.memory.storage(variable))
+        self.names.setdefault(tensor.term.node, str(variable))
+        return tensor
 
     def as_read_at(self, offset: int, block: Block, variable: Variable, tensor: Tensor) -> Tensor:
         """A tensor that views a buffer holds something else after each op that may write."""
@@ -134,26 +131,6 @@ class Values:
             return tensor
         when = (memory.writes_before(offset) - before, self.spine.block_starts.get(block) if is_elsewhere else None)
         return tensor._replace(term=self._terms.applied("tensor.reread", tensor.type.element, [tensor.term], when))
-
-    def _seal(self, tensor: Tensor) -> Tensor:
-        """A tensor of which nothing is known but the tensor that it stands for."""
-        if tensor.type.kind == "memref":  # a view must show which memref it is a view of
-            return tensor
-        return tensor._replace(term=any_element(self._terms, GIVEN, tensor.type.element, tensor, tensor.shape))
-
-    def type_of(self, variable: Variable) -> Type | None:
-        """None unless a known op computes it."""
-        return self._tensors[variable].type if variable in self._tensors else None
-
-    def tensor_of(self, variable: Variable, type: Type) -> Tensor:
-        """What a known op computed, or else a tensor that is known only by where it comes from."""
-        if tensor := self._tensors.get(variable):
-            return tensor
-        tensor = given(self._terms, self.spine.identity(variable), type)
-        if type.kind == "memref":
-            self._storage.setdefault(tensor.term.node, self.spine.program.memory.storage(variable))
-        self.names.setdefault(tensor.term.node, decode(variable.spelling))
-        return tensor
 
     def maker_of(self, node: Node) -> Op | None:
         """The op that first computed a node, unless the other spine had it before."""

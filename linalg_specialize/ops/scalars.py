@@ -1,0 +1,96 @@
+"""Constants, and the ops of a payload where they stand outside one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Self
+
+from ..catalog.other_ops import CONSTANT_OP
+from ..catalog.scalar_attributes import require_scalar_op
+from ..ir.payload import CONSTANT, NEW, Change, Expr, Value, with_captures
+from ..ir.scalar_ops import MAY_TRAP, SCALAR_OPS
+from ..ir.types import scalar
+from ..printing.printer import Printer
+from ..printing.scalars import spell_scalar
+from ..syntax.op_ends import constant_end
+from ..syntax.op_syntax import OpSyntax
+from ..syntax.payload_reader import PayloadReader
+from ..syntax.tree import Token, fail, node
+from ..terms.side import Side
+from ..terms.tensors import Tensor
+from .step import Step
+
+
+class Scalar(Step):
+    """One payload op whose operands are values, or a constant. A constant tensor has one value throughout."""
+
+    names = ("complex.constant", *SCALAR_OPS)
+
+    def __init__(self, result: Value, expr: Expr) -> None:
+        name = spell_scalar(expr, ["%"] * len(expr.args)).name
+        super().__init__(name, [result], [argument.value for argument in expr.args if argument.value])
+        self.expr = expr
+
+    @classmethod
+    def read(cls, op: OpSyntax) -> Step:
+        expr = PayloadReader(op.attributes, op.uses, 0).read_alone(op.operation)
+        if any(each.type.startswith(("tensor<", "memref<")) for each in (expr, *expr.args)):
+            raise fail(op.tree, f"this {op.name} is on whole tensors")
+        return Scalar(Value(NEW, scalar(expr.type)), expr)
+
+    def is_well_typed(self) -> bool:
+        type = self.result.type
+        is_splat = self.expr.literal is not None and type.kind == "tensor" and None not in type.shape
+        has_scalar_operands = [operand.type.kind for operand in self.operands] == ["scalar"] * len(self.expr.args)
+        is_computed = bool(self.expr.args or self.expr.literal)
+        return (
+            type.element == self.expr.type
+            and (type.kind == "scalar" or is_splat)
+            and has_scalar_operands
+            and is_computed
+        )
+
+    def require_writable(self, release: int) -> None:
+        super().require_writable(release)
+        require_scalar_op(self.expr.op, self.expr.attributes, release)
+
+    def evaluate(self, side: Side, *operands: Tensor) -> Sequence[Tensor]:
+        expr, type = self.expr, self.result.type
+        if expr.literal:
+            return [Tensor(type, side.integers(type.shape, ()), side.terms.constant(expr.literal, expr.type))]
+        arguments = [operand.term for operand in operands]
+        term = side.algebra.computed(expr, arguments)
+        if expr.op in MAY_TRAP:
+            side.note_trap(term, [])
+        side.note_flags(expr, arguments, term)
+        return [Tensor(type, (), term)]
+
+    def printed(self, printer: Printer) -> str:
+        return printer.scalar(self.expr, list(map(printer.name, self.operands)))
+
+    @property
+    def viewed(self) -> Sequence[Value]:
+        return self.operands
+
+    def with_values(self, change: Change) -> Self:
+        changed = super().with_values(change)
+        (changed.expr,) = with_captures([self.expr], change)
+        return changed
+
+
+class ArithConstant(Scalar):
+    names = (CONSTANT_OP,)
+    find_end = constant_end
+
+    @classmethod
+    def read(cls, op: OpSyntax) -> Step:
+        value = op.attributes.resolve(op.attribute("value") if op.is_quoted else op.tree.children[-1])
+        if isinstance(value, Token) or not (constant := op.attributes.splat(value)):
+            return super().read(op)
+        typed = node(value, "typed_elements")
+        type = op.attributes.type(typed.children[0] if typed else value.children[-1])
+        return (
+            Scalar(Value(NEW, type), Expr(CONSTANT, type.element, literal=constant))
+            if type.kind == "tensor"
+            else super().read(op)
+        )

@@ -1,0 +1,94 @@
+"""The parts of one op that is not structured, found alike in both op forms."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..ir.payload import NEW, Value
+from ..ir.types import INDEX, Shape, Type
+from .attributes import Attributes
+from .source import unquoted
+from .tree import Branch, Token, Tree, dictionaries_of, fail, integer, kind_of, leaves, node, nodes, start_of, tokens
+from .uses import Uses
+
+DYNAMIC = -(2**63)  # stands for a value in the generic form of a list such as `[4, %n]`
+
+
+class OpSyntax:
+    """An op's definition reads it from this. Each method raises `Malformed` where the op lacks what is asked for."""
+
+    def __init__(self, attributes: Attributes, operation: Tree) -> None:
+        op = operation.children[1 if node(operation, "results") else 0]
+        if isinstance(op, Token):
+            raise fail(op, f"the syntax of {op} is unknown")
+        self.attributes = attributes
+        self.operation = operation
+        self.tree = op
+        self.name = unquoted(leaves(op.children[0])[0])
+        self.is_quoted = op.rule == "quoted_op"
+        self.uses = Uses()
+        self.written_uses = [token for token in leaves(op) if token.type == "VALUE"]
+        entries = [entry for dictionary in dictionaries_of(op) for entry in attributes.entries(dictionary)]
+        self._entries = {unquoted(leaves(entry)[0]): entry for entry in entries}
+
+    @property
+    def carried(self) -> tuple[tuple[str, str], ...]:
+        """The attributes that nothing has taken, which are discardable: the name, and the whole entry's text."""
+        return tuple((name, self.attributes.spelling(entry)) for name, entry in self._entries.items())
+
+    @property
+    def types(self) -> list[Type]:
+        """All that are written after the op's colon, in order."""
+        if self._has_function_type:
+            written = [each for part in self.attributes.function_types(self.tree) for each in part] or [self.tree]
+        else:
+            colon = max(at for at, child in enumerate(self.tree.children) if child == ":")
+            written = self.tree.children[colon + 1 :: 2]
+        return list(map(self.attributes.type, written))
+
+    @property
+    def _has_function_type(self) -> bool:
+        return self.is_quoted or kind_of(self.attributes.resolve(self.tree.children[-1])) == "function_type"
+
+    def signature(self, result: Type, *operands: Type, uses: Sequence[Token] = ()) -> tuple[Value, list[Value]]:
+        """The result and the operands, given the types that the custom form implies. Those left out are `index`.
+
+        `uses` are the operands, where the custom form has them in another order than the generic form.
+        """
+        uses = self.written_uses if self.is_quoted else uses or self.written_uses
+        types = [*operands, *[INDEX] * (len(uses) - len(operands))]
+        if self._has_function_type:
+            types, results = (
+                list(map(self.attributes.type, each)) for each in self.attributes.function_types(self.tree)
+            )
+            result = results[0] if results else result
+        if len(types) != len(uses) or len(uses) < len(operands):
+            raise fail(self.tree, f"{self.name} has the wrong number of operands")
+        return Value(NEW, result), list(map(self.uses.value, uses, types))
+
+    def attribute(self, name: str) -> Branch:
+        """An attribute of the generic form."""
+        if name not in self._entries:
+            raise fail(self.tree, f"{self.name} needs the attribute '{name}'")
+        return self._entries.pop(name).children[-1]
+
+    def integer(self, name: str) -> int:
+        """An attribute that is the first number of the custom form."""
+        if self.is_quoted:
+            return self.attributes.integer(self.attribute(name))
+        return integer(tokens(self.tree, "INT")[0], start_of(self.tree))
+
+    def mixed(self, name: str, written: Tree | None) -> Shape:
+        """A list such as `[4, %n]`, with None for each value: the attribute, or what the custom form has written."""
+        if self.is_quoted:
+            numbers = self.attributes.integers(self.attribute(name)) if name in self._entries else ()
+            return tuple(None if each == DYNAMIC else each for each in numbers)
+        items = written.children[1:-1:2] if written else []
+        return tuple(
+            None if kind_of(item) == "VALUE" else integer("".join(leaves(item)), start_of(item)) for item in items
+        )
+
+    def lists(self, *names: str) -> list[Shape]:
+        """The op's mixed lists, which the custom form has in this order."""
+        written = nodes(self.tree, "mixed_list")
+        return [self.mixed(name, None if self.is_quoted else written[place]) for place, name in enumerate(names)]
