@@ -26,6 +26,7 @@ from ..ops.softmax import Softmax
 
 _LONGEST_PATH = 64
 _DEEPEST_SIZE = 4
+_MAY_WAIT = ("linalg.copy", "linalg.generic", "linalg.map", "linalg.reduce")  # a cast, or a payload that extracts
 _UNIT_STRIDES = rb"\]\s*\[(?:\s*1\s*(?:,|(?=\])))*\]\s*[:{]|static_strides\s*=\s*array<i64:(?:\s*1\s*(?:,|(?=>)))*>"
 _DYNAMIC_OR_ENCODED = rb"tensor<[^<>]*[?,]|!"
 
@@ -63,9 +64,8 @@ class Folds:
         self.waiting: dict[Variable, set[Fold]] = {}
         for gap in self._graph.gaps:
             self._watch_unknown_op(gap)
-        for site in self._graph.linalg_sites:
-            for op in site.ops:
-                self.watch(op)
+        for op in [op for site in self._graph.linalg_sites for op in site.ops if op.name in _MAY_WAIT]:
+            self.watch(op)
         return self.waiting
 
     def watch(self, op: Op) -> None:
@@ -83,14 +83,14 @@ class Folds:
         name = gap.plain_name
         if name not in ("tensor.extract", "tensor.insert_slice", "tensor.concat") or not gap.operands:
             return
-        text, first = b"".join(token.text for token in gap.tokens), gap.operands[0]
+        first = gap.operands[0]
         if name == "tensor.extract":
             self._wait_for(first, folds.CAST_OF_FILL_SKIPPED)
         elif name == "tensor.concat":
-            if re.search(_DYNAMIC_OR_ENCODED, text) and all(map(self._may_become_a_fill, gap.operands)):
+            if all(map(self._may_become_a_fill, gap.operands)) and re.search(_DYNAMIC_OR_ENCODED, _text(gap)):
                 for operand in gap.operands:
                     self._wait_for(operand, folds.CONCAT_OF_FILLS)
-        elif not re.search(_UNIT_STRIDES, text) and not (first.definer and first.definer.name.startswith("linalg.")):
+        elif not _is_from_linalg(first) and not re.search(_UNIT_STRIDES, _text(gap)):
             self._wait_for(gap.operands[:2][-1], folds.PAD_INTO_FILL)
 
     def _wait_for(self, variable: Variable, *found: Fold) -> None:
@@ -182,6 +182,10 @@ class Folds:
         if op.name in FILL_CARRIERS or is_identity or (once_named and moves):
             return [each for each, typed in zip(_operands(op), meaning.inputs) if typed.type.kind == "tensor"]
         return []
+
+
+def _text(gap: Gap) -> bytes:
+    return b"".join(token.text for token in gap.tokens)
 
 
 def _splits_in_two(op: Op) -> bool:

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from ..graph.memory import Memory
 from ..graph.nodes import Graph, Op, Site, Variable, replace_operand
 from ..ir.reason import Reason
+from ..kernels.kernel import Kernel
 from ..options.choices import Options
 from .folds import Folds
-from .proved import Attempt, NewOp, Proved, Rule, attempt
+from .proved import Attempt, Proved, Rule, attempt
 from .twins import Twins
 from .window import Window
 
@@ -50,7 +51,7 @@ class Rewriter:
         A lone op is first tried with its holes. What is proved so holds for all ops of its pattern.
         """
         window = Window(self.memory, ops)
-        has_holes = len(ops) == 1 and ops[0].site.extents and not ops[0].is_added
+        has_holes = len(ops) == 1 and window.last.site.extents
         outcome = self._attempt(rule, window, None) if has_holes else None
         if outcome is None or not outcome.proved:
             outcome = self._attempt(rule, window, window.extents)
@@ -63,13 +64,10 @@ class Rewriter:
         if len(window.ops) > 1 and self._reads_across_a_write(window.ops):
             return Reason("operands", "a buffer that it reads may be written between its ops")
         old = window.last
-        if len(proved.new_ops) > 1 or proved.moves_a_result:
-            # Else --cse would share the read with an earlier one, or a fold would move it past the write.
-            read = [
-                *old.operands,
-                *(each for operand in old.operands if operand.definer for each in operand.definer.operands),
-            ]
-            if self.memory.has_bufferization and any(self.memory.is_stale_at(each, old.site.start) for each in read):
+        # Else --cse would share the read with an earlier one, or a fold would move it past the write.
+        if self.memory.has_bufferization and (len(proved.new_ops) > 1 or proved.moves_a_result):
+            earlier = (each for operand in old.operands if operand.definer for each in operand.definer.operands)
+            if any(self.memory.is_stale_at(each, old.site.start) for each in (*old.operands, *earlier)):
                 return Reason("operands", "it reads a tensor whose buffer may have been written since it was made")
         if not (proved.may_arm_a_fold or (proved.moves_a_result and old.results[0] in self._folds.waiting)):
             return None
@@ -86,9 +84,8 @@ class Rewriter:
 
     def _reads_across_a_write(self, ops: Sequence[Op]) -> bool:
         """Whether an earlier op reads a tensor that may hold something else by the time that the last op runs."""
-        epoch, last = self.memory.epoch, ops[-1].site.start
-        readers = (op for op in ops[:-1] if not op.name.endswith((".dim", ".empty")))
-        return any(epoch(op.operands, op.site.start) != epoch(op.operands, last) for op in readers)
+        readers = (op for op in ops[:-1] if op.kernel.reads_tensors)
+        return any(self.memory.may_change(op.operands, op.site.start, ops[-1].site.start) for op in readers)
 
     def _attempt(self, rule: Rule, window: Window, extents: Hashable) -> Attempt:
         """Windows with equal keys share one attempt. Without extents, it is made with the holes."""
@@ -106,18 +103,16 @@ class Rewriter:
         old, proved = proposal.window.last, proposal.attempt.proved
         assert proved
         variables, site, new_ops = list(proposal.window.variables), old.site, []
-        for new in proved.new_ops:
-            kernel, operands = new.kernel, tuple(map(variables.__getitem__, new.operands))
+        for kernel, places, taken_over, is_helper in proved.new_ops:
+            operands = tuple([variables[place] for place in places])
             # A linalg op with several users is harder to raise, so it is shared only afterwards.
-            may_share = new.is_helper and not (kernel.is_linalg and self.options.raise_)
-            if may_share and (twin := self.helpers.earlier_twin(site, kernel, operands)):
-                variables += twin.results
-                continue
-            op = _wired(old, new, operands)
-            if op.gives_only_new_values and (not kernel.is_main or old in self.helpers):
-                self.helpers.add(op)
+            may_share = is_helper and not (self.options.raise_ and kernel.is_linalg)
+            op = self.helpers.earlier_twin(site, kernel, operands) if may_share else None
+            if op is None:
+                new_ops.append(op := _wired(old, kernel, operands, taken_over))
+                if (not kernel.is_main or old in self.helpers) and op.gives_only_new_values:
+                    self.helpers.add(op, kernel)
             variables += op.results
-            new_ops.append(op)
         for position, place in proved.forwarded.items():
             _move_uses(old.results[position], variables[place])
         place = site.ops.index(old)
@@ -160,7 +155,7 @@ def _tentative_ops(window: Window, proved: Proved) -> Iterator[list[Op]]:
     """The new ops, wired into the graph until the block ends."""
     old, variables, ops = window.last, list(window.variables), []
     for new in proved.new_ops:
-        ops.append(_wired(old, new, tuple(map(variables.__getitem__, new.operands))))
+        ops.append(_wired(old, new.kernel, tuple([variables[place] for place in new.operands]), new.results))
         variables += ops[-1].results
     try:
         yield ops
@@ -171,10 +166,10 @@ def _tentative_ops(window: Window, proved: Proved) -> Iterator[list[Op]]:
             result.definer = old
 
 
-def _wired(old: Op, new: NewOp, operands: tuple[Variable, ...]) -> Op:
+def _wired(old: Op, kernel: Kernel, operands: tuple[Variable, ...], taken_over: Sequence[int | None]) -> Op:
     """A new op, which takes over its share of the old one's results."""
-    op = Op(old.site, new.kernel, operands)
-    for position in new.results:
+    op = Op(old.site, kernel, operands)
+    for position in taken_over:
         result = Variable(b"") if position is None else old.results[position]
         result.definer = op
         op.results += (result,)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ..graph.memory import Memory
 from ..graph.nodes import Op, Variable
+from ..ir.constant import Constant
 from ..ir.payload import NEW, Value
 from ..ir.storage import APART, Storage, may_overlap
 from ..ir.types import Type
@@ -47,11 +48,16 @@ class Window:
         self.last = ops[-1]
         places: dict[Variable, int] = {}
         self._wiring: list[tuple[Kernel, tuple[int, ...]]] = []
+        self._constants: list[Constant | None] = []
         for op in ops:
-            wires = [places.setdefault(each, len(places)) for each in op.operands + op.results]
+            wires = []
+            for variable in op.operands + op.results:
+                if variable not in places:
+                    places[variable] = len(places)
+                    self._constants.append(variable.constant)
+                wires.append(places[variable])
             self._wiring.append((op.kernel, tuple(wires)))
         self.variables = list(places)
-        self._constants = [variable.constant for variable in places]
         results = self.last.results
         self._used = tuple([at for at, result in enumerate(results) if result.uses]) if len(results) > 1 else (0,)
         self._overlaps = () if results else _overlaps(memory, self.variables)
@@ -59,7 +65,7 @@ class Window:
 
     @property
     def extents(self) -> Hashable:
-        return tuple([tuple(op.site.extents) for op in self.ops])
+        return tuple([op.site.extents for op in self.ops])
 
     def view(self, *, keeps_holes: bool) -> View:
         values: dict[tuple[int, Type], Value] = {}

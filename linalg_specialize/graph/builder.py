@@ -124,12 +124,11 @@ class Builder:
         return bool(self._graph.sites) and not self._has_early_use and not self._frames[-1].region.function
 
     def _op(self, found: re.Match[bytes]) -> None:
-        packs: Packs = ()
-        if results := found["values"]:
-            written_name, packs = found["defining"], _packs(results)
-            start = found.start("values")
+        results, written_name = found.group("values", "defining")
+        if results:
+            packs, start = _packs(results), found.start("values")
         else:
-            written_name, start = found["name"], found.start("name")
+            written_name, packs, start = found["name"], (), found.start("name")
         name_end = found.end()
         name_start = name_end - len(written_name)
         frame = self._frames[-1]
@@ -191,7 +190,8 @@ class Builder:
         self._graph.sites.append(site)
         if site.form or site.name == _SOFTMAX:
             self._graph.linalg_sites.append(site)
-        self._hold(frame)
+        if not frame.holds_values:
+            self._hold(frame)
         op = self._structured_op(site) if site.form else self._pure_op(site)
         if op is None:
             return False
@@ -202,9 +202,9 @@ class Builder:
             op.results += tuple(map(head.result, range(count))) if count > 1 and site.form else (head,)
             self._scopes.define(head)
         # The header stays unless a region has used it, so that removing a known op changes nothing that is bound.
-        if frame.gap and frame.gap.regions:
-            frame.header = {}
-        self._end_gap(frame, site.start)
+        if frame.gap:
+            frame.header = {} if frame.gap.regions else frame.header
+            self._end_gap(frame, site.start)
         frame.has_ops = True
         self._scanner.offset = frame.gap_start = site.end
         return True
@@ -218,7 +218,7 @@ class Builder:
         try:
             if site.end - site.start > MAX_OP_BYTES:
                 raise Malformed(site.name_start, f"this op is longer than {MAX_OP_BYTES} bytes")
-            kernel, names = site.read()
+            kernel, names, site.words, site.extents = self.kernels.read(site.name, site.start, site.end)
         except Malformed as problem:
             site.problem = problem
             self._on_malformed(site)
@@ -227,9 +227,10 @@ class Builder:
         site.kernel = kernel
         if kernel.step is None:
             return None
-        operands = []
+        operands, visible = [], self._scopes.visible
         for slot, number in kernel.operand_slots:
-            operands.append(self._variable(names[slot], number))
+            variable = visible.get(names[slot])
+            operands.append(variable if variable and not number else self._variable(names[slot], number))
         op = Op(site, kernel, tuple(operands))
         if not site.packs:
             op.results = tuple(Variable(b"", op) for _ in kernel.step.results)

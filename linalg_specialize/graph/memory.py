@@ -52,10 +52,10 @@ class Memory:
         """How many ops before this place may write to a buffer, or free one."""
         return bisect_left(self._writes, offset)
 
-    def epoch(self, operands: Sequence[Variable], offset: int) -> int:
-        """A number that is equal at two places of a block only if these operands hold the same at both."""
-        writes = self.writes_before(offset) if self._writes else 0
-        return writes if writes and any(map(self.views_a_buffer, operands)) else 0
+    def may_change(self, operands: Sequence[Variable], start: int, end: int) -> bool:
+        """Whether these tensors may hold something else at the end of a span of one block than at its start."""
+        has_writes = bisect_left(self._writes, start) != bisect_left(self._writes, end)
+        return has_writes and any(map(self.views_a_buffer, operands))
 
     @cached_property
     def _writes(self) -> list[int]:

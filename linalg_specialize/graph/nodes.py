@@ -11,7 +11,7 @@ from ..ir.constant import Constant
 from ..ir.payload import Value
 from ..kernels.kernel import AddedKernel, Kernel, LinalgKernel
 from ..kernels.memo import UNREAD, Kernels
-from ..kernels.op_text import value_names, without_trivia
+from ..kernels.op_text import Words, value_names, without_trivia
 from ..ops.step import Step
 from ..syntax.dense import LONGEST_CONSTANT
 from ..syntax.skipping import Lexeme, tokens_in
@@ -52,7 +52,7 @@ class Variable:
     def constant(self) -> Constant | None:
         """The number that a scalar is, or that every element of a tensor is, where that is certain."""
         definer = self.definer
-        return definer.kernel.constant if definer and definer.name.endswith(".constant") else None
+        return definer.kernel.constant if definer and not definer.operands else None
 
     @property
     def head(self) -> Variable:
@@ -78,10 +78,11 @@ class Variable:
 class Op:
     """A known op: one of the user's, or one that a rewrite added at their site. It has no effect but on memrefs."""
 
-    __slots__ = ("_kernel", "is_erased", "name", "operands", "results", "site")
+    __slots__ = ("_kernel", "is_added", "is_erased", "name", "operands", "results", "site")
 
     def __init__(self, site: Site, kernel: Kernel | None, operands: tuple[Variable, ...]) -> None:
         self.site = site
+        self.is_added = site.original is not None
         self._kernel = kernel
         self.name = kernel.name if kernel else site.name.decode()
         self.operands = operands  # in the order of the kernel's `operands`
@@ -107,7 +108,10 @@ class Op:
     def kernel(self) -> Kernel:
         """An op that is not structured is parsed only when this is first asked for."""
         if self._kernel is None:
-            self._kernel = UNREAD if self.site.holds_weights else self.site.read()[0]
+            site = self.site
+            self._kernel = UNREAD
+            if not site.holds_weights:
+                self._kernel, _, site.words, site.extents = site.kernels.read(site.name, site.start, site.end)
         return self._kernel
 
     @property
@@ -128,10 +132,6 @@ class Op:
     def viewed(self) -> Sequence[Variable]:
         """The operands whose memory its results may share."""
         return list(map(self.variable, self.step.viewed)) if self.step else self.operands
-
-    @property
-    def is_added(self) -> bool:
-        return self is not self.site.original
 
     @property
     def is_main(self) -> bool:
@@ -162,8 +162,8 @@ class Site:
     """
 
     __slots__ = (
-        *("aliases", "block", "end", "extents", "form", "gap_start", "is_changed", "kernel", "kernels", "name"),
-        *("name_start", "ops", "original", "packs", "problem", "start"),
+        *("block", "end", "extents", "form", "gap_start", "is_changed", "kernel", "kernels", "name", "name_start"),
+        *("ops", "original", "packs", "problem", "start", "words"),
     )
 
     def __init__(
@@ -186,8 +186,8 @@ class Site:
         self.block = block
         self.gap_start = gap_start  # from here to `start` is the end of the unknown op before it, if there is one
         self.packs = packs
-        self.aliases: Sequence[bytes] = ()  # those in its text, once it has been read
-        self.extents: Sequence[bytes] = ()  # what fills the holes of its kernel, and of those of the added ops
+        self.extents: Words = ()  # what fills the holes of its kernel, and of those of the added ops
+        self.words: Words = ()  # the aliases in its text and then those extents, once it has been read
         self.kernel: LinalgKernel | None = None  # of a structured op
         self.problem: Malformed | None = None
         self.original: Op | None = None
@@ -197,16 +197,12 @@ class Site:
     @property
     def names(self) -> list[bytes]:
         """The values and then the aliases in its text."""
-        return [*value_names(without_trivia(self.kernels.source, self.start, self.end)), *self.aliases]
+        aliases = self.words[: len(self.words) - len(self.extents)]
+        return [*value_names(without_trivia(self.kernels.source, self.start, self.end)), *aliases]
 
     @property
     def main_op(self) -> Op | None:
         return next((op for op in reversed(self.ops) if op.is_main), None)
-
-    def read(self) -> tuple[Kernel, list[bytes]]:
-        """Its kernel, and the values in its text."""
-        kernel, values, self.aliases, self.extents = self.kernels.read(self.name, self.start, self.end)
-        return kernel, values
 
     def own_kernel(self) -> LinalgKernel:
         """That of a structured op, in the op's own names and extents."""

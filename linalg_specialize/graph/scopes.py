@@ -42,9 +42,11 @@ class Scopes:
 
     def define(self, variable: Variable) -> None:
         name = variable.name
-        if earlier := self.visible.get(name) or self._undefined.get(name):
+        outer = self.visible.get(name)
+        if earlier := outer or self._undefined.get(name):
             self._move_early_uses(earlier, variable)
-        self.hide(variable)
+        self._hidden.setdefault(name, outer)
+        self.visible[name] = variable
 
     def hide(self, variable: Variable) -> None:
         """Gives its name to the variable from here on."""

@@ -40,6 +40,7 @@ class Kernel:
         self.style = style
         self.is_linalg = name.startswith("linalg.")
         self.writes_memory = step is not None and step.writes_memory
+        self.reads_tensors = not isinstance(step, Dim) and any(each.type.kind == "tensor" for each in operands)
         self.constant: Constant | None = step.expr.literal if isinstance(step, Scalar) else None
 
 
@@ -66,4 +67,3 @@ class AddedKernel(Kernel):
         super().__init__(step.name, step, operands, style)
         self.text = text
         self.is_main = is_main
-        self.reads_tensors = not isinstance(step, Dim) and any(each.type.kind == "tensor" for each in operands)

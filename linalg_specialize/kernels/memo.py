@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 
 from ..catalog.ops import OPS
 from ..ir.reason import Refusal
@@ -18,16 +18,13 @@ from ..syntax.tree import Branch, Tree, descendants, leaves, start_of
 from ..syntax.uses import split_use
 from .kernel import Kernel, LinalgKernel, Style
 from .meaning import meaning_of
-from .op_text import Anonymizer, Key, name_tokens, without_trivia
+from .op_text import Anonymizer, Key, Words, name_tokens, without_trivia
 from .patterns import is_general, make_holes, without_extents
 
 # Past this many bytes of op text the memo starts anew, which bounds memory.
 CAPACITY = 2**19
 _PATTERNS_KEPT = 64  # even then, as they may have seen few of those bytes
 UNREAD = Kernel("", None, (), Style([], False, (), {}))
-
-# An op's kernel, and what its own text has in the kernel's place: the values, the aliases, and the extents of holes.
-Reading = tuple[Kernel, list[bytes], list[bytes], Sequence[bytes]]
 
 
 class Kernels:
@@ -38,20 +35,23 @@ class Kernels:
         self.aliases = aliases
         self.attributes = Attributes(source, aliases)
         self._release = release
-        self._by_key: dict[Hashable, tuple[Kernel, Sequence[bytes]]] = {}
+        self._by_key: dict[Hashable, tuple[Kernel, Words]] = {}
         self._by_pattern: dict[Hashable, Kernel] = {}
         self._size = 0
         self._anonymizer = Anonymizer(aliases)
 
-    def read(self, name: bytes, start: int, end: int) -> Reading:
-        """Raises `Malformed` for a structured op that cannot be read. Any other then gets a kernel with no step."""
+    def read(self, name: bytes, start: int, end: int) -> tuple[Kernel, list[bytes], Words, Words]:
+        """The kernel, the values in the op's text, its aliases followed by the extents for the holes, and those alone.
+
+        Raises `Malformed` for a structured op that cannot be read. Any other then gets a kernel with no step.
+        """
         text = without_trivia(self.source, start, end)
         if self._anonymizer.size > CAPACITY:
             self._anonymizer = Anonymizer(self.aliases)
         key, values, aliases = self._anonymizer.take_apart(text, start)
         known = self._by_key.get(key) or self._by_key.get((key, *values, *aliases))
         kernel, extents = known or self._new_kernel(name, (start, end), text, key, [*values, *aliases])
-        return kernel, values, aliases, extents
+        return kernel, values, aliases + extents, extents
 
     def read_unshared(self, name: bytes, start: int, end: int) -> LinalgKernel:
         """A structured op's kernel, in that op's own names and extents."""
@@ -63,7 +63,7 @@ class Kernels:
 
     def _new_kernel(
         self, name: bytes, span: tuple[int, int], text: bytes, key: Key, names: list[bytes]
-    ) -> tuple[Kernel, Sequence[bytes]]:
+    ) -> tuple[Kernel, Words]:
         if self._size > CAPACITY:
             self._by_key, self._size = {}, 0
             self._by_pattern = dict(list(self._by_pattern.items())[-_PATTERNS_KEPT:])

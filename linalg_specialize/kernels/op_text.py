@@ -19,6 +19,7 @@ _SLASH = ord("/")
 _COMMENT_OR_LOCATION = rb"%b|%bloc%b\(" % (COMMENT, WORD_START, BLANK)
 
 
+Words = tuple[bytes, ...]
 # The text without its names, what its aliases mean, and which of its values are one.
 Key = tuple[bytes, str, tuple[int, ...]]
 
@@ -51,7 +52,7 @@ class _Skeleton(NamedTuple):
     """A text without its values and its aliases."""
 
     text: bytes
-    aliases: list[bytes]
+    aliases: Words
     meanings: str  # which aliases are one, and what each means; a string keeps its hash
     valid_from: int  # the meanings hold while this is the offset of the last alias definition
 
@@ -64,26 +65,26 @@ class Anonymizer:
         self._skeletons: dict[bytes, _Skeleton] = {}
         self.size = 0  # of the texts that it holds
 
-    def take_apart(self, text: bytes, offset: int) -> tuple[Key, list[bytes], list[bytes]]:
+    def take_apart(self, text: bytes, offset: int) -> tuple[Key, list[bytes], Words]:
         """The key, the values and the aliases."""
         parts = _VALUE_NAMES.split(text)
         values, rest = parts[1::2], b"%v".join(parts[::2])
         skeleton = self._skeletons.get(rest)
-        if skeleton is None or self._may_mean_something_else(skeleton, offset):
+        if skeleton is None or (skeleton.aliases and self._may_mean_something_else(skeleton, offset)):
             skeleton = self._skeletons[rest] = self._take_out_aliases(rest, offset)
         return (skeleton.text, skeleton.meanings, _first_places(values)), values, skeleton.aliases
 
     def _may_mean_something_else(self, skeleton: _Skeleton, offset: int) -> bool:
         """Whether one of its aliases may have been defined anew between its own op and the one at this offset."""
         last_definition = self._aliases.changed_at
-        return bool(skeleton.aliases) and (skeleton.valid_from != last_definition or offset < last_definition)
+        return skeleton.valid_from != last_definition or offset < last_definition
 
     def _take_out_aliases(self, text: bytes, offset: int) -> _Skeleton:
         parts = _ALIASES.split(text)
         aliases = parts[1::2]
         self.size += len(text)
         meanings = repr((_first_places(aliases), self._aliases.meanings(aliases, offset)))
-        return _Skeleton(b"\0".join(parts[::2]), aliases, meanings, min(self._aliases.changed_at, offset))
+        return _Skeleton(b"\0".join(parts[::2]), tuple(aliases), meanings, min(self._aliases.changed_at, offset))
 
 
 def _first_places(names: list[bytes]) -> tuple[int, ...]:

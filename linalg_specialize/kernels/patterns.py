@@ -13,16 +13,17 @@ from ..ir import affine
 from ..ir.payload import Value
 from ..ir.types import Hole
 from .kernel import LinalgKernel
+from .op_text import Words
 
 _SHAPE = re.compile(rb"((?:tensor|memref)<)((?:(?:[1-9]\d{0,17}|[0?])x)+)")
 _NO_HOLES = {b"?": b"?", b"0": b"0", b"1": b"1"}
 
 
-def without_extents(text: bytes) -> tuple[bytes, Hashable, list[bytes]]:
+def without_extents(text: bytes) -> tuple[bytes, Hashable, Words]:
     """An op's text with only the ranks of its types, the pattern of their extents, and the extents."""
     parts = _SHAPE.split(text)  # some text, a `tensor<`, its `4x8x`, and so on in threes
     shapes = parts[2::3]
-    extents = b"".join(shapes).split(b"x")[:-1]
+    extents = tuple(b"".join(shapes).split(b"x")[:-1])
     places: dict[bytes, object] = dict(_NO_HOLES)
     parts[2::3] = [b"x" * shape.count(b"x") for shape in shapes]
     return b"".join(parts), tuple(map(places.setdefault, extents, count())), extents
@@ -35,7 +36,7 @@ def is_general(kernel: LinalgKernel, extents: Sequence[bytes]) -> bool:
     has_result_types = written.is_quoted or written.call.op.has_segments
     results = [output.type for output in op.outputs if output.type.kind == "tensor" and has_result_types]
     own = [b"?" if extent is None else b"%d" % extent for type in types + results for extent in type.shape]
-    has_only_own_extents = own == extents and not any(isinstance(key, Value) for key in written.spellings)
+    has_only_own_extents = own == list(extents) and not any(isinstance(key, Value) for key in written.spellings)
     # Bounds depend on the extents where an index is computed, and so may a layout.
     has_plain_indices = all(
         index.loop is not None or index == affine.ZERO for each in op.maps for index in each.results

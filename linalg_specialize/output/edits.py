@@ -11,6 +11,7 @@ from operator import attrgetter
 from ..graph.builder import uses_in
 from ..graph.nodes import Gap, Graph, Op, Packs, Site, Variable
 from ..kernels.kernel import AddedKernel
+from ..printing.template import Template
 from ..syntax.skipping import comments_in, skip_group
 from ..syntax.source import Source
 from ..syntax.tokens import BLANK
@@ -51,8 +52,7 @@ class Editor:
         """
         prefix, kept_names = b"", set()
         for place, op in enumerate(site.ops):
-            assert isinstance(op.kernel, AddedKernel)
-            if op.kernel.text.has_local_names:
+            if _template(op).has_local_names:
                 prefix = prefix or self._fresh_prefix()
             if _has_the_old_results(op):
                 continue
@@ -62,7 +62,7 @@ class Editor:
                     spelling = result.name
                 else:
                     prefix = prefix or self._fresh_prefix()
-                    stem = b"result%d_" % number if number else _stem(op.kernel.name)
+                    stem = b"result%d_" % number if number else _stem(op.name)
                     spelling = b"%b_%b%d" % (prefix, stem, place)
                 if result.name and spelling != result.spelling:
                     self._renamed.append(result)
@@ -149,14 +149,19 @@ def _has_the_old_results(op: Op) -> bool:
     """Whether its results are written as the user's were. Only a linalg op is known without a name for them."""
     site = op.site
     assert site.original
-    return op.results == site.original.results and (op.kernel.is_linalg or site.packs != ())
+    return op.results == site.original.results and (site.packs != () or op.kernel.is_linalg)
+
+
+def _template(op: Op) -> Template:
+    kernel = op.kernel
+    assert isinstance(kernel, AddedKernel)
+    return kernel.text
 
 
 def _op_text(op: Op, prefix: bytes, next_line: bytes) -> bytes:
     site = op.site
-    assert isinstance(op.kernel, AddedKernel)
     results = _packs_text(site.packs) if _has_the_old_results(op) else b", ".join(map(_spelling, op.results))
-    text = op.kernel.text.fill(map(_spelling, op.operands), prefix, next_line, [*site.aliases, *site.extents])
+    text = _template(op).fill(map(_spelling, op.operands), prefix, next_line, site.words)
     return b"%b = %b" % (results, text) if results else text
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from operator import itemgetter
 
 from ..syntax.skipping import outside_strings
@@ -21,8 +22,7 @@ class Template:
         pieces, copied = [], 0
         # Each hole is a position in the list that `fill` makes, which starts with the operands.
         prefix_hole, newline_hole, first_word_hole = range(operand_count, operand_count + 3)
-        holes: list[int] = []
-        slots: list[int] = []  # of the words that it uses
+        holes = []
         self.has_local_names = False
         for found in outside_strings(Source(text, ""), 0, len(text), _HOLE):
             start, end = found.span()
@@ -31,9 +31,10 @@ class Template:
                 self.has_local_names = True
             elif found["value"]:
                 hole = int(found[0][1:])
-            elif found["extent"] or found[0] in aliases:
-                hole = first_word_hole + len(slots)
-                slots.append(len(aliases) + int(found["extent"]) if found["extent"] else aliases.index(found[0]))
+            elif found["extent"]:
+                hole = first_word_hole + len(aliases) + int(found["extent"])
+            elif found[0] in aliases:
+                hole = first_word_hole + aliases.index(found[0])
             elif not found["alias"]:
                 hole = newline_hole
             else:
@@ -43,9 +44,13 @@ class Template:
             copied = end
         self._format = b"%b".join([*pieces, text[copied:].replace(b"%", b"%%")])
         self._in_order_of_holes = itemgetter(*holes) if holes else lambda _: ()
-        self._slots = slots
+        self._numbers = [b"%d" % number for number in range(operand_count)]
 
     def fill(self, operands: Iterable[bytes], local_prefix: bytes, next_line: bytes, words: Sequence[bytes]) -> bytes:
         """`words` are the aliases, and then the extents, in the text of the op that it replaces."""
-        fillers = [*operands, local_prefix, next_line, *map(words.__getitem__, self._slots)]
-        return self._format % self._in_order_of_holes(fillers)
+        return self._format % self._in_order_of_holes([*operands, local_prefix, next_line, *words])
+
+    @lru_cache(2**10)  # noqa: B019  (it keeps no more templates alive than the memo of attempts does)
+    def without_names(self, words: tuple[bytes, ...]) -> bytes:
+        """Equal for ops that print alike."""
+        return self.fill(self._numbers, b"", b"", words)
