@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from os import PathLike
-from typing import NamedTuple
 
 from .catalog.releases import DEFAULT_RELEASE
 from .comparison import texts
@@ -14,6 +13,7 @@ from .errors import SpecializeError
 from .options.choices import Emit, options_from
 from .options.layers import Layer, merged
 from .options.profiles import Profile, profile_layers
+from .records import NamedTuple
 from .report import Diagnostic, Report
 from .syntax.source import Source, decode, source_of
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from .errors import diagnostic
 from .ir.reason import Reason
+from .records import NamedTuple
 
 REPORT_VERSION = 1
 

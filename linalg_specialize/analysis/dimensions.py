@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from ..ir.affine import AffineMap
 from ..ir.structured import StructuredOp
+from ..records import NamedTuple
 
 Loops = tuple[int, ...]
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from ..ir.affine import AffineMap
 from ..ir.payload import Payload, Value
+from ..records import NamedTuple
 from .formula import Formula, parse_formula
 from .releases import NEVER, RELEASES
 

@@ -6,8 +6,8 @@ A generic in the same place is left alone. `gate/folds.py` looks for their trigg
 from __future__ import annotations
 
 from collections.abc import Container
-from typing import NamedTuple
 
+from ..records import NamedTuple
 from .releases import RELEASES, since, until
 
 

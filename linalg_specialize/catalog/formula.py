@@ -16,7 +16,8 @@ The notation is a subset of Python, so Python parses it.
 from __future__ import annotations
 
 import ast
-from typing import NamedTuple
+
+from ..records import NamedTuple
 
 _OPERATORS: dict[type[ast.operator], str] = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul"}
 OUTPUT = "O"

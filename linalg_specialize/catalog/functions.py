@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple, get_args
+from typing import get_args
 
 from ..ir.constant import number
 from ..ir.payload import CONSTANT, Expr
 from ..ir.reason import Refusal
 from ..ir.types import ElementClass, bit_width, complex_part, element_class
+from ..records import NamedTuple
 from .releases import RELEASES, SAME_WIDTH_FLOAT_CAST, since, until
 
 _NARROW_TF32 = since(20)  # before, it counts as 32 bits wide

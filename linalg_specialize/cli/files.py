@@ -10,9 +10,10 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from typing import IO, NamedTuple
+from typing import IO
 
 from ..errors import SpecializeError
+from ..records import NamedTuple
 from ..syntax.source import Buffer, Source
 from .paths import STANDARD_STREAM, can_be_replaced, display_name
 

@@ -6,12 +6,13 @@ import gc
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from ..driver.run import Run
 from ..errors import SpecializeError
 from ..options.choices import Options
 from ..output.splice import Edit
+from ..records import NamedTuple
 from ..report import Diagnostic
 from ..syntax.source import Source
 from .files import Output, failing_as, mapped, read_input, rewriting, temporary_file, writing

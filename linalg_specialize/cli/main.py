@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from click import UsageError
 
@@ -12,6 +12,7 @@ from ..catalog.releases import DEFAULT_RELEASE
 from ..errors import SpecializeError
 from ..options.choices import Options, options_from
 from ..options.layers import Layer, merged
+from ..records import NamedTuple
 from .files import say, writing
 from .jobs import Job
 from .opt_flags import Pass, read_pipelines

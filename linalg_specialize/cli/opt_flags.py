@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 import click
 
 from ..catalog.entry import Form
 from ..catalog.releases import NAMED_ELEMENTWISE_OPS
 from ..options.choices import FORMS, Settings
+from ..records import NamedTuple
 
 
 class Pass(NamedTuple):

@@ -6,12 +6,12 @@ import os
 import shutil
 import subprocess
 from collections.abc import Container
-from typing import NamedTuple
 
 from ..catalog.functions import FUNCTIONS
 from ..catalog.ops import OPS
 from ..catalog.releases import CATEGORY_OPS, QUIRKS, RELEASES
 from ..errors import SpecializeError
+from ..records import NamedTuple
 
 TIME_LIMIT = 10  # seconds, for each probe
 _LONGEST_COMPLAINT = 200

@@ -9,12 +9,13 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from ..catalog.other_ops import CONSTANT_OP, MASK_OP, PACK_OPS, RETURN_OPS, may_not_return
 from ..graph.builder import uses_in
 from ..graph.functions import body_of, function_name, header_of
 from ..graph.nodes import Block, Gap, Op, Region, Site, Variable
+from ..records import NamedTuple
 from ..syntax.skipping import Lexeme, skip_trivia, skip_value
 from ..syntax.source import decode, encode
 from ..syntax.tokens import BLANK, SYMBOL

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable
-from typing import NamedTuple
 
 from ..errors import SpecializeError
 from ..options.choices import Options
+from ..records import NamedTuple
 from ..syntax.source import Malformed, Source
 from .difference import Difference, Spot
 from .lockstep import Prover, prove_equal, prove_rewritten

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..errors import diagnostic, printable
+from ..records import NamedTuple
 from ..report import REPORT_VERSION
 
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
 from heapq import merge
+from operator import attrgetter
 from typing import Any
 
+from ..analysis.overview import overview
 from ..catalog.other_ops import SOFTMAX_OP, UNREAD_OPS
-from ..gate.proved import Attempt
 from ..graph.functions import function_name
 from ..graph.nodes import Gap, Graph, Site
 from ..ir.reason import Reason
@@ -16,43 +17,20 @@ from ..ir.types import byte_size
 from ..kernels.op_text import renamed
 from ..options.choices import Options
 from ..passes.pipeline import Fates, is_chosen
+from ..reasons.notes import best_result, notes_on
 from ..report import OpReport
-from ..rules.one_op import why_untouched
 from ..syntax.attributes import Attributes
 from ..syntax.source import Source, decode
+from .stays import Reasons, is_reported
 
 _MOST_REMEMBERED = 512
-
-
-class Reasons:
-    """Why ops stayed. Ops that look alike share one diagnosis, in the names of the first."""
-
-    def __init__(self, options: Options) -> None:
-        self._options = options
-        self._diagnose = lru_cache(_MOST_REMEMBERED)(self._diagnosis)
-
-    def why_it_stays(self, site: Site, outcome: Fates) -> Reason:
-        stay = outcome.stays.get(site)
-        if isinstance(stay, Attempt):
-            return self._diagnose(stay)
-        if site.problem:
-            return Reason("malformed", site.problem.message)
-        untouched = site.kernel and why_untouched(site.kernel, self._options)
-        return stay or untouched or Reason("operands", f"the tool reads {decode(site.name)} only on tensors of floats")
-
-    def _diagnosis(self, attempt: Attempt) -> Reason:
-        from ..reasons.diagnose import diagnose  # most runs never ask, and start-up counts
-
-        return diagnose(attempt, self._options)
+_name_start = attrgetter("name_start")
 
 
 class Entries:
     """Makes the entries of one source, graph by graph."""
 
     def __init__(self, source: Source, attributes: Attributes, options: Options, reasons: Reasons) -> None:
-        from ..analysis.overview import overview  # most runs write no report, and start-up counts
-        from ..reasons.notes import best_result, notes_on
-
         self._source = source
         # A source finds lines quickly only in the order of the text. An op that --raise folds goes into a later one,
         # its home, so the homes are located with a second cursor.
@@ -87,8 +65,8 @@ class Entries:
         return name in UNREAD_OPS and "named" in self._options.sources and is_asked_for
 
     def _blank_entry(self, op: Site | Gap) -> OpReport:
-        self._source.reached(_name_start(op))
-        line, column = self._source.locate(_name_start(op))
+        self._source.reached(op.name_start)
+        line, column = self._source.locate(op.name_start)
         function = op.block.region.function
         name = self._function_name(function) if function else None
         return OpReport(line, column, name, _name(op), result=None, emitted=(), reason=None, notes=(), analysis=None)
@@ -139,12 +117,6 @@ class Entries:
         return why_no_softmax(outcome.near_softmaxes[site], self._options)
 
 
-def is_reported(site: Site, outcome: Fates, options: Options) -> bool:
-    """Whether it gets an entry: the options ask for it, or --raise changed it or took it for the end of a softmax."""
-    is_linalg = site.form is not None or site.name == SOFTMAX_OP.encode()
-    return is_chosen(site, options) or (is_linalg and (site.is_changed or site in outcome.near_softmaxes))
-
-
 def home_of(site: Site, outcome: Fates) -> Site:
     """The site of the op that this one became, or that it went into."""
     seen = {site}
@@ -159,10 +131,6 @@ def home_of(site: Site, outcome: Fates) -> Site:
 
 def _name(op: Site | Gap) -> str:
     return decode(op.name).strip('"')
-
-
-def _name_start(op: Site | Gap) -> int:
-    return op.name_start
 
 
 def _in_own_names(text: str, site: Site) -> str:

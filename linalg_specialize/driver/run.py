@@ -16,12 +16,13 @@ from ..retarget.stale_scripts import names_in_scripts, stale_scripts
 from ..retarget.successors import Successors
 from ..syntax.parser import require_transparent
 from ..syntax.source import Malformed, Source
-from .entries import Entries, Reasons, is_reported
+from .stays import Reasons, is_reported
 from .warnings import Warnings
 
 if TYPE_CHECKING:
     from ..retarget.migration import Migration
     from ..retarget.respelling import Respelling
+    from .entries import Entries
 
 
 class Run:
@@ -48,9 +49,7 @@ class Run:
         reasons = Reasons(options)
         self._builder = Builder(source, options.input_release, options.split_marker, self._refuse_if_chosen)
         self._warner = Warnings(self._builder.kernels, options, reasons)
-        self._reporter = (
-            Entries(source, self._builder.kernels.attributes, options, reasons) if with_report or take_entry else None
-        )
+        self._reporter = self._new_reporter(reasons) if with_report or take_entry else None
         self._entries: list[OpReport] = []
         self._take_entry = take_entry or self._entries.append
         self._warnings: list[tuple[int, str]] = []
@@ -88,6 +87,11 @@ class Run:
         """A malformed op that the options do not ask for only gets a warning."""
         if site.problem and is_chosen(site, self._options) and not self._options.keep_going:
             raise site.problem
+
+    def _new_reporter(self, reasons: Reasons) -> Entries:
+        from .entries import Entries  # most runs write no report, and start-up counts
+
+        return Entries(self._source, self._builder.kernels.attributes, self._options, reasons)
 
     def _migration(self) -> Migration:
         from ..retarget.migration import Migration  # most runs do not retarget, and start-up counts

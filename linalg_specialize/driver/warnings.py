@@ -15,7 +15,7 @@ from ..options.choices import Options
 from ..passes.pipeline import Fates, is_chosen
 from ..retarget.misfits import Misfit, Misfits
 from ..retarget.packs import packs_in
-from .entries import Reasons
+from .stays import Reasons
 
 Warning = tuple[int, str]  # an offset and a message
 

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import count
-from typing import NamedTuple
 
 from ..catalog.folds import FILL_CARRIERS
 from ..ir.payload import Value
@@ -18,9 +17,12 @@ from ..options.choices import Options
 from ..printing.printer import Printer, Spellings
 from ..printing.template import Template
 from ..proof.prover import prove
+from ..records import NamedTuple
 from .folds import may_arm_a_fold
 from .hazards import require_safe, require_same_loops
 from .window import View
+
+_template = lru_cache(2**8)(Template)  # many rewrites add the same helpers
 
 
 class Replacement(NamedTuple):
@@ -118,7 +120,8 @@ class Proved:
         printer = Printer(
             self._release, operands, spellings, [text for _, text in style.carried], is_quoted=old.is_quoted
         )
-        text = Template(step.printed(printer), len(operands), [name for name in old.names if not name.startswith(b"%")])
+        aliases = tuple([name for name in old.names if not name.startswith(b"%")])
+        text = _template(step.printed(printer), len(operands), aliases)
         return AddedKernel(step, operands, style, text, is_main=is_main)
 
     def _spellings(self) -> Spellings:

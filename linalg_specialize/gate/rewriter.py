@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
 
 from ..graph.memory import Memory
 from ..graph.nodes import Graph, Op, Site, Variable, replace_operand
 from ..ir.reason import Reason
 from ..kernels.kernel import Kernel
 from ..options.choices import Options
+from ..records import NamedTuple
 from .folds import Folds
 from .proved import Attempt, Proved, Rule, attempt
 from .twins import Twins

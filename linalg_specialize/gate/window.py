@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 from itertools import combinations
-from typing import NamedTuple
 
 from ..graph.memory import Memory
 from ..graph.nodes import Op, Variable
@@ -15,6 +14,7 @@ from ..ir.types import Type
 from ..kernels.kernel import Kernel, LinalgKernel, Style
 from ..ops.step import Step
 from ..proof.prover import Overlaps
+from ..records import NamedTuple
 from ..syntax.linalg_reader import WrittenOp
 
 

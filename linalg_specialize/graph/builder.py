@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 from ..catalog.other_ops import CONSTANT_OP, OPEN_DIALECTS, SOFTMAX_OP, is_function
 from ..kernels.kernel import LinalgKernel
@@ -13,6 +12,7 @@ from ..kernels.memo import Kernels
 from ..limits import MAX_OP_BYTES
 from ..ops.known import KNOWN_OPS
 from ..ops.linalg import Linalg
+from ..records import NamedTuple
 from ..syntax import tokens
 from ..syntax.op_ends import quoted_end
 from ..syntax.scanner import Scanner

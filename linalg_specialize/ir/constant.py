@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
 
+from ..records import NamedTuple
 from .floats import FLOAT_FORMATS, from_bits, from_decimal
 from .types import bit_width, element_class
 

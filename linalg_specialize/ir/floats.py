@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from ..records import NamedTuple
 
 # The bit patterns that are no numbers:
 #   "ieee"           the highest exponent holds the infinities and the NaNs

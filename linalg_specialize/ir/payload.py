@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
 
+from ..records import NamedTuple
 from .constant import Constant
 from .reason import Reason
 from .scalar_ops import FAST, FLAG_ATTRIBUTES, PREDICATES
@@ -125,15 +125,14 @@ def walk(roots: Iterable[Expr]) -> list[Expr]:
     """Every node once, operands first. Payloads can be deeper than Python's stack, so nothing recurses."""
     order: list[Expr] = []
     seen: set[Expr] = set()
-    stack = [(root, False) for root in roots][::-1]
-    while stack:
-        node, ready = stack.pop()
-        if ready:
-            order.append(node)
-        elif node not in seen:
+    pending = list(roots)[::-1]
+    while pending:
+        node = pending[-1]
+        if node not in seen and (missing := [arg for arg in node.args[::-1] if arg not in seen]):
+            pending += missing
+        elif pending.pop() not in seen:
             seen.add(node)
-            stack.append((node, True))
-            stack.extend([(arg, False) for arg in reversed(node.args)])
+            order.append(node)
     return order
 
 

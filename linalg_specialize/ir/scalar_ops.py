@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from ..records import NamedTuple
 
 # How the types after the colon of the custom form relate to the operands and the result.
 Signature = Literal["same", "cast", "compare", "select", "mixed", "part", "create"]

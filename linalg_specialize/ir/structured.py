@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
+from ..records import NamedTuple
 from .affine import ZERO, AffineMap
 from .constant import Constant
 from .payload import CAPTURE, EXTRACT, INIT, INPUT, Change, Expr, Payload, Value, walk, with_captures

@@ -6,8 +6,9 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from ..records import NamedTuple
 from .floats import FLOAT_FORMATS
 
 Shape = tuple[int | None, ...]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from ..ir.constant import Constant
 from ..ir.payload import EXTRACT, Value
@@ -13,6 +12,7 @@ from ..ops.sizes import Dim
 from ..ops.step import Step
 from ..printing.printer import Spellings
 from ..printing.template import Template
+from ..records import NamedTuple
 from ..syntax.linalg_reader import WrittenOp
 from .meaning import Meaning
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from ..analysis.invariants import require_consistent, require_in_bounds
 from ..analysis.op_info import has_dynamic_shape
 from ..catalog.expand import default_maps, expand
@@ -14,6 +12,7 @@ from ..ir.payload import Payload
 from ..ir.reason import Reason, Refusal
 from ..ir.structured import StructuredOp
 from ..proof.prover import require_same
+from ..records import NamedTuple
 from ..syntax.linalg_reader import WrittenOp
 
 

@@ -14,7 +14,7 @@ from ..syntax.linalg_reader import OpReader
 from ..syntax.op_syntax import OpSyntax
 from ..syntax.parser import parse_span
 from ..syntax.source import Malformed, Source, decode
-from ..syntax.tree import Branch, Tree, descendants, leaves, start_of
+from ..syntax.tree import Tree, start_of
 from ..syntax.uses import split_use
 from .kernel import Kernel, LinalgKernel, Style
 from .meaning import meaning_of
@@ -116,7 +116,7 @@ class Kernels:
             meaning = meaning_of(written, self._release)
         except Refusal as refusal:
             raise Malformed(start_of(op), f"invalid {written.call.name}: {refusal.reason.message}") from None
-        local_names = _names_defined_within(op) - {value.name for value in meaning.op.inputs + meaning.op.outputs}
+        local_names = reader.local_names - {value.name for value in meaning.op.inputs + meaning.op.outputs}
         slots = {name: slot for slot, name in reversed(list(enumerate(names)))}
         operands = {
             value: (slots[use], split_use(decode(number))[1])
@@ -125,9 +125,3 @@ class Kernels:
             for value in reader.uses.values_of(decode(use + number))
         }
         return LinalgKernel(written, meaning, operands, names)
-
-
-def _names_defined_within(op: Branch) -> set[str]:
-    """The block arguments, and the results of the payload's ops."""
-    definitions = [each for each in descendants(op) if isinstance(each, Tree) and each.rule in ("argument", "result")]
-    return {str(leaves(definition)[0]) for definition in definitions}

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from itertools import count
-from typing import NamedTuple
 
+from ..records import NamedTuple
 from ..syntax.aliases import Aliases
 from ..syntax.skipping import outside_strings, skip_group
 from ..syntax.source import Source, decode, encode

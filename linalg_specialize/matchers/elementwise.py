@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ..analysis.patterns import is_one
 from ..catalog.entry import Call
@@ -10,7 +11,7 @@ from ..catalog.functions import FUNCTIONS
 from ..catalog.ops import NAMED_ELEMENTWISE, OPS
 from ..ir.affine import positions
 from ..ir.structured import Operand, StructuredOp
-from ..ir.types import element_class
+from ..ir.types import ElementClass, element_class
 
 
 def applications(op: StructuredOp) -> Iterator[tuple[str, list[Operand]]]:
@@ -18,10 +19,8 @@ def applications(op: StructuredOp) -> Iterator[tuple[str, list[Operand]]]:
     if len(op.outputs) != 1 or op.reduction_loops:
         return
     result = op.yields[0]
-    kind = element_class(result.type)
-    for name, function in FUNCTIONS.items():
-        if function.ops.get(kind) != result.op:
-            continue
+    for name in _functions_of(result.op, element_class(result.type)):
+        function = FUNCTIONS[name]
         reads = [op.operand_of(arg) for arg in result.args]
         if name == "reciprocal" and not is_one(op, result.args[0]):
             continue
@@ -31,6 +30,11 @@ def applications(op: StructuredOp) -> Iterator[tuple[str, list[Operand]]]:
         operands = [read for read in reads[-function.arity :] if read]
         if len(operands) == function.arity:
             yield name, operands
+
+
+@lru_cache(2**8)
+def _functions_of(scalar_op: str, kind: ElementClass) -> list[str]:
+    return [name for name, function in FUNCTIONS.items() if function.ops.get(kind) == scalar_op]
 
 
 def named(op: StructuredOp) -> Iterator[Call]:

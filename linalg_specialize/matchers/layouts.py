@@ -10,7 +10,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice, permutations, product
-from typing import NamedTuple
 
 from ..analysis.patterns import accumulated, operands_read
 from ..catalog.entry import OpDef
@@ -23,6 +22,7 @@ from ..ir.payload import Value, operations
 from ..ir.scalar_ops import CONVERSIONS
 from ..ir.structured import StructuredOp
 from ..ir.types import element_class
+from ..records import NamedTuple
 from .roles import Role, Sliding, factor_operands, roles_of
 
 _MOST_ASSIGNMENTS = 256

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from ..analysis.patterns import uncast
 from ..ir.payload import Expr, Value
 from ..ir.structured import Operand, StructuredOp
+from ..records import NamedTuple
 
 _TYPICAL_DYNAMIC_EXTENT = 64
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, get_args
 
 from ..catalog.entry import Call, Form
 from ..catalog.releases import CATEGORY_OPS, DEFAULT_RELEASE, NAMED_ELEMENTWISE_OPS, RELEASES, describe
 from ..errors import SpecializeError
 from ..ir.scalar_ops import FASTMATH_FLAGS
+from ..records import NamedTuple
 from .filters import NO_FILTERS, NOTHING, Filters, Pattern, listed_words, read_patterns
 
 Emit = Literal["named", "category", "best", "generic"]

@@ -10,7 +10,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable
 from fnmatch import fnmatchcase
-from typing import NamedTuple
 
 from ..catalog.entry import Call, OpDef
 from ..catalog.functions import FUNCTIONS
@@ -19,6 +18,7 @@ from ..catalog.releases import RELEASES
 from ..errors import SpecializeError
 from ..ir.affine import AffineMap
 from ..ir.floats import FLOAT_FORMATS
+from ..records import NamedTuple
 
 NOTHING = "none"  # stands for an empty list, as in `--skip none`
 

@@ -8,8 +8,9 @@ in effect           --no-raise --skip 'select,*:f64'
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
+from ..records import NamedTuple
 from .choices import Settings, entries_of
 from .filters import NOTHING, listed_words, read_patterns
 

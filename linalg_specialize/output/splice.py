@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
 
+from ..records import NamedTuple
 from ..syntax.skipping import comments_in
 from ..syntax.source import Source
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from ..catalog.other_ops import SOFTMAX_OP
 from ..gate.proved import Attempt
 from ..gate.rewriter import History, Rewriter
@@ -13,6 +11,7 @@ from ..ir.reason import Reason
 from ..kernels.kernel import LinalgKernel
 from ..ops.reshapes import FlatReshape, Reshape
 from ..options.choices import Options
+from ..records import NamedTuple
 from ..rules.one_op import rewrite_alone
 from ..rules.read_through import read_through
 from ..syntax.source import Source

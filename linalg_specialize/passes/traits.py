@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from ..analysis.invariants import require_regular
 from ..ir.payload import EXTRACT, INIT, LOOP_INDEX, Expr, walk
@@ -14,6 +14,7 @@ from ..kernels.kernel import Kernel
 from ..ops.linalg import Linalg
 from ..ops.reshapes import Reshape
 from ..options.choices import Options
+from ..records import NamedTuple
 
 Kind = Literal["unit reshape", "reshape", "move", "widening", "elementwise", "reduction", "other"]
 

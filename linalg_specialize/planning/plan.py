@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import NamedTuple
 
 from ..catalog.entry import Call
 from ..catalog.scalar_attributes import attribute_releases
@@ -25,6 +24,7 @@ from ..ops.step import Step
 from ..options.choices import Options
 from ..options.filters import NO_FILTERS
 from ..proof.prover import prove, require_same
+from ..records import NamedTuple
 
 Results = tuple[Value, ...]
 Dimension = tuple[Value, int]  # a value, and the number of one of its axes

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from ..ir.payload import CONSTANT, LOOP_INDEX, Expr
 from ..ir.scalar_ops import FLAG_ATTRIBUTES, PREDICATES, ROUNDING_MODES, SCALAR_OPS, UNIT_FLAGS
 from ..ir.types import element_class
+from ..records import NamedTuple
 
 
 class ScalarSpelling(NamedTuple):

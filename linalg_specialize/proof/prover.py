@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from types import MappingProxyType
-from typing import NamedTuple
 
 from ..ir.payload import Value
 from ..ir.reason import Refusal
@@ -15,6 +14,7 @@ from ..ir.structured import StructuredOp
 from ..ir.types import Type
 from ..ops.linalg import Linalg
 from ..ops.step import Step
+from ..records import NamedTuple
 from ..terms.algebra import Algebra
 from ..terms.equalities import Equalities
 from ..terms.flags import spreading_flags

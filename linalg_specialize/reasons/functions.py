@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from ..catalog.functions import FUNCTIONS
 from ..ir.payload import Expr, operations
 from ..ir.scalar_ops import CONVERSIONS
 from ..ir.structured import StructuredOp
 from ..ir.types import element_class
+from ..records import NamedTuple
 
 # For a payload op: the linalg op that a user may take it for, and the difference.
 _LOOK_ALIKES = {

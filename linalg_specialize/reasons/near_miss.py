@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 from itertools import permutations
-from typing import NamedTuple
 
 from ..analysis.patterns import operands_read
 from ..catalog.entry import Call
@@ -22,6 +21,7 @@ from ..matchers import proposals
 from ..ops.linalg import LinalgCall
 from ..options.choices import Options
 from ..proof.prover import require_same
+from ..records import NamedTuple
 
 _MOST_OPS = 10  # a longer payload is near to no op
 _MOST_DIFFERENCES = 4

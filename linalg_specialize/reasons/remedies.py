@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import product
-from typing import NamedTuple
 
 from ..catalog.releases import CATEGORY_OPS, RELEASES
 from ..gate.proved import Proved, attempt
@@ -13,6 +12,7 @@ from ..ir.reason import Reason
 from ..ir.scalar_ops import FASTMATH_FLAGS
 from ..options.choices import Emit, Options
 from ..planning.plan import calls_of
+from ..records import NamedTuple
 from ..rules.one_op import rewrite_alone
 
 # Splitting takes time that is quadratic in the results, which is too much to spend on a hint.

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 from ..catalog.legality import require_buildable, require_operand_types
 from ..catalog.releases import QUIRKS
@@ -13,6 +12,7 @@ from ..kernels.kernel import LinalgKernel
 from ..kernels.meaning import misfit
 from ..limits import MAX_OP_BYTES
 from ..options.choices import Options
+from ..records import NamedTuple
 from ..syntax.aliases import Aliases
 from ..syntax.newer_words import newer_words
 from ..syntax.source import Source, encode

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from ..limits import MAX_OP_BYTES
 from ..output.removals import removal
 from ..output.splice import Edit
+from ..records import NamedTuple
 from ..syntax.newer_words import newer_words
 from ..syntax.skipping import comments_in, outside_strings, skip_value
 from ..syntax.source import Source

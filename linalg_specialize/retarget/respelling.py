@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import count
-from typing import NamedTuple
 
 from ..catalog.releases import QUIRKS
 from ..graph.nodes import Block, Graph, Site
 from ..kernels.memo import Kernels
 from ..output.removals import removal
 from ..output.splice import Edit
+from ..records import NamedTuple
 from ..syntax.linalg_reader import WrittenOp
 from ..syntax.map_block import read_map_block
 from ..syntax.newer_words import newer_words, respelled

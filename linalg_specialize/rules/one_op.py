@@ -21,7 +21,6 @@ from ..planning.idioms import apply_idioms, fastmath_attempts
 from ..planning.morph import as_generic, as_same_function
 from ..planning.normalize import extracts_as_inputs, keep_results
 from ..planning.plan import Plan, replacements
-from ..planning.split import split
 from ..syntax.linalg_reader import WrittenOp
 
 
@@ -98,8 +97,11 @@ def _replacements(view: View, written: WrittenOp, op: StructuredOp, options: Opt
 
 
 def _converted(op: StructuredOp, kept: Sequence[int], plan: Plan) -> Replacement | None:
-    ways = [convert, split] if plan.options.split_payloads and not plan.options.one_to_one else [convert]
-    results = plan.attempt(*(partial(way, plan, op) for way in ways))
+    results = plan.attempt(partial(convert, plan, op))
+    if results is None and plan.options.split_payloads and not plan.options.one_to_one:
+        from ..planning.split import split
+
+        results = plan.attempt(partial(split, plan, op))
     return None if results is None else plan.replacement(kept, results)
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from ..limits import MAX_ALIAS_GROWTH, MAX_ALIAS_NESTING
+from ..records import NamedTuple
 from .skipping import outside_strings, skip_value
 from .source import Malformed, Source, decode
 from .tokens import ALIAS, WORD_START

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import TypeVar
 
 from ..ir.affine import AffineExpr, AffineMap, constant, dim, total
 from ..ir.constant import Constant, number
@@ -31,7 +32,10 @@ from .tree import (
     type_list,
 )
 
+T = TypeVar("T")
 _ALIASES = ("ATTRIBUTE_ALIAS", "TYPE_ALIAS")
+_PLAIN = ("PLAIN_TYPE", "PLAIN_MAP")
+_MOST_REMEMBERED = 2**10
 _TYPES = ("SCALAR_TYPE", "DIALECT_TYPE", "shaped_type", "complex_type", "tuple_type", "function_type")
 # A memref's one extra parameter can be a layout or a memory space. Any other dialect attribute counts as a layout.
 _MEMORY_SPACE = r'\d|"|\{|#\w+\.(address_space|memory_space|descriptor_type|storage_class)<'
@@ -50,9 +54,14 @@ class Attributes:
         self._source = source
         self._aliases = aliases
         self._trees: dict[int, Branch] = {}
+        # The plain tokens, by their text.
+        self._types: dict[Branch, Type] = {}
+        self._maps: dict[Branch, AffineMap] = {}
 
     def resolve(self, branch: Branch) -> Branch:
-        """The tree that an alias stands for. Any other branch stands for itself."""
+        """The tree that an alias or a plain token stands for. Any other branch stands for itself."""
+        if isinstance(branch, Token) and branch.type in _PLAIN:
+            return parse_span(self._source, branch.start, branch.end, "attribute")
         while isinstance(branch, Token) and branch.type in _ALIASES:
             alias = self._aliases.lookup(encode(branch), start_of(branch))
             if alias.start == alias.end:
@@ -90,7 +99,7 @@ class Attributes:
 
     def canonical(self, branch: Branch) -> str:
         """Valid text with every alias expanded, in one layout."""
-        if isinstance(branch, Token) and branch.type not in _ALIASES:
+        if isinstance(branch, Token) and branch.type not in _ALIASES + _PLAIN:
             return _plain(branch)
         parts, size = [], 0
         last = ""  # the character before, where that decides on a space
@@ -137,6 +146,9 @@ class Attributes:
         return f"{{{', '.join(texts)}}}" if texts else ""
 
     def type(self, branch: Branch) -> Type:
+        return _remembered(self._types, branch, self._type)
+
+    def _type(self, branch: Branch) -> Type:
         found = self.resolve(branch)
         if kind_of(found) not in _TYPES:
             raise fail(branch, "expected a type")
@@ -236,6 +248,9 @@ class Attributes:
         return type, element_literals(elements, type.element, count)
 
     def affine_map(self, branch: Branch) -> AffineMap:
+        return _remembered(self._maps, branch, self._affine_map)
+
+    def _affine_map(self, branch: Branch) -> AffineMap:
         found = self.expect(branch, "affine_map", "an affine map")
         names = tokens(node(found, "dimensions"), "ID")
         if len(names) > MAX_LOOPS:
@@ -249,6 +264,8 @@ class Attributes:
 
     def has_arithmetic(self, branch: Branch) -> bool:
         """Whether a map is written with anything but lone loops and numbers."""
+        if kind_of(branch) in _PLAIN:
+            return False
         return bool(nodes(self.expect(branch, "affine_map", "an affine map"), "sum", "product", "factor"))
 
     def cancels_loops(self, branch: Branch) -> bool:
@@ -260,6 +277,14 @@ class Attributes:
             result.loop is not None and not _surely_folds(written)
             for result, written in zip(self.affine_map(found).results, _map_results(found))
         )
+
+
+def _remembered(known: dict[Branch, T], branch: Branch, read: Callable[[Branch], T]) -> T:
+    if kind_of(branch) not in _PLAIN:
+        return read(branch)
+    if len(known) > _MOST_REMEMBERED:
+        known.clear()
+    return known.get(branch) or known.setdefault(branch, read(branch))
 
 
 def _is_unit(value: Branch) -> bool:

@@ -12,9 +12,10 @@ import os
 import sys
 import zlib
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from .._version import __version__
+from ..records import NamedTuple
 
 if TYPE_CHECKING:
     from lark import Lark
@@ -25,8 +26,9 @@ START_RULES = ["file", "operation", "attribute", "header"]
 class Tables(NamedTuple):
     """The parser's tables, in types that `marshal` can store."""
 
-    actions: list[dict[str, int]]  # per state and symbol: the next state, or the complement of the rule to reduce
-    rules: list[tuple[str, int, bool]]  # the name, the length, and whether a lone child stands for it (`?rule`)
+    rows: list[bytes]  # for each state, what `actions` gives
+    # The name, the length, whether its children stand for it (`_rule`), and whether a lone one does (`?rule`).
+    rules: list[tuple[str, int, bool, bool]]
     starts: dict[str, tuple[int, int]]  # per start rule: the first and the final state
     literals: dict[str, str]  # each keyword's or mark's terminal
     patterns: dict[str, str]  # each other terminal's regular expression
@@ -55,7 +57,7 @@ def load_tables() -> Tables:
     folder = _cache_folder()
     if folder is None:
         return _compile(lark_parser(text))
-    key = _checksum(f"{text}{__version__}{sys.version_info[:2]}".encode())
+    key = _checksum(f"{text}{Tables._fields}{__version__}{sys.version_info[:2]}".encode())
     path = os.path.join(folder, f"tables-{key.decode()}")
     with contextlib.suppress(OSError), open(path, "rb") as file:
         checksum, stored = file.read(len(key)), file.read()
@@ -65,6 +67,13 @@ def load_tables() -> Tables:
     with contextlib.suppress(OSError):
         _store(marshal.dumps(tuple(tables)), path)
     return tables
+
+
+@cache
+def actions(state: int) -> dict[str, int]:
+    """For each symbol: the next state, or the complement of the rule to reduce. A run needs few of the states."""
+    row: dict[str, int] = marshal.loads(load_tables().rows[state])
+    return row
 
 
 def _cache_folder() -> str | None:
@@ -78,18 +87,20 @@ def _cache_folder() -> str | None:
 def _compile(parser: Lark) -> Tables:
     table = parser.parse_interactive("", START_RULES[0]).parser_state.parse_conf.parse_table
     rule_numbers = {rule: number for number, rule in enumerate(parser.rules)}
-    actions = []
+    rows = []
     for _, row in sorted(table.states.items()):
         # Lark gives a state's number for a shift, and a rule for a reduction.
-        actions.append(
-            {
-                sys.intern(str(symbol)): goal if isinstance(goal, int) else ~rule_numbers[goal]
-                for symbol, (_, goal) in row.items()
-            }
-        )
+        goals = {
+            sys.intern(str(symbol)): goal if isinstance(goal, int) else ~rule_numbers[goal]
+            for symbol, (_, goal) in row.items()
+        }
+        rows.append(marshal.dumps(goals))
+    names = [sys.intern(str(rule.origin.name)) for rule in parser.rules]
     return Tables(
-        actions=actions,
-        rules=[(sys.intern(str(rule.origin.name)), len(rule.expansion), rule.options.expand1) for rule in parser.rules],
+        rows=rows,
+        rules=[
+            (name, len(rule.expansion), name[0] == "_", rule.options.expand1) for name, rule in zip(names, parser.rules)
+        ],
         starts={rule: (table.start_states[rule], table.end_states[rule]) for rule in START_RULES},
         literals={str(each.pattern.value): str(each.name) for each in parser.terminals if each.pattern.type == "str"},
         patterns={str(each.name): str(each.pattern.value) for each in parser.terminals if each.pattern.type == "re"},

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from ..records import NamedTuple
 from .attributes import Attributes
 from .parser import parse_span
 from .source import Source, unquoted

@@ -19,9 +19,16 @@ from .tokens import BLANK, BLOCK, COMMENT, FLOAT, INT, SYMBOL, VALUE, WORD
 from .tree import Token
 
 END = "$END"
+# The most common types and maps are one token each, which is parsed only where its text is new.
+_PLAIN = re.compile(
+    rb"(?:tensor|memref)<(?:(?:\d++|\?)x){0,16}(?:f16|bf16|f32|i1|i8|i32|i64)>"
+    rb"|affine_map<\(d\d(?:, d\d){0,9}\) -> \(d\d(?:, d\d){0,9}\)>"
+)
+_PLAIN_TERMINALS = {"tensor": "PLAIN_TYPE", "memref": "PLAIN_TYPE", "affine_map": "PLAIN_MAP"}
 _PATTERNS = {b"VALUE": VALUE, b"ID": WORD, b"FLOAT": FLOAT, b"INT": INT, b"BLOCK": BLOCK, b"SYMBOL": SYMBOL}
 _OPENERS = frozenset("([{<")
 _CLOSERS = frozenset(")]}>")
+_BRACKETS = _OPENERS | _CLOSERS
 
 
 class _Lexicon:
@@ -49,7 +56,7 @@ _lexicon = cache(_Lexicon)
 class Lexer:
     def __init__(self, source: Source, start: int, end: int, nesting_limit: int) -> None:
         self._source = source
-        self._offset = start
+        self._start = self._offset = start
         self._end = end
         self._nesting_limit = nesting_limit
         self._openers: list[int] = []
@@ -61,8 +68,10 @@ class Lexer:
         found = lexicon.token.match(data, self._offset, self._end)
         assert found
         if (kind := found.lastgroup) is None:
-            at = skip_trivia(self._source, self._end)
-            return Token.make(END, "", at, at)
+            token = Token()
+            token.type = END
+            token.start = token.end = skip_trivia(self._source, self._end)
+            return token
         at, end = found.span(kind)
         if "SHAPE" in expected and (shape := lexicon.shape.match(data, at, self._end)):
             kind, end = "SHAPE", shape.end()
@@ -71,13 +80,23 @@ class Lexer:
         text = decode(data[at:end])
         if kind == "MARK":
             kind = lexicon.literals[text]
-            self._track_bracket(text, at)
+            if text in _BRACKETS:
+                self._track_bracket(text, at)
         elif kind == "VALUE" and "/" in text:
             text = "".join(decode(re.sub(COMMENT, b"", data[at:end])).split())
+        elif kind == "ID" and text in _PLAIN_TERMINALS and (plain := self._plain(text, at, expected)):
+            kind, text, end = _PLAIN_TERMINALS[text], decode(plain[0]), plain.end()
         elif kind == "ID":
             kind, end = self._word(text, at, end, expected)
-        self._offset = end
-        return Token.make(kind, text, at, end)
+        token = Token(text)
+        token.type, token.start = kind, at
+        token.end = self._offset = end
+        return token
+
+    def _plain(self, word: str, at: int, expected: Container[str]) -> re.Match[bytes] | None:
+        """A span that is no more than this is being parsed for its parts."""
+        found = _PLAIN.match(self._source.data, at, self._end) if _PLAIN_TERMINALS[word] in expected else None
+        return None if found and found.span() == (self._start, self._end) else found
 
     def _track_bracket(self, mark: str, at: int) -> None:
         """Keeps the stack of open brackets. The `<=` and `>=` of an affine set are none."""

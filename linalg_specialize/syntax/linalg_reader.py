@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from ..catalog.entry import MEMOIZED_MAPS, SEGMENT_SIZES, Call, OpDef
 from ..catalog.releases import Quirk
@@ -12,6 +11,7 @@ from ..ir.payload import Payload, Value, captures
 from ..ir.structured import PARALLEL, REDUCTION
 from ..ir.types import Type, types_differ
 from ..limits import MAX_LOOPS, MAX_OPERANDS
+from ..records import NamedTuple
 from .attributes import Attributes
 from .payload_reader import PayloadReader
 from .quirks import find_quirks
@@ -36,6 +36,7 @@ from .uses import Uses, split_use
 # Attributes that some ops obey, and that their kin accept and ignore.
 _OPTIONAL = ("indexing_maps", "cast", "strides", "dilations")
 
+_HOLDERS_OF_NAMES = ("arguments", "regions", "region", "block", "operation", "results")
 # The inputs, the outputs, and the result types if the syntax has a place for them.
 _Operands = tuple[tuple[Value, ...], tuple[Value, ...], list[Type] | None]
 
@@ -139,6 +140,16 @@ class OpReader:
             has_maps_clause=plain_maps is not None and plain_maps.rule == "keyword_entry",
             scalar_ops=payload_reader.scalar_ops,
         )
+
+    @property
+    def local_names(self) -> set[str]:
+        """Those of the block arguments, and of the results of the payload's ops."""
+        names: set[str] = set()
+        pending = nodes(self._op, *_HOLDERS_OF_NAMES)
+        for holder in pending:
+            pending += nodes(holder, *_HOLDERS_OF_NAMES)
+            names.update(str(definition.children[0]) for definition in nodes(holder, "argument", "result"))
+        return names
 
     def _uses_last_argument(self) -> bool:
         from .map_block import map_block  # few files have a linalg.map, and start-up counts
@@ -253,7 +264,7 @@ class OpReader:
             maps.append(self._attributes.affine_map(item))
             self._cancels_loops |= self._attributes.cancels_loops(item)
             # MLIR may not fold arithmetic away, and the verifiers of named ops want plain loops.
-            if isinstance(item, Token) and not self._attributes.has_arithmetic(item):
+            if kind_of(item) == "ATTRIBUTE_ALIAS" and not self._attributes.has_arithmetic(item):
                 self._spellings.setdefault(maps[-1], str(item))
         return tuple(maps)
 

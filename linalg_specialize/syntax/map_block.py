@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
+from ..records import NamedTuple
 from .parser import parse_span
 from .skipping import outside_strings
 from .source import Source, encode

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Container, Iterator
 from functools import cache
-from typing import NamedTuple
 
 from ..catalog.functions import FUNCTIONS
 from ..catalog.releases import CATEGORY_OPS, NEWER_SCALAR_OPS, QUIRKS, RELEASES
 from ..catalog.scalar_attributes import ATTRIBUTE_ROWS, attribute_releases
 from ..ir.scalar_ops import FLAG_ATTRIBUTES, ROUNDING_MODES
+from ..records import NamedTuple
 from .skipping import tokens_in
 from .source import Source, encode
 from .tokens import BLANK, VALUE, WORD_END

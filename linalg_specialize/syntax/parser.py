@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 
 from ..limits import MAX_FILE_NESTING, MAX_OP_NESTING
-from .grammar import load_tables
+from .grammar import actions, load_tables
 from .lexer import END, Lexer
 from .source import Malformed, Source
 from .tree import Branch, Token, Tree, fail
@@ -22,31 +22,37 @@ def parse_span(source: Source, start: int, end: int, rule: str) -> Branch:
 def _parse(source: Source, start: int, end: int, rule: str, only: str | None = None) -> list[Branch]:
     """A list of the one tree. With `only`, the tokens of that terminal instead, as a whole file's tree is huge."""
     tables = load_tables()
-    actions, rules = tables.actions, tables.rules
+    rules = tables.rules
     first_state, final_state = tables.starts[rule]
     lexer = Lexer(source, start, end, MAX_FILE_NESTING if rule == "file" else MAX_OP_NESTING)
-    states = [first_state]
-    # What each symbol adds to its parent's children. A rule named `_rule` adds its own children.
-    parts: list[list[Branch]] = []
+    next_token, row = lexer.next_token, actions(first_state)
+    branches: list[Branch] = []  # the children of all open rules
+    # For each symbol that has been read: the actions before it, and where its branches start.
+    rows: list[dict[str, int]] = []
+    starts: list[int] = []
     while True:
-        token = lexer.next_token(actions[states[-1]])
+        token = next_token(row)
         # Reduce as often as the token allows, then shift it.
-        while (action := actions[states[-1]].get(token.type)) is not None and action < 0:
-            name, length, lone_child_stands_in = rules[~action]
-            children = parts[-length] if length else []
-            for part in parts[len(parts) - length + 1 :]:
-                children += part
-            del parts[len(parts) - length :], states[len(states) - length :]
-            is_inlined = only or name[0] == "_" or (lone_child_stands_in and len(children) == 1)
-            parts.append(children if is_inlined else [Tree(name, children)])
-            states.append(actions[states[-1]][name])
-            if states[-1] == final_state and token.type == END:
-                return parts[-1]
+        while (action := row.get(token.type)) is not None and action < 0:
+            name, length, is_inlined, lone_child_stands_in = rules[~action]
+            if not length:
+                rows.append(row)
+                starts.append(len(branches))
+            elif length > 1:
+                del rows[1 - length :], starts[1 - length :]
+            if not (is_inlined or only or (lone_child_stands_in and len(branches) == starts[-1] + 1)):
+                branches[starts[-1] :] = [Tree(name, branches[starts[-1] :])]
+            row = actions(state := rows[-1][name])
+            if state == final_state and token.type == END:
+                return branches
         if action is None:
-            raise _unexpected(source, token, actions[states[-1]])
-        states.append(action)
-        parts.append([token] if only is None or token.type == only else [])
-        if only:
+            raise _unexpected(source, token, row)
+        rows.append(row)
+        starts.append(len(branches))
+        row = actions(action)
+        if only is None or token.type == only:
+            branches.append(token)
+        else:
             source.reached(token.start)
 
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from ..catalog.releases import RELEASES
 from ..catalog.scalar_attributes import attribute_releases
 from ..ir.reason import Refusal
 from ..ir.scalar_ops import FLAG_ATTRIBUTES, PREDICATES, ROUNDING_MODES, UNIT_FLAGS
+from ..records import NamedTuple
 from .attributes import Attributes
 from .source import unquoted
 from .tree import Branch, Tree, fail, leaves, node, nodes, tokens

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import NamedTuple
 
 from ..limits import MAX_FILE_NESTING
+from ..records import NamedTuple
 from . import tokens
 from .source import Malformed, Source
 
@@ -19,8 +19,11 @@ _WORD = re.compile(rb"-?%b(?:%b|%b)|%b|%b|" % (tokens.BLANK, tokens.FLOAT, token
 _PLAIN_ATOM = re.compile(rb"(?:tensor|memref|dense_resource)<[\w?.]*+>")
 _JOINT = re.compile(rb"%b(?:->|::?+)%b" % (tokens.BLANK, tokens.BLANK))  # as in `1.0 : f32` and `@a::@b`
 _SIGIL_NAME = re.compile(rb"%b|[#!]" % tokens.SIGIL_NAME)
-# Whatever can open, close or hide a bracket.
-_MARK = re.compile(rb'(?P<numbers>\[[\w\s.,+-]{0,4096}+\][\s,]*+){1,256}|[][(){}"<>]|->|//|%b<' % tokens.SIGIL_NAME)
+# A bounded run of plain text, such as rows of numbers; then whatever can open, close or hide a bracket.
+_PLAIN_TEXT = rb'[^][(){}"<>/#!]{0,16384}+'
+_MARK = re.compile(
+    rb'%b(?:\[%b\]%b){0,64}(?:(?<=-)>|(?P<mark>[][(){}"<>]|//|%b<)|[/#!])?' % (*[_PLAIN_TEXT] * 3, tokens.SIGIL_NAME)
+)
 
 
 def skip_trivia(source: Source, offset: int) -> int:
@@ -70,14 +73,12 @@ def skip_group(source: Source, start: int, *, raw: bool = False, inside: int | N
     stack = [start]
     offset = start + 1 if inside is None else inside
     while stack:
-        found = _MARK.search(data, offset)
-        if not found:
+        found = _MARK.match(data, offset)
+        if not found or found.end() == offset:
             raise unclosed(source, stack[-1])
-        at, offset = found.span()
-        char, top = data[at], data[stack[-1]]
-        if found["numbers"]:
-            pass  # rows of a constant, which can be millions
-        elif char in b"([{" or (char == ord("<") and (raw or top == char)):
+        at, offset = found.start("mark"), found.end()
+        char, top = data[at] if at >= 0 else ord(" "), data[stack[-1]]
+        if char in b"([{" or (char == ord("<") and (raw or top == char)):
             stack.append(at)
         elif char in b")]}" or (char == ord(">") and top == ord("<")):
             while raw and char != ord(">") and data[stack[-1]] == ord("<") and len(stack) > 1:
@@ -199,7 +200,11 @@ def tokens_in(source: Source, start: int, end: int) -> Iterator[Lexeme]:
         at, start = found.span(kind)
         if kind in ("string", "sigil"):
             start = (skip_string if kind == "string" else skip_sigil_name)(source, at)
-        elif data[at : start + 1] == b"dense<" and (weights_end := skip_group(source, start)) - at > LONGEST_LEXEME:
+        elif (
+            kind == "word"
+            and data[at : start + 1] == b"dense<"
+            and (weights_end := skip_group(source, start)) - at > LONGEST_LEXEME
+        ):
             kind, start = "weights", weights_end
         yield Lexeme(kind, at, start, data[at : min(start, at + LONGEST_LEXEME)])
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
 from .source import Malformed
 
@@ -15,12 +14,6 @@ class Token(str):
     type: str
     start: int
     end: int
-
-    @staticmethod
-    def make(type: str, text: str, start: int, end: int) -> Token:
-        token = Token(text)
-        token.type, token.start, token.end = type, start, end
-        return token
 
 
 class Tree:
@@ -43,12 +36,15 @@ def nodes(parent: Tree | None, *rules: str) -> list[Tree]:
     """The children that are nodes of one of these rules."""
     if parent is None:
         return []
-    return [child for child in parent.children if not isinstance(child, Token) and child.rule in rules]
+    return [child for child in parent.children if isinstance(child, Tree) and child.rule in rules]
 
 
 def node(parent: Tree | None, *rules: str) -> Tree | None:
     """The first of `nodes`."""
-    return next(iter(nodes(parent, *rules)), None)
+    for child in parent.children if parent else ():
+        if isinstance(child, Tree) and child.rule in rules:
+            return child
+    return None
 
 
 def tokens(parent: Tree | None, *terminals: str) -> list[Token]:
@@ -58,17 +54,18 @@ def tokens(parent: Tree | None, *terminals: str) -> list[Token]:
     return [child for child in parent.children if isinstance(child, Token) and child.type in terminals]
 
 
-def descendants(branch: Branch) -> Iterator[Branch]:
+def descendants(branch: Branch) -> list[Branch]:
     """The branch and everything below it, in the order of the text."""
-    pending = [branch]
+    found, pending = [], [branch]
     while pending:
-        yield (branch := pending.pop())
+        found.append(branch := pending.pop())
         if isinstance(branch, Tree):
-            pending += reversed(branch.children)
+            pending += branch.children[::-1]
+    return found
 
 
 def leaves(branch: Branch) -> list[Token]:
-    return [each for each in descendants(branch) if isinstance(each, Token)]
+    return [branch] if isinstance(branch, Token) else [each for each in descendants(branch) if isinstance(each, Token)]
 
 
 def start_of(branch: Branch) -> int:

@@ -7,9 +7,9 @@ only if the original has it on the same op, and computes that value nowhere with
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
-from typing import NamedTuple
 
 from ..ir.payload import Expr
+from ..records import NamedTuple
 from .risks import Occasion, Risk
 from .terms import Node
 

@@ -13,8 +13,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from threading import Lock
-from typing import Any, NamedTuple
+from typing import Any
 from weakref import WeakValueDictionary
+
+from ..records import NamedTuple
 
 MOST_REMEMBERED = 2**12  # results of each operation on integers
 

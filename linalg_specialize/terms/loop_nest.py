@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from itertools import combinations
-from typing import NamedTuple
 
 from ..catalog.views import may_overlap_itself
 from ..ir.affine import AffineExpr, AffineMap
@@ -13,6 +12,7 @@ from ..ir.reason import Refusal
 from ..ir.scalar_ops import MAY_TRAP
 from ..ir.storage import APART, may_overlap
 from ..ir.structured import PARALLEL, StructuredOp
+from ..records import NamedTuple
 from .digits import from_affine
 from .integers import ONE, ZERO, Integer
 from .side import Side

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, permutations
-from typing import Any, NamedTuple
+from typing import Any
 
+from ..records import NamedTuple
 from .digits import flattened, substituted, unflattened
 from .integers import ONE, ZERO, Atom, Digit, Integer, Loop, alone, integer, loops_in, product, total
 from .terms import FIRST_BOUND_LOOP, Term, arrangements, parameter

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
 
+from ..records import NamedTuple
 from .integers import ZERO, Integer, Loop, alone, loops_in
 from .loops import bindings
 from .ranges import is_below

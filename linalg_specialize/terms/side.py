@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
-from typing import NamedTuple
 
 from ..ir.payload import Expr
 from ..ir.reason import Refusal
 from ..ir.types import Shape
+from ..records import NamedTuple
 from .algebra import Algebra
 from .equalities import Equalities
 from .flags import flag_risk

@@ -14,9 +14,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from ..ir.constant import Constant, has_infinity_and_nan, lowest_finite
+from ..records import NamedTuple
 from .algebra import Algebra
 from .integers import Loop, loops_in
 from .terms import REDUCTION, Term

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from itertools import count, islice
-from typing import NamedTuple
 
 from ..ir.types import Type
+from ..records import NamedTuple
 from .integers import MOST_REMEMBERED, ONE, ZERO, Integer, Loop, alone, loops_in
 from .loops import bindings
 from .terms import GIVEN, Term, Terms

@@ -13,11 +13,11 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import islice, product
-from typing import NamedTuple
 
 from ..ir.constant import Constant, number
 from ..ir.scalar_ops import COMMUTATIVE
 from ..ir.types import Hole
+from ..records import NamedTuple
 from .digits import substituted
 from .integers import ZERO, Integer, Loop, Symbol, alone, integer, loops_in
 
