@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from ..graph.builder import Builder
@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     from ..retarget.migration import Migration
     from ..retarget.respelling import Respelling
     from .entries import Entries
+
+
+_SITES_IN_A_BATCH = 64
 
 
 class Run:
@@ -69,9 +72,10 @@ class Run:
                 require_transparent(source)
             migration = self._migration() if options.retarget else None
             pipeline = Pipeline(source, options)
-            for graph in self._builder:
-                self._write(graph, pipeline.run(graph), migration)
-                graph.release()
+            for graphs in _in_batches(self._builder):
+                for graph, fates in [(graph, pipeline.run(graph)) for graph in graphs]:
+                    self._write(graph, fates, migration)
+                    graph.release()
             for edit in migration.last_edits() if migration else ():
                 self._splicer.replace(edit)
             self._splicer.finish()
@@ -128,3 +132,15 @@ class Run:
                 self.read_count += 1
             if each.new_name != each.old_name:
                 self._successors.add_renamed(each.old_name, each.name_start, each.new_name)
+
+
+def _in_batches(graphs: Iterable[Graph]) -> Iterator[list[Graph]]:
+    """Small functions go through each stage together, which suits the processor's caches."""
+    batch: list[Graph] = []
+    size = 0
+    for graph in graphs:
+        batch.append(graph)
+        if (size := size + len(graph.sites)) >= _SITES_IN_A_BATCH:
+            yield batch
+            batch, size = [], 0
+    yield batch

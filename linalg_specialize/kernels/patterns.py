@@ -15,17 +15,17 @@ from ..ir.types import Hole
 from .kernel import LinalgKernel
 from .op_text import Words
 
-_SHAPE = re.compile(rb"((?:tensor|memref)<)((?:(?:[1-9]\d{0,17}|[0?])x)+)")
+_SHAPE = re.compile(rb"<((?:(?<=tensor<)|(?<=memref<))(?:(?:[1-9]\d{0,17}|[0?])x)+)")
 _NO_HOLES = {b"?": b"?", b"0": b"0", b"1": b"1"}
 
 
 def without_extents(text: bytes) -> tuple[bytes, Hashable, Words]:
     """An op's text with only the ranks of its types, the pattern of their extents, and the extents."""
-    parts = _SHAPE.split(text)  # some text, a `tensor<`, its `4x8x`, and so on in threes
-    shapes = parts[2::3]
+    parts = _SHAPE.split(text)  # some text, the `4x8x` of a type, and so on in turn
+    shapes = parts[1::2]
     extents = tuple(b"".join(shapes).split(b"x")[:-1])
     places: dict[bytes, object] = dict(_NO_HOLES)
-    parts[2::3] = [b"x" * shape.count(b"x") for shape in shapes]
+    parts[1::2] = [b"<" + b"x" * shape.count(b"x") for shape in shapes]
     return b"".join(parts), tuple(map(places.setdefault, extents, count())), extents
 
 

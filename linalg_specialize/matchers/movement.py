@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from ..analysis.patterns import added_axes, operands_read, permutation_between
 from ..catalog.entry import Call
 from ..catalog.ops import OPS
-from ..ir.payload import operations
 from ..ir.scalar_ops import CONVERSIONS
 from ..ir.structured import StructuredOp
 from .signs import with_signs
@@ -20,7 +19,7 @@ def named(op: StructuredOp) -> Iterator[Call]:
         return
     if op.yields[0].is_init():
         yield Call(OPS["copy"], op.outputs, op.outputs)
-    if op.reduction_loops or any(node.op not in _CAST_OPS for node in operations(op.yields)):
+    if op.reduction_loops or any(node.op not in _CAST_OPS for node in op.nodes if node.args):
         return
     reads = operands_read(op, with_inits=True)
     if not reads:

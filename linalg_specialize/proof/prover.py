@@ -68,16 +68,20 @@ def require_same(
 def evaluated(algebra: Algebra, steps: Sequence[Step], storage: Overlaps = _NONE) -> tuple[Side, dict[Value, Tensor]]:
     """The original's side, and what each of its values holds. Only these steps say what an input is."""
 
+    inputs: dict[Value, Tensor] = {}
+
     def input(value: Value, type: Type) -> Tensor:
+        if value in inputs:
+            return inputs[value]
         tensor = given(algebra.terms, value, type)
         if value in storage:
             algebra.storage[tensor.term.node] = storage[value]
         if value.constant:
             tensor = tensor._replace(term=algebra.terms.constant(value.constant, type.element))
-        return values.tensors.setdefault(value, tensor)
+        return inputs.setdefault(value, tensor)
 
     values = Evaluator(input)
-    return settled(algebra, Equalities(), lambda side: _run(values, side, steps)), values.tensors
+    return settled(algebra, Equalities(), lambda side: _run(values, side, steps)), inputs | values.tensors
 
 
 def _run(values: Evaluator[Value], side: Side, steps: Sequence[Step]) -> None:

@@ -30,6 +30,7 @@ _NEXT_STOP = re.compile(
     rb"""
     \s{0,4096}+
     (?: [\s\d$&'*+,.:;<=>?\\`|~-] [\s\d,:]{0,4096}+         # marks and numbers
+      | tensor<[\w?]{0,1024}+>
       | (?!%(UNDOTTED)b) [a-zA-Z_][\w$]*+ (?!\.)            # keywords and types: into, f32
       | \( %(FLAT)b \) | \[ %(FLAT)b \]                     # brackets with nothing of note: (d0, d1)
       | %(SYMBOL)b
