@@ -27,7 +27,7 @@ READ_ONLY_OPS = frozenset(
         *ALLOCATIONS,
         *(GET_GLOBAL, "memref.load", "memref.subview", "memref.cast", "memref.view", "memref.reinterpret_cast"),
         *("affine.load", "vector.load", "vector.transfer_read", "vector.print", "bufferization.to_tensor"),
-        *("util.global.load", "return", "func.return"),
+        *("util.global.load", "return", "func.return", "util.return"),
     ]
 )
 BUFFERIZATION_DIALECT = "bufferization."  # its ops can free a tensor, or give its buffer away
@@ -36,7 +36,8 @@ BUFFERIZATION_DIALECT = "bufferization."  # its ops can free a tensor, or give i
 SCRIPT_DIALECTS = ("transform.", "pdl.")
 
 MODULE_OPS = ("module", "builtin.module")
-RETURN_OPS = ("return", "func.return")
+RETURN_OPS = ("return", "func.return", "util.return")
+CALL_OPS = ("call", "func.call", "util.call")
 
 # Its region takes no second op.
 MASK_OP = "vector.mask"

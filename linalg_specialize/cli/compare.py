@@ -19,9 +19,9 @@ def compare_files(first: str, second: str, options: Options, *, report: str | No
     for verdict in comparison.verdicts:
         if explain or not verdict.proved or (verdict.reordered and not quiet):
             say(verdict)
-    if not comparison.proved:
+    if not comparison.proved and not any(verdict.counterexample for verdict in comparison.verdicts):
         say("note: not proved is not the same as different; the two may still compute the same")
-    elif not quiet and sys.stderr.isatty():
+    elif comparison.proved and not quiet and sys.stderr.isatty():
         count = sum(verdict.function is not None for verdict in comparison.verdicts)
         say(f"linalg-specialize: proved {count} function(s) equal for LLVM {options.target}")
     return 0 if comparison.proved else 1

@@ -1,12 +1,15 @@
-"""Shows where two terms part."""
+"""Shows where two terms part, as two formulas."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from itertools import product
+from itertools import accumulate
 
 from ..analysis.notation import INFIX
-from ..terms.integers import ONE, Atom, Integer, Loop, Symbol, total
+from ..ir.scalar_ops import CONVERSIONS
+from ..terms.digits import flattened, unflattened
+from ..terms.integers import ONE, ZERO, Atom, Integer, Loop, Symbol, total
+from ..terms.tensors import Tensor, axes
 from ..terms.terms import (
     ACCUMULATOR,
     CONSTANT,
@@ -14,6 +17,7 @@ from ..terms.terms import (
     NUMBER,
     POSITION,
     REDUCTION,
+    TABLE,
     UNDEFINED,
     WHERE,
     Node,
@@ -23,24 +27,25 @@ from ..terms.terms import (
 _DEPTH = 4  # of the ops that a formula shows
 _LONGEST = 200  # characters
 
+Names = Mapping[Node, tuple[str, Tensor]]  # a value that has each node
+
 
 def parting(first: Term, second: Term) -> list[tuple[Term, Term]]:
-    """The pairs of parts that lead from two different terms down to where they first differ."""
+    """The pairs of parts that lead from two different terms down to the ops in which they differ."""
     path = [(first, second)]
     while _head(first.node) == _head(second.node) and first.node is not second.node:
-        pairs = list(product(_ops_only_in(first, second), _ops_only_in(second, first)))
-        if not pairs:
+        own, theirs = first.arguments, second.arguments
+        pairs = [(left, right) for left in own if left not in theirs for right in theirs if right not in own]
+        deeper = [
+            pair
+            for pair in pairs
+            if pair[0].node.arguments and pair[1].node.arguments and pair[0].node is not pair[1].node
+        ]
+        if not deeper:
             break
-        alike = [(left, right) for left, right in pairs if _head(left.node) == _head(right.node)]
-        first, second = (alike or pairs)[0]
+        first, second = next((pair for pair in deeper if _head(pair[0].node) == _head(pair[1].node)), deeper[0])
         path.append((first, second))
     return path
-
-
-def _ops_only_in(term: Term, other: Term) -> list[Term]:
-    """The arguments of a term that the other does not have, and that have arguments of their own."""
-    theirs = {argument.node for argument in other.arguments}
-    return [argument for argument in term.arguments if argument.node.arguments and argument.node not in theirs]
 
 
 def _head(node: Node) -> tuple[object, ...]:
@@ -48,10 +53,16 @@ def _head(node: Node) -> tuple[object, ...]:
     return node.op, node.type, node.detail
 
 
-def shown(term: Term, other: Term, names: Mapping[Node, str]) -> str:
-    """The term in index notation. Parts that the other term has too are shown by their names."""
-    shared = _nodes_near(other) - {term.node}
+def differing(first: Term, second: Term, first_names: Names, second_names: Names) -> tuple[str, str]:
+    """The two terms in index notation, cut down to where they part. What both have is shown by its name."""
+    first, second = parting(first, second)[-1]
+    texts = _shown(first, _nodes_near(second), first_names), _shown(second, _nodes_near(first), second_names)
+    if texts[0] == texts[1] and first.node.type != second.node.type:
+        return f"{texts[0]} : {first.node.type}", f"{texts[1]} : {second.node.type}"
+    return (texts[0], f"{texts[1]}, where a name or a ... stands for something else") if texts[0] == texts[1] else texts
 
+
+def _shown(whole: Term, shared: set[Node], names: Names) -> str:
     def text(term: Term, depth: int) -> str:
         node = term.node
         if node.op == CONSTANT and node.constant:
@@ -62,13 +73,25 @@ def shown(term: Term, other: Term, names: Mapping[Node, str]) -> str:
             return _index(node.detail)
         if node.op in (ACCUMULATOR, UNDEFINED):
             return "acc" if node.op == ACCUMULATOR else UNDEFINED
-        if not node.arguments or depth == _DEPTH or (node in shared and node in names):
-            name = names.get(node, "..." if node.arguments else node.op)
-            return f"{name}[{', '.join(map(_index, term.indices))}]" if term.indices and name != "..." else name
-        return _applied(term, [text(argument, depth + 1) for argument in term.arguments])
+        is_cut_short = not node.arguments or depth == _DEPTH
+        if (is_cut_short or node in shared) and node in names and (element := _element(term, *names[node])):
+            return element
+        return "..." if is_cut_short else _applied(term, [text(argument, depth + 1) for argument in term.arguments])
 
-    whole = text(term, 0)
-    return whole if len(whole) <= _LONGEST else f"{whole[:_LONGEST]}..."
+    formula = text(whole, 0)
+    return formula if len(formula) <= _LONGEST else f"{formula[:_LONGEST].rpartition(' ')[0]} ..."
+
+
+def _element(term: Term, name: str, tensor: Tensor) -> str | None:
+    """The term as an element of a value that has its node, if that can be worked out."""
+    if term.node.op == TABLE and tensor.term.indices == (flattened(axes(tensor.shape), tensor.shape),):
+        indices = unflattened(term.indices[0], tensor.shape)
+    else:
+        values = {own.loop.number: index for own, index in zip(tensor.term.indices, term.indices) if own.loop}
+        indices = [values.get(axis.loop.number, ZERO) if axis.loop else ZERO for axis in axes(tensor.shape)]
+    if tensor.at(indices) != term:
+        return None
+    return f"{name}[{', '.join(map(_index, indices))}]" if indices else name
 
 
 def _applied(term: Term, arguments: list[str]) -> str:
@@ -81,11 +104,17 @@ def _applied(term: Term, arguments: list[str]) -> str:
         step, start = arguments[0], arguments[len(arguments) // 2]  # all the steps come first, then all the starts
         return f"reduce({loops}: {step}, from {start})"
     if node.op in INFIX:
-        arguments = [f"({text})" if each.node.op in INFIX else text for text, each in zip(arguments, node.arguments)]
+        # A space outside all brackets shows that an argument is a sum or a product itself.
+        arguments = [f"({text})" if " " in _outside_brackets(text) else text for text in arguments]
         if not node.detail:
             return f" {INFIX[node.op]} ".join(arguments)
-    detail = f"<{node.detail}>" if node.detail else ""
-    return f"{node.op.partition('.')[2]}{detail}({', '.join(arguments)})"
+    details = [str(detail) for detail in (node.detail, node.type if node.op in CONVERSIONS else "") if detail]
+    return f"{node.op.rpartition('.')[2]}{''.join(f'<{each}>' for each in details)}({', '.join(arguments)})"
+
+
+def _outside_brackets(text: str) -> str:
+    depths = accumulate((char in "([") - (char in ")]") for char in text)
+    return "".join(char for char, depth in zip(text, depths) if not depth)
 
 
 def _nodes_near(term: Term) -> set[Node]:

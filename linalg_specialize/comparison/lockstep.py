@@ -5,22 +5,26 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from ..graph.nodes import Op, Variable
-from ..proof.evaluator import settled
 from ..syntax.source import decode
 from ..terms.algebra import Algebra
 from ..terms.equalities import Equalities
 from ..terms.flags import spreading_flags
-from ..terms.risks import new_risks
+from ..terms.risks import Risk, Risks
 from ..terms.side import Side, effects
 from ..terms.tensors import Tensor
 from ..terms.terms import Term
+from .asserts import Walk, learn_from
+from .constants import Table
 from .difference import Difference, Spot
-from .formulas import parting, shown
-from .runner import Runner, Unproved, live_ops
+from .formulas import differing, parting
+from .runner import Runner, live_ops
 from .spine import Item, Spine
 from .stretches import FIRST, SECOND, Stretch, matched
 
 Prover = Callable[[Spine, Spine, frozenset[str]], bool]  # `prove_equal` or `prove_rewritten`
+
+
+_LACKS_AN_ASSERT = "the second text is not shown to assert what the first does"
 
 
 def prove_equal(first: Spine, second: Spine, fastmath: frozenset[str]) -> bool:
@@ -91,8 +95,10 @@ class _Lockstep:
 
     def prove(self, stretches: list[Stretch]) -> bool:
         """Returns whether some reduction runs in another order in the second text."""
-        first_live = live_ops(op for stretch in stretches for op in stretch.checked_ops(FIRST))
-        second_live = live_ops(op for stretch in stretches for op in stretch.checked_ops(SECOND))
+        first_live, second_live = (
+            live_ops([*(op for stretch in stretches for op in stretch.checked_ops(text)), *runner.spine.asserting])
+            for text, runner in ((FIRST, self._first), (SECOND, self._second))
+        )
         for stretch in stretches:
             first_ops = [op for op in stretch.ops(self._first.spine, FIRST) if op in first_live]
             second_ops = [op for op in stretch.ops(self._second.spine, SECOND) if op in second_live]
@@ -117,32 +123,56 @@ class _Lockstep:
         return None
 
     def _prove_stretch(self, stretch: Stretch, first_ops: list[Op], second_ops: list[Op]) -> None:
-        old = self._run_first(stretch, first_ops)
-        new = self._run_second(stretch, second_ops)
+        old_side, new_side = (Side(self._algebra, stretch.equalities, is_original=each) for each in (True, False))
+        old = Walk(self._first, first_ops, stretch.checked_ops(FIRST), old_side)
+        new = Walk(self._second, second_ops, stretch.checked_ops(SECOND), new_side)
+        new_risk = self._pass_the_asserts(old, new)
         for left, right in stretch.checks:
             if left.kind == "write":
                 self._check_writes(left, right)
             else:
-                self._check_values(new, left, right)
-        for risk in new_risks(old.risks, new.risks):
+                self._check_values(new_side, left, right)
+        for risk in [new_risk] if new_risk else _missing(new_side.checks, old_side.checks):
             message = f"in the second text, {risk.what} where the first does not"
             raise Difference(message, Spot(), _spot(self._second.risk_takers[risk]))
+        for risk in _missing(old_side.checks, new_side.checks):
+            raise Difference(_LACKS_AN_ASSERT, _spot(self._first.risk_takers[risk]), Spot())
 
-    def _run_first(self, stretch: Stretch, ops: list[Op]) -> Side:
-        checked = stretch.checked_ops(FIRST)
-        try:
-            old = settled(self._algebra, stretch.equalities, lambda side: self._first.run(side, ops, checked))
-        except Unproved as problem:
-            raise Difference(f"of an op of the first text, {problem.message}", _spot(problem.op), Spot()) from None
-        return old
+    def _pass_the_asserts(self, old: Walk, new: Walk) -> Risk | None:
+        """Runs both texts, which must assert the same. Returns a risk that the second takes too early, or alone."""
+        passed: set[Term] = set()
+        taken, risks, solved_before = Risks(), [], None
+        while True:
+            first, second = old.to_next_assert(passed), new.to_next_assert(passed)
+            taken.add(old.side.risks)
+            risks += taken.lacking(new.side.risks)
+            old.side.risks, new.side.risks = [], []
+            if first is None and second is None:
+                break
+            self._require_same_assert(first, second)
+            assert first
+            solved_before = old.side.equalities.solved if solved_before is None else solved_before
+            passed.add(first[1])
+            learn_from(old.side, first[1])
+        if solved_before not in (None, old.side.equalities.solved):
+            old.again()
+            new.again()
+        return next(iter(risks), None)
 
-    def _run_second(self, stretch: Stretch, ops: list[Op]) -> Side:
-        new = Side(self._algebra, stretch.equalities, is_original=False)
-        try:
-            self._second.run(new, ops, stretch.checked_ops(SECOND))
-        except Unproved as problem:
-            raise Difference(f"of an op of the second text, {problem.message}", Spot(), _spot(problem.op)) from None
-        return new
+    def _require_same_assert(self, first: tuple[Op, Term] | None, second: tuple[Op, Term] | None) -> None:
+        if first and second and first[1].equals(second[1]):
+            if self._second.spine.positions[second[0]] > self._first.spine.positions[first[0]]:
+                raise Difference(
+                    "the second text makes an assert later than the first", _spot(first[0]), _spot(second[0])
+                )
+        elif first and second:
+            formulas = differing(first[1], second[1], self._first.names, self._second.names)
+            spots = (Spot(op.site.name_start, text) for (op, _), text in zip((first, second), formulas))
+            raise Difference("the conditions of an assert are not shown to be equal", *spots)
+        elif first:
+            raise Difference(_LACKS_AN_ASSERT, _spot(first[0]), Spot())
+        elif second:
+            raise Difference("the second text asserts a condition that the first does not", Spot(), _spot(second[0]))
 
     def _check_writes(self, left: Item, right: Item) -> None:
         assert isinstance(left.subject, Op) and isinstance(right.subject, Op)
@@ -162,19 +192,25 @@ class _Lockstep:
         first, second = self._first, self._second
         computed = first.values.tensors.get(left.subject), second.values.tensors.get(right.subject)
         known = computed[0] or computed[1]
-        if known is None:
+        tables = [
+            each
+            for each in (first.spine.identity(left.subject)[0], second.spine.identity(right.subject)[0])
+            if isinstance(each, Table)
+        ]
+        if known is None and len(tables) < 2:
             if first.spine.identity(left.subject) == second.spine.identity(right.subject):
                 return
             old_spot = Spot(left.offset, decode(left.subject.spelling))
             new_spot = Spot(right.offset, decode(right.subject.spelling))
             raise Difference("the values are not shown to be equal", old_spot, new_spot)
-        old = side.resolved(computed[0] or first.values.tensor_of(left.subject, known.type))
-        new = side.resolved(computed[1] or second.values.tensor_of(right.subject, known.type))
+        type = known.type if known else tables[0].type
+        old = side.resolved(computed[0] or first.unknown(left.subject, type))
+        new = side.resolved(computed[1] or second.unknown(right.subject, type))
         if left.block and right.block:
             old = first.as_read_at(left.offset, left.block, left.subject, old)
             new = second.as_read_at(right.offset, right.block, right.subject, new)
         # Tensors with no elements are all equal, but memrefs are also addresses.
-        is_other_memref = known.type.kind == "memref" and old.term.node is not new.term.node
+        is_other_memref = type.kind == "memref" and old.term.node is not new.term.node
         if is_other_memref or not side.are_equal(old, new):
             raise self._unequal("the values", left, right, old, new)
 
@@ -183,16 +219,24 @@ class _Lockstep:
             spots = Spot(left.offset, str(old.type)), Spot(right.offset, str(new.type))
             return Difference(f"the types or extents of {what} are not shown to be equal", *spots)
         old_path, new_path = zip(*parting(old.term, new.term))
-        old_spot = _where_it_parts(self._first, left, old_path, new_path[-1])
-        new_spot = _where_it_parts(self._second, right, new_path, old_path[-1])
+        old_text, new_text = differing(old.term, new.term, self._first.names, self._second.names)
+        old_spot = Spot(_where_it_parts(self._first, left, old_path), old_text)
+        new_spot = Spot(_where_it_parts(self._second, right, new_path), new_text)
         return Difference(f"{what} are not shown to be equal", old_spot, new_spot)
 
 
-def _where_it_parts(values: Runner, item: Item, path: Sequence[Term], other: Term) -> Spot:
-    """The last term of the path, as it differs from the other, at the deepest op that is known to compute one."""
+def _missing(checks: list[Risk], others: list[Risk]) -> list[Risk]:
+    """The asserts of payloads that the others do not make. Where in a stretch they stand makes no difference."""
+    made = Risks()
+    made.add(each._replace(occasion=each.occasion._replace(effects=0)) for each in others)
+    return made.lacking(checks)
+
+
+def _where_it_parts(values: Runner, item: Item, path: Sequence[Term]) -> int:
+    """The deepest op that is known to compute a term of the path."""
     makers = (values.maker_of(term.node) for term in reversed(path) if term.node.arguments)
     op = next(filter(None, makers), None) or item.op
-    return Spot(op.site.name_start if op else item.offset, shown(path[-1], other, values.names))
+    return op.site.name_start if op else item.offset
 
 
 def _use_of(op: Op) -> Item:

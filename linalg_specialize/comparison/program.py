@@ -5,17 +5,20 @@ from __future__ import annotations
 from bisect import bisect_right
 from contextlib import suppress
 
-from ..catalog.other_ops import MODULE_OPS
+from ..catalog.other_ops import CALL_OPS, MODULE_OPS
 from ..graph.builder import Builder
 from ..graph.functions import body_of, header_of
 from ..graph.memory import Memory
 from ..graph.nodes import Block, Gap, Region, Site, Variable
-from ..syntax.headers import spelled_header
+from ..kernels.op_text import renamed
+from ..ops.known import KNOWN_OPS
 from ..syntax.map_block import read_map_block
 from ..syntax.op_ends import quoted_end
 from ..syntax.source import Malformed, Source, decode
 from ..syntax.tree import start_of
-from .words import words
+from .calls import Calls
+from .constants import Constants
+from .words import Words
 
 
 class Program:
@@ -36,7 +39,14 @@ class Program:
             if site.problem and not keep_going:
                 raise source.error(site.problem)
 
-        self.memory = Memory(sites, gaps)
+        self.constants = Constants(source)
+        self.words = Words(self.kernels, self.constants)
+        self.calls = Calls(self.kernels, sites, gaps).by_start
+        followed = {call.gap: call.ops for call in self.calls.values() if call.ops is not None}
+        self.called = {call.callee for call in self.calls.values() if call.ops is not None}
+        copies = [op.site for ops in followed.values() for op in ops]
+        self.memory = Memory([*sites, *copies], [gap for gap in gaps if gap not in followed])
+        self._unread = {site.start: site for site in sites if not site.original}
         self.sites: dict[int, Site] = {site.start: site for site in sites if site.original}
         self.gaps: dict[int, Gap] = {gap.start: gap for gap in gaps if gap.name}
         self.regions: dict[int, Region] = {region.start: region for graph in graphs for region in graph.regions}
@@ -46,7 +56,11 @@ class Program:
         self.mentions: dict[int, tuple[Variable, Gap]] = {
             start: (variable, gap) for gap in gaps for (start, _), variable in zip(gap.mentions, gap.operands)
         }
-        self.skipped: dict[int, int] = {}  # spans that make no difference: their ends, by their starts
+        sections = [
+            region for region in self.regions.values() if source.data[region.start : region.start + 3] == b"{-#"
+        ]
+        self.other_resources = self.constants.read_resources(sections)
+        self.words.skipped.update({section.start: section.end for section in sections})
         for site in sites:
             if not site.original and site.kernel and site.kernel.written.block_quirk == "init argument":
                 self._skip_init_argument(site)
@@ -61,9 +75,23 @@ class Program:
         """A linalg.map that does not read its init is the same op, with or without an argument for that."""
         block = read_map_block(self.source, site.name_start, site.end)
         start, end = block.last_argument_span
-        self.skipped[start] = end
+        self.words.skipped[start] = end
         if block.block and (label := self.labels.get(start_of(block.block))):
             del label.arguments[len(block.arguments) - 1 :]
+
+    def why_unknown(self, gap: Gap) -> str:
+        if call := self.calls.get(gap.start):
+            return call.problem
+        site = self._unread.get(gap.start)
+        if site is None:
+            return "the tool has no definition of it" + " in this form" * (
+                gap.name.strip(b'"') in KNOWN_OPS or gap.plain_name in CALL_OPS
+            )
+        if site.kernel and site.kernel.meaning.doubt:
+            return renamed(site.kernel.meaning.doubt.message, site.kernel.style.names, site.names).partition(
+                ", which no"
+            )[0]
+        return site.problem.message if site.problem else "its region holds more than plain scalar ops"
 
     def is_outermost_module(self, gap: Gap) -> bool:
         """Whether it is a module with no op beside it. MLIR implies such a module where the text has none."""
@@ -81,9 +109,9 @@ class Program:
         attributes, body = self.kernels.attributes, body_of(self.source, gap)
         if header := header_of(self.source, attributes, gap):
             with suppress(Malformed):
-                return spelled_header(attributes, header)
+                return self.words.header(header)
         spans = [(gap.name_end, body.start), (body.end, self.end_of(gap, body))] if body else [(gap.name_end, gap.end)]
-        texts = (word for span in spans for word in words(self, *span))
+        texts = (word for span in spans for word in self.words.between(*span))
         return decode(b" ".join(word for word in texts if not word.startswith(b"%")))
 
     def end_of(self, gap: Gap, body: Region | None) -> int:

@@ -14,6 +14,7 @@ from ..terms.risks import Risk
 from ..terms.side import Side, Write
 from ..terms.tensors import Tensor, any_element, given
 from ..terms.terms import GIVEN, Node
+from .constants import Table
 from .spine import Spine
 
 
@@ -47,10 +48,10 @@ class Runner:
 
     def __init__(self, spine: Spine, algebra: Algebra, sealable: frozenset[Op]) -> None:
         self.spine = spine
-        self.values = Evaluator(self._unknown)
+        self.values = Evaluator(self.unknown)
         self.writes: dict[Op, list[Write]] = {}
         self.risk_takers: dict[Risk, Op] = {}
-        self.names: dict[Node, str] = {}  # for messages
+        self.names: dict[Node, tuple[str, Tensor]] = {}  # for messages: the first value that has each node
         self._algebra = algebra
         self._terms = algebra.terms
         self._sealable = sealable
@@ -83,14 +84,15 @@ class Runner:
 
     def _run_op(self, side: Side, op: Op) -> None:
         assert op.step
-        known_nodes, known_risks, tensors = len(self._terms), len(side.risks), self.values.tensors
+        known_nodes, known_risks, known_checks = len(self._terms), len(side.risks), len(side.checks)
+        tensors = self.values.tensors
         side.effects = self.spine.positions.get(op, 0)
         try:
             self.values.run(side, op.step, [self._operand(op, value) for value in op.step.operands], op.results)
         except Refusal as refusal:
             raise Unproved(op, refusal.reason.message) from None
         self.writes[op] = side.writes[-1]
-        self.risk_takers.update(dict.fromkeys(side.risks[known_risks:], op))
+        self.risk_takers.update(dict.fromkeys(side.risks[known_risks:] + side.checks[known_checks:], op))
         self._makers.update(dict.fromkeys(range(known_nodes, len(self._terms)), op))
         self._done.add(op)
         for variable in op.results:
@@ -103,19 +105,24 @@ class Runner:
             ):
                 sealed = any_element(self._terms, GIVEN, tensor.type.element, tensor, tensor.shape)
                 tensors[variable] = tensor._replace(term=sealed)
-            self.names.setdefault(tensors[variable].term.node, str(variable))
+            self.names.setdefault(tensors[variable].term.node, (str(variable), tensors[variable]))
 
     def _operand(self, op: Op, value: Value) -> Tensor:
         variable = op.variable(value)
         tensor = self.values.tensor_of(variable, value.type.filled(op.site.extents))
         return self.as_read_at(op.site.start, op.site.block, variable, tensor)
 
-    def _unknown(self, variable: Variable, type: Type) -> Tensor:
+    def unknown(self, variable: Variable, type: Type) -> Tensor:
         """A tensor that is known only by where it comes from."""
-        tensor = given(self._terms, self.spine.identity(variable), type)
+        identity = self.spine.identity(variable)
+        table = identity[0]
+        if isinstance(table, Table):
+            tensor = self._algebra.tables.tensor(table.values, table.type)
+        else:
+            tensor = given(self._terms, identity, type)
         if type.kind == "memref":
             self._algebra.storage.setdefault(tensor.term.node, self.spine.program.memory.storage(variable))
-        self.names.setdefault(tensor.term.node, str(variable))
+        self.names.setdefault(tensor.term.node, (str(variable), tensor))
         return tensor
 
     def as_read_at(self, offset: int, block: Block, variable: Variable, tensor: Tensor) -> Tensor:

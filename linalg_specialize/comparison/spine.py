@@ -5,13 +5,12 @@ Known ops on tensors and scalars are left out. They count only through the value
 
 from __future__ import annotations
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import Literal
 
-from ..catalog.other_ops import CONSTANT_OP, MASK_OP, PACK_OPS, RETURN_OPS, may_not_return
+from ..catalog.other_ops import CONSTANT_OP, MASK_OP, PACK_OPS, RETURN_OPS, VALUE_DIALECTS, may_not_return
 from ..graph.builder import uses_in
 from ..graph.functions import body_of, function_name, header_of
 from ..graph.nodes import Block, Gap, Op, Region, Site, Variable
@@ -20,14 +19,13 @@ from ..syntax.skipping import Lexeme, skip_trivia, skip_value
 from ..syntax.source import decode, encode
 from ..syntax.tokens import BLANK, SYMBOL
 from .program import Program
-from .words import next_token, spelled, words
-
-RESOURCES = "{-#"  # stands among the symbols for all of a file's resources
 
 _ELIDED = b"__elided__"
 _FUNCTION_ARGUMENT = -1  # as an origin, it stands before the first item
 _EQUALS = re.compile(rb"%b=%b" % (BLANK, BLANK))
 _SYMBOL = re.compile(SYMBOL)
+# The braces of these ops hold a region or a dictionary, and no list whose order may matter.
+_TAKE_DICTIONARIES = ('"', *VALUE_DIALECTS, "memref.", "vector.", "func.", "bufferization.")
 # The two op forms of a return differ only in these.
 _RETURN_MARKS = (b"(", b")", b":", b"->")
 
@@ -62,6 +60,14 @@ class Item(NamedTuple):
         return self.subject if isinstance(self.subject, Op) else None
 
 
+class Owner(NamedTuple):
+    """An op that has items, and why. A return has no reason."""
+
+    position: int  # of its first item
+    name: str
+    reason: str = ""
+
+
 class Function(NamedTuple):
     """A function, as the spine of what is outside functions finds it."""
 
@@ -75,7 +81,7 @@ class Function(NamedTuple):
 class _Origin(NamedTuple):
     """What defines a value that no known op computes, in terms that are the same for both texts."""
 
-    definer: Hashable  # the positions of some items, or the words of weights
+    definer: Hashable  # the positions of some items, a table, or the words of weights
     number: int = 0  # among the values that it defines
 
 
@@ -101,12 +107,15 @@ class Spine:
     def __init__(self, program: Program, function: Function | None = None) -> None:
         self.program = program
         self.entry = (function.body if function and function.body else program.file).blocks[0]
+        self.arguments: list[Variable] = []  # of the function
         self.items: list[Item] = []
         self.ops: dict[Block, list[Op]] = {}  # the known ones
         self.positions: dict[Op, int] = {}  # how many items come before each
         self.functions: list[Function] = []
         self.symbols: dict[str, int] = {}  # those that it mentions, each with the first offset
         self.elided: Counter[bytes] = Counter()  # how many constants of each type have lost their weights
+        self._elided_numbers: dict[int, int] = {}  # by their offsets
+        self.owners: list[Owner] = []  # the ops that the items come from, in order
         self._guards: list[int] = []  # where the open ops that may not return end
         self.block_starts: dict[Block, int] = {}  # as positions among the items
         self._origins: dict[Variable, _Origin] = {}
@@ -115,13 +124,18 @@ class Spine:
         self._same_block: dict[Block, Block] = {}  # see `_block_of`
         self._last_results: list[bytes] = []  # the names that the last unknown op defined
         self._is_returning = False  # whether the tokens are those of the function's return
-        self._is_outside_functions = function is None
+        self.function = function
+        if function:
+            header = program.header(function.gap)
+            self._note_symbols(encode(header.replace(f'@"{function.name}"', "")), function.gap.start)
         if function and function.body:
             self._read_function(function.body)
         elif not function:
             self._read(program.source.start, program.source.size)
+            self.owners.append(Owner(len(self.items), "a dialect's resource", "the tool cannot tell what uses it"))
+            self.items += [Item("word", program.source.size, entry) for entry in program.other_resources]
 
-    def identity(self, variable: Variable) -> Hashable:
+    def identity(self, variable: Variable) -> tuple[Hashable, int]:
         """A key that both spines give to values that unknown ops define alike, or to weights written alike."""
         origin = self._origins.get(variable) or self._origins.get(variable.head) or _Origin(variable.name)
         return origin.definer, origin.number + variable.number
@@ -131,12 +145,17 @@ class Spine:
             return False
         return variable.definer is not None or variable in self._origins or variable.head in self._origins
 
+    @property
+    def asserting(self) -> list[Op]:
+        return [op for op in self.positions if op.step and op.step.asserts]
+
     def undefined_operands(self) -> list[tuple[Op, Variable]]:
         operands = ((op, operand) for op in self.positions for operand in op.operands)
         return [(op, operand) for op, operand in operands if not (operand.definer or operand.owner)]
 
     def _read_function(self, body: Region) -> None:
-        start, arguments = body.start + 1, list(body.arguments)
+        start, arguments = body.start + 1, self.arguments
+        arguments += body.arguments
         if entry := self._entry_label(body):
             start = entry.end
             arguments += [variable for _, variable in entry.arguments]
@@ -151,7 +170,7 @@ class Spine:
 
     def _read(self, offset: int, end: int) -> None:
         program = self.program
-        while token := next_token(program, offset, end):
+        while token := program.words.next_token(offset, end):
             while self._guards and self._guards[-1] <= token.start:
                 self._guards.pop()
                 self.items.append(Item("guard", token.start))
@@ -182,34 +201,36 @@ class Spine:
         self.ops.setdefault(self._block_of(site), []).append(op)
         self.positions[op] = len(self.items)
         if op.kernel.writes_memory:
+            self.owners.append(Owner(len(self.items), op.name, "it writes to a memref"))
             self.items.append(Item("write", site.name_start, subject=op))
         # A mask yields the results of its op, with no terminator to say so.
         if (owner := site.block.region.owner) and owner.plain_name == MASK_OP:
             self.items += [Item("use", site.name_start, subject=result) for result in op.results]
 
     def _weights(self, site: Site, op: Op) -> None:
-        """A constant that is not read is known by the words of its value."""
-        name, *value = words(self.program, site.name_start, site.end)
+        """A constant that is not read is known by its values, or else by the words that spell them."""
+        name, *value = self.program.words.between(site.name_start, site.end)
         if name.startswith(b'"'):
             value = _value_property(value)
-        for word in value:
-            self._note_symbols(word, site.name_start)
-        digest = hashlib.sha256(b" ".join(value)).digest()
-        if _ELIDED in value:  # each is another unknown value, paired by its place among those of its type
-            self.elided[digest] += 1
-            digest += b"%d" % self.elided[digest]
-        self._origins.update({result: _Origin(digest, number) for number, result in enumerate(op.results)})
+        text = b" ".join(value)
+        self._note_symbols(text, site.name_start)
+        identity = self.program.constants.tables.get(text, text)
+        if _ELIDED in text:  # each is another unknown value, paired by its place among those of its type
+            self.elided[text] += site.name_start not in self._elided_numbers
+            identity = b"%b %d" % (text, self._elided_numbers.setdefault(site.name_start, self.elided[text]))
+        self._origins.update({result: _Origin(identity, number) for number, result in enumerate(op.results)})
 
     def _unread_op(self, site: Site, op: Op) -> None:
-        """An op whose meaning is not known, such as one with an opaque payload, counts word for word."""
+        """An op that has a definition, but not for such types or in such a form, counts word for word."""
+        self.owners.append(Owner(len(self.items), op.name, op.kernel.problem))
         self._results(op.results, site.start)
         uses = uses_in(self.program.source, site.name_start, site.end)
         operands = {use.start: operand for use, operand in zip(uses, op.operands)}
-        name = next_token(self.program, site.name_start, site.end)
+        name = self.program.words.next_token(site.name_start, site.end)
         assert name
         self.items.append(Item("word", name.start, _newest_name(name.text)))
         offset = name.end
-        while token := next_token(self.program, offset, site.end):
+        while token := self.program.words.next_token(offset, site.end):
             if token.start in operands:
                 self.items.append(Item("use", token.start, subject=operands[token.start]))
             else:
@@ -226,17 +247,35 @@ class Spine:
             return program.end_of(gap, body)
         if program.is_outermost_module(gap) and (body := body_of(source, gap)):
             header = header_of(source, attributes, gap)
+            self.owners.append(
+                Owner(len(self.items), "the module", "its name and its attributes can be seen from outside")
+            )
             for text in filter(None, [header and header.name, program.header(gap)]):
-                self.items.append(Item("word", gap.start, encode(text)))
+                self._word(encode(text), gap.start)
             entry = self._entry_label(body)
             self._same_block.update(dict.fromkeys(body.blocks, self.entry))
             self._read(entry.end if entry else body.start + 1, body.end - 1)
             return program.end_of(gap, body)
+        call = program.calls.get(gap.start)
+        if call and call.ops is not None:
+            for op in call.ops:
+                self._known_op(op.site)
+            return call.end
+        is_returning = gap.plain_name in RETURN_OPS and len(self._regions) == 1
+        self.owners.append(Owner(len(self.items), gap.plain_name, "" if is_returning else program.why_unknown(gap)))
         self._results(gap.packs, gap.start)
         self._note_hidden_results(gap)
         if may_not_return(gap.plain_name):
             self._guards.append(gap.end)
-        self._is_returning = gap.plain_name in RETURN_OPS and len(self._regions) == 1
+        self._is_returning = is_returning
+        if call:  # its types are those of its callee
+            self.symbols.setdefault(call.callee, gap.name_start)
+            self.items.append(Item("word", gap.name_start, b"call @%b" % encode(call.callee)))
+            self.items += [
+                Item("use", start, subject=used, block=gap.block)
+                for (start, _), used in zip(gap.mentions, gap.operands)
+            ]
+            return call.end
         # Without operands, it may be the name of an attribute.
         word = b"return" if self._is_returning else _newest_name(gap.name) if gap.operands else gap.name
         self.items.append(Item("word", gap.name_start, word))
@@ -262,6 +301,12 @@ class Spine:
         self.items += [Item("use", gap.start, subject=variable) for variable in hidden_ops]
 
     def _enter(self, region: Region) -> int:
+        may_be_dictionary = (
+            not region.holds_ops and region.owner and decode(region.owner.name).startswith(_TAKE_DICTIONARIES)
+        )
+        if may_be_dictionary and (entries := self.program.words.dictionary(region.start, region.end)):
+            self._word(encode(entries), region.start)
+            return region.end
         # Each name that it may bind is known by where the op before it mentions that name.
         last_mentions = self._regions[-1].last_mentions
         for variable in region.arguments:
@@ -282,7 +327,7 @@ class Spine:
         self.block_starts[block] = len(self.items)
         self.items.append(Item("label", token.start, self._block_name(token), block))
         arguments, offset = dict(block.arguments), token.end
-        while part := next_token(self.program, offset, block.end):
+        while part := self.program.words.next_token(offset, block.end):
             if part.start in arguments:
                 self._origins[arguments[part.start]] = _Origin(len(self.items))
                 self.items.append(Item("argument", part.start))
@@ -312,7 +357,7 @@ class Spine:
         return token.end
 
     def _end_of_alias_definition(self, token: Lexeme) -> int | None:
-        if token.kind != "sigil" or not self._is_outside_functions or len(self._regions) > 1:
+        if token.kind != "sigil" or self.function or len(self._regions) > 1:
             return None
         equals = _EQUALS.match(self.program.source.data, token.end)
         return skip_value(self.program.source, equals.end()) if equals else None
@@ -328,15 +373,16 @@ class Spine:
         )
 
     def _words(self, token: Lexeme) -> None:
-        for word in spelled(self.program, token):
+        for word in self.program.words.of(token):
             if not (self._is_returning and word in _RETURN_MARKS):
-                self.items.append(Item("word", token.start, word))
-                self._note_symbols(word, token.start)
+                self._word(word, token.start)
+
+    def _word(self, word: bytes, offset: int) -> None:
+        self.items.append(Item("word", offset, word))
+        self._note_symbols(word, offset)
 
     def _note_symbols(self, word: bytes, offset: int) -> None:
         """Records the symbols in a word. One may also stand within a dialect's attribute."""
-        if b"dense_resource" in word:
-            self.symbols.setdefault(RESOURCES, offset)
         if b"@" in word:
             for symbol in _SYMBOL.findall(word):
                 self.symbols.setdefault(decode(symbol[1:]).strip('"'), offset)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
+import re
+from bisect import bisect_left, bisect_right
 
 from ..graph.nodes import Block, Op
 from ..syntax.source import decode
+from ..syntax.tokens import ALIAS
 from ..terms.equalities import Equalities
 from .difference import Difference, Spot
-from .spine import Item, Spine
+from .spine import Item, Owner, Spine
 
 # How much of a line a message shows, around where it differs.
 _BYTES_BEFORE = 40
@@ -80,17 +82,39 @@ def _are_bindings(first: Spine, left: Item, second: Spine, right: Item) -> bool:
 
 def _mismatch(first: Spine, second: Spine, position: int) -> Difference:
     spots = (_text_at(spine, position) for spine in (first, second))
-    return Difference("unknown ops, and writes to memrefs, must match in text and order", *spots)
+    old, new = (_owner_at(spine, position) for spine in (first, second))
+    if not (old.reason or new.reason):
+        return Difference("they do not return the same number of values, of the same types", *spots)
+    if old.name == new.name:
+        return Difference(
+            f"its {old.name} differs, and must match word for word, as {old.reason or new.reason}", *spots
+        )
+    owner, which, other = (old, "first", "second") if old.reason else (new, "second", "first")
+    return Difference(
+        f"the {which} text has {owner.name} where the {other} has not, and it must match, as {owner.reason}", *spots
+    )
+
+
+def _owner_at(spine: Spine, position: int) -> Owner:
+    earlier = bisect_right(spine.owners, position, key=lambda owner: owner.position)
+    return spine.owners[earlier - 1] if earlier and position < len(spine.items) else Owner(position, "")
 
 
 def _text_at(spine: Spine, position: int) -> Spot:
-    """The line of an item, from a little before it. An alias may hide what differs, so then its meaning is added."""
+    """The tokens around an item, on its line. An alias may hide what differs, so then its meaning is added."""
     if position == len(spine.items):
         return Spot(None, "nothing more")
-    item, data = spine.items[position], spine.program.source.data
-    before = data[max(item.offset - _BYTES_BEFORE, 0) : item.offset].rpartition(b"\n")[2]
-    rest = data[item.offset : item.offset + _BYTES_AFTER].partition(b"\n")[0]
-    word = item.text[:_BYTES_AFTER]
-    is_from_alias = item.kind == "word" and rest.startswith((b"#", b"!")) and not rest.startswith(word)
-    note = b" (which holds %b)" % word if is_from_alias else b""
+    item, program = spine.items[position], spine.program
+    source = program.source
+    before = source.data[max(item.offset - _BYTES_BEFORE, 0) : item.offset]
+    before = (
+        before.rpartition(b"\n")[2] if b"\n" in before or item.offset <= _BYTES_BEFORE else before.partition(b" ")[2]
+    )
+    rest = source.data[item.offset : item.offset + _BYTES_AFTER]
+    rest = rest.partition(b"\n")[0] if b"\n" in rest or len(rest) < _BYTES_AFTER else rest.rpartition(b" ")[0] + b" ..."
+    note = b""
+    if (name := re.match(ALIAS, rest)) and program.kernels.aliases.meanings([name[0]], item.offset) != [None]:
+        alias = program.kernels.aliases.lookup(name[0], item.offset)
+        if alias.end - alias.start <= 2 * _BYTES_AFTER:
+            note = b", where %b = %b" % (name[0], b" ".join(source.data[alias.start : alias.end].split()))
     return Spot(item.offset, decode((before + rest).strip() + note))

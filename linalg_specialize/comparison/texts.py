@@ -12,7 +12,8 @@ from ..syntax.source import Malformed, Source
 from .difference import Difference, Spot
 from .lockstep import Prover, prove_equal, prove_rewritten
 from .program import Program
-from .spine import RESOURCES, Function, Spine
+from .search import Search
+from .spine import Function, Spine
 from .verdicts import Comparison, Place, Verdict
 
 OUTPUT_NAME = "<output>"
@@ -25,11 +26,14 @@ def compare_sources(first: Source, second: Source, options: Options) -> Comparis
     """The verdict on each function, and on what is outside functions."""
     before = Program(first, options.input_release, options.split_marker, keep_going=options.keep_going)
     after = Program(second, options.target, options.split_marker, keep_going=options.keep_going)
-    comparer = _Comparer(before, after, options, prove_equal)
+    comparer = _Comparer(before, after, options, prove_equal, Search(options.fastmath))
     comparison = comparer.comparison()
     if comparison.proved and not comparer.has_bodies:
         places = tuple(Place(source.path, 1, 1) for source in (first, second))
-        return Comparison(options.target, (Verdict(None, False, False, "neither text defines a function", places),))
+        message = (
+            "the two texts have no function in common" if comparer.has_functions else "neither text defines a function"
+        )
+        return Comparison(options.target, (Verdict(None, False, False, message, places),))
     return comparison
 
 
@@ -69,28 +73,47 @@ class _Mention(NamedTuple):
 class _Comparer:
     """Pairs the functions of two programs, and gives each pair to the prover."""
 
-    def __init__(self, first: Program, second: Program, options: Options, prover: Prover) -> None:
+    def __init__(
+        self, first: Program, second: Program, options: Options, prover: Prover, search: Search | None = None
+    ) -> None:
         self._programs = (first, second)
         self._options = options
         self._prover = prover
+        self._search = search
         self.has_bodies = False
+        self.has_functions = False
         self._verdicts: dict[Hashable, Verdict] = {}
         self._mentions: dict[str, list[_Mention]] = {}  # by symbol
+        self._named: set[str] = set()  # the symbols that either text mentions, other than in a call that is followed
+        first.constants.shared = second.constants.shared = {*first.constants.digests.values()} & {
+            *second.constants.digests.values()
+        }
 
     def comparison(self) -> Comparison:
-        first_rest, second_rest = (_spine(program, None) for program in self._programs)
+        first_rest, second_rest = (self._spine(program, None) for program in self._programs)
         first, second = self._by_key(first_rest.functions), self._by_key(second_rest.functions)
-        for key, function in {**first, **second}.items():
-            verdict = self._compare_functions(key, first.get(key), second.get(key))
-            self.has_bodies |= function.body is not None
-            if function.body or not verdict.proved:
+        verdicts = {key: self._compare_functions(key, first.get(key), second.get(key)) for key in {**first, **second}}
+        for key, verdict in verdicts.items():
+            pair = first.get(key), second.get(key)
+            has_body = any(function and function.body for function in pair)
+            self.has_functions |= has_body
+            if has_body if verdict.proved else not self._is_unseen(*pair):
                 self._verdicts[key] = verdict
+                self.has_bodies |= has_body
         self._verdicts[_REST] = self._compare_spines(_REST, None, first_rest, second_rest)
         self._doubt_users()
         has_only_functions = not first_rest.items and not first_rest.ops
         if has_only_functions and self._verdicts[_REST].proved:
             del self._verdicts[_REST]
         return Comparison(self._options.target, tuple(self._verdicts.values()))
+
+    def _is_unseen(self, first: Function | None, second: Function | None) -> bool:
+        """Whether a private function counts only through calls that were followed, and so may come, go or change."""
+        sides = [(program, function) for program, function in zip(self._programs, (first, second)) if function]
+        name = sides[0][1].name
+        is_private = all(program.header(function.gap).startswith("private") for program, function in sides)
+        is_called = all(name in program.called for program, _ in sides)
+        return is_private and name not in self._named and (len(sides) == 1 or is_called)
 
     def _by_key(self, functions: list[Function]) -> dict[Hashable, Function]:
         """Functions pair up by name, within the same module and the same part of a split file."""
@@ -104,18 +127,32 @@ class _Comparer:
         return by_key
 
     def _compare_functions(self, key: Hashable, first: Function | None, second: Function | None) -> Verdict:
+        before, after = self._programs
+        spines = [
+            self._spine(program, function) for program, function in ((before, first), (after, second)) if function
+        ]
         absent = Spot(None, "no such function")
         if first is None:
             assert second
             return self._unproved(second.name, "the first text lacks it", absent, Spot(second.gap.start))
         if second is None:
             return self._unproved(first.name, "the second text lacks it", Spot(first.gap.start), absent)
-        before, after = self._programs
         old, new = Spot(first.gap.start, before.header(first.gap)), Spot(second.gap.start, after.header(second.gap))
         kinds = {(each.gap.plain_name.removesuffix(".func"), each.body is None) for each in (first, second)}
         if old.formula != new.formula or len(kinds) > 1:
             return self._unproved(first.name, "its signature, its visibility or its attributes have changed", old, new)
-        return self._compare_spines(key, first.name, _spine(before, first), _spine(after, second))
+        verdict = self._compare_spines(key, first.name, *spines)
+        if verdict.proved or self._search is None:
+            return verdict
+        return verdict._replace(counterexample=self._search.counterexample(*spines))
+
+    def _spine(self, program: Program, function: Function | None) -> Spine:
+        try:
+            spine = Spine(program, function)
+        except Malformed as problem:
+            raise program.source.error(problem) from None
+        self._named.update(spine.symbols)
+        return spine
 
     def _compare_spines(self, key: Hashable, name: str | None, first: Spine, second: Spine) -> Verdict:
         for symbol, offset in first.symbols.items():
@@ -138,7 +175,7 @@ class _Comparer:
         return Verdict(name, proved=False, message=message, places=tuple(places))
 
     def _doubt_users(self) -> None:
-        """Takes back the proof of each function that refers to an unproved function, global or resource."""
+        """Takes back the proof of each function that refers to an unproved function or global."""
         functions = {verdict.function for verdict in self._verdicts.values()}
         defined_outside = [symbol for symbol in self._mentions if symbol not in functions]
         doubted = [verdict.function for verdict in self._verdicts.values() if not verdict.proved]
@@ -149,18 +186,11 @@ class _Comparer:
 
     def _doubt_users_of(self, symbol: str) -> list[str | None]:
         """Returns the names of those that had counted as proved."""
-        what = "a resource" if symbol == RESOURCES else f"@{symbol}"
         names = []
         for key, offset in self._mentions.get(symbol, ()):
-            if (user := self._verdicts[key]).proved:
-                message = f"it relies on {what}, which is not"
-                self._verdicts[key] = self._unproved(user.function, message, Spot(offset), Spot())
+            if (user := self._verdicts.get(key)) and user.proved:
+                self._verdicts[key] = self._unproved(
+                    user.function, f"it relies on @{symbol}, which is not", Spot(offset), Spot()
+                )
                 names.append(user.function)
         return names
-
-
-def _spine(program: Program, function: Function | None) -> Spine:
-    try:
-        return Spine(program, function)
-    except Malformed as problem:
-        raise program.source.error(problem) from None

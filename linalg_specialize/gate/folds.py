@@ -7,8 +7,7 @@ argument may become anything by inlining.
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from enum import IntEnum
 from functools import cached_property
 
@@ -17,18 +16,21 @@ from ..catalog.folds import FILL_CARRIERS, Fold
 from ..catalog.views import has_two_dynamic_axes
 from ..graph.memory import Memory, is_number
 from ..graph.nodes import Gap, Graph, Op, Variable
+from ..ir.payload import captures
 from ..ir.scalar_ops import CONVERSIONS, UNSIGNED_CASTS
 from ..ir.structured import StructuredOp
-from ..kernels.kernel import Kernel, LinalgKernel
+from ..kernels.kernel import Kernel
+from ..ops.elements import Generate
 from ..ops.linalg import Linalg
 from ..ops.reshapes import Reshape
+from ..ops.slices import InsertSlice, Pad
 from ..ops.softmax import Softmax
 
 _LONGEST_PATH = 64
 _DEEPEST_SIZE = 4
-_MAY_WAIT = ("linalg.copy", "linalg.generic", "linalg.map", "linalg.reduce")  # a cast, or a payload that extracts
-_UNIT_STRIDES = rb"\]\s*\[(?:\s*1\s*(?:,|(?=\])))*\]\s*[:{]|static_strides\s*=\s*array<i64:(?:\s*1\s*(?:,|(?=>)))*>"
-_DYNAMIC_OR_ENCODED = rb"tensor<[^<>]*[?,]|!"
+# A cast, what may extract in its region, and the other ops that fold with a fill.
+_MAY_WAIT = {"linalg.copy", "linalg.generic", "linalg.map", "linalg.reduce", "tensor.pad", "tensor.generate"}
+_MAY_WAIT |= {"tensor.extract", "tensor.insert_slice", "tensor.concat"}
 
 
 class _Fill(IntEnum):
@@ -62,9 +64,7 @@ class Folds:
     def waiting(self) -> dict[Variable, set[Fold]]:
         """The folds that would break some user of each value, were that value a fill."""
         self.waiting: dict[Variable, set[Fold]] = {}
-        for gap in self._graph.gaps:
-            self._watch_unknown_op(gap)
-        for op in [op for site in self._graph.linalg_sites for op in site.ops if op.name in _MAY_WAIT]:
+        for op in [op for site in self._graph.sites for op in site.ops if op.name in _MAY_WAIT]:
             self.watch(op)
         return self.waiting
 
@@ -75,23 +75,17 @@ class Folds:
             if _casts_unsigned(op):
                 self._wait_for(value, folds.UNSIGNED_COPY_OF_FILL)
                 self._wait_for(init, folds.COPY_OVER_FILL)
-        elif isinstance(op.kernel, LinalgKernel) and op.kernel.has_extracts:
+        elif _extracts(op):
             for operand in op.operands:
                 self._wait_for(operand, folds.CAST_OF_FILL_SKIPPED)
-
-    def _watch_unknown_op(self, gap: Gap) -> None:
-        name = gap.plain_name
-        if name not in ("tensor.extract", "tensor.insert_slice", "tensor.concat") or not gap.operands:
-            return
-        first = gap.operands[0]
-        if name == "tensor.extract":
-            self._wait_for(first, folds.CAST_OF_FILL_SKIPPED)
-        elif name == "tensor.concat":
-            if all(map(self._may_become_a_fill, gap.operands)) and re.search(_DYNAMIC_OR_ENCODED, _text(gap)):
-                for operand in gap.operands:
+        elif op.name == "tensor.concat" and all(map(self._may_become_a_fill, op.operands)):
+            if not op.step or any(None in value.type.shape for value in (*op.step.operands, op.step.result)):
+                for operand in op.operands:
                     self._wait_for(operand, folds.CONCAT_OF_FILLS)
-        elif not _is_from_linalg(first) and not re.search(_UNIT_STRIDES, _text(gap)):
-            self._wait_for(gap.operands[:2][-1], folds.PAD_INTO_FILL)
+        elif op.name == "tensor.insert_slice" and len(op.operands) > 1 and not _is_from_linalg(op.operands[0]):
+            step = op.step_if(InsertSlice)
+            if not step or set(step.lists[-1]) - {1}:
+                self._wait_for(op.operands[1], folds.PAD_INTO_FILL)
 
     def _wait_for(self, variable: Variable, *found: Fold) -> None:
         pending = [variable]
@@ -124,7 +118,9 @@ class Folds:
                 yield folds.COPY_INTO_ENCODING
             return
         value, init = _operands(copy)
-        if _casts_unsigned(copy) and [op.name for op in _shaped_by(init) if "shape" not in op.name] != ["tensor.empty"]:
+        if _casts_unsigned(copy) and [
+            op.name for op in _shaped_by(init) if not op.name.endswith(("shape", ".cast"))
+        ] != ["tensor.empty"]:
             yield folds.COPY_OVER_FILL
         fill = self._fill_in(value) if meaning.inputs[0].type.kind == "tensor" else _Fill.NEVER
         if fill == _Fill.SURELY:
@@ -184,8 +180,12 @@ class Folds:
         return []
 
 
-def _text(gap: Gap) -> bytes:
-    return b"".join(token.text for token in gap.tokens)
+def _extracts(op: Op) -> bool:
+    if isinstance(step := op.step_if(Pad) or op.step_if(Generate), Pad | Generate):
+        return any(value.type.kind == "tensor" for value in captures([step.body]))
+    return op.name == "tensor.extract" or (
+        op.site.kernel is not None and not op.is_added and op.site.kernel.has_extracts
+    )
 
 
 def _splits_in_two(op: Op) -> bool:
@@ -210,20 +210,20 @@ def _shaped_by(tensor: Variable) -> Iterator[Op]:
 def _shape_sources(tensor: Variable) -> Iterator[Variable]:
     for _ in range(_LONGEST_PATH):
         yield tensor
-        sources = tensor.definer.viewed if tensor.definer else _cast_operands(tensor)
+        sources = tensor.definer.viewed if tensor.definer else ()
         if not sources:
             return
         tensor = sources[0]
 
 
-def _cast_operands(tensor: Variable) -> Sequence[Variable]:
-    return tensor.owner.operands if isinstance(tensor.owner, Gap) and tensor.owner.plain_name.endswith(".cast") else ()
+def _is_cast(tensor: Variable) -> bool:
+    return tensor.definer is not None and tensor.definer.name == "tensor.cast"
 
 
 def _may_become_static(tensor: Variable, depth: int = 0) -> bool:
     *earlier, first = _shape_sources(tensor)
     sizes = first.definer.operands if first.definer and first.definer.name == "tensor.empty" else ()
-    return any(map(_cast_operands, earlier)) or any(_may_fold_to_a_constant(size, depth + 1) for size in sizes)
+    return any(map(_is_cast, earlier)) or any(_may_fold_to_a_constant(size, depth + 1) for size in sizes)
 
 
 def _may_fold_to_a_constant(size: Variable, depth: int = 0) -> bool:

@@ -133,7 +133,7 @@ class Rewriter:
     def may_erase(self, op: Op) -> bool:
         """Whether an op may go once its results are unused. Of the user's, only one that can be read, under --raise."""
         is_helper = op.is_added and not op.is_main
-        return (is_helper or self.options.raise_) and op.step is not None and not op.kernel.writes_memory
+        return (is_helper or self.options.raise_) and op.is_pure
 
     def _erase(self, first: Op) -> None:
         """Removes an op, and whatever that leaves unused."""

@@ -12,6 +12,7 @@ from ..kernels.memo import Kernels
 from ..limits import MAX_OP_BYTES
 from ..ops.known import KNOWN_OPS
 from ..ops.linalg import Linalg
+from ..ops.scalars import Assert
 from ..records import NamedTuple
 from ..syntax import tokens
 from ..syntax.op_ends import quoted_end
@@ -29,6 +30,7 @@ _ENDS: dict[bytes, tuple[bytes, Callable[[Source, int], int | None]]] = {
     **{name: (name, definition.find_end) for name, definition in KNOWN_OPS.items()},
     **{b'"%b"' % name: (name, quoted_end) for name in KNOWN_OPS},
 }
+_WITH_REGIONS = frozenset(name for name, definition in KNOWN_OPS.items() if definition.has_region)
 _USE = rb"%%(?P<suffix>%b)(?:%b\#(?P<number>\d++))?" % (tokens.SUFFIX, tokens.BLANK)
 _RESULT = re.compile(
     rb"%b|(?P<name>%b)(?:%b:%b(?P<count>%b))?" % (tokens.COMMENT, tokens.VALUE_NAME, *[tokens.BLANK] * 2, tokens.INT)
@@ -177,7 +179,10 @@ class Builder:
     def _is_op_with_no_results(self, written_name: bytes, name_end: int) -> bool:
         """Whether this name starts a structured op. It may also be an attribute's, or a string within another op."""
         source = self._source
-        if KNOWN_OPS[written_name.strip(b'"')] is not Linalg:
+        definition = KNOWN_OPS[written_name.strip(b'"')]
+        if definition is Assert:
+            return source.data[(at := skip_trivia(source, name_end)) : at + 1] in (b"%", b"(")
+        if definition is not Linalg:
             return False
         if written_name.startswith(b'"'):
             regions = outside_strings(source, name_end, quoted_end(source, name_end), rb"\(%b\{" % tokens.BLANK)
@@ -192,7 +197,7 @@ class Builder:
             self._graph.linalg_sites.append(site)
         if not frame.holds_values:
             self._hold(frame)
-        op = self._structured_op(site) if site.form else self._pure_op(site)
+        op = self._op_with_region(site) if site.form or site.name in _WITH_REGIONS else self._pure_op(site)
         if op is None:
             return False
         site.original = op
@@ -214,17 +219,19 @@ class Builder:
         self._open_holders += not frame.holds_values
         frame.holds_values = True
 
-    def _structured_op(self, site: Site) -> Op | None:
+    def _op_with_region(self, site: Site) -> Op | None:
+        """It is parsed at once, as only that tells its operands from the names within it."""
         try:
             if site.end - site.start > MAX_OP_BYTES:
                 raise Malformed(site.name_start, f"this op is longer than {MAX_OP_BYTES} bytes")
             kernel, names, site.words, site.extents = self.kernels.read(site.name, site.start, site.end)
         except Malformed as problem:
-            site.problem = problem
-            self._on_malformed(site)
+            if site.form:
+                site.problem = problem
+                self._on_malformed(site)
             return None
-        assert isinstance(kernel, LinalgKernel)
-        site.kernel = kernel
+        if isinstance(kernel, LinalgKernel):
+            site.kernel = kernel
         if kernel.step is None:
             return None
         operands, visible = [], self._scopes.visible

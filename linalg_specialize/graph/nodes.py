@@ -10,8 +10,9 @@ from ..catalog.ops import OPS
 from ..ir.constant import Constant
 from ..ir.payload import Value
 from ..kernels.kernel import AddedKernel, Kernel, LinalgKernel
-from ..kernels.memo import UNREAD, Kernels
+from ..kernels.memo import Kernels, unread
 from ..kernels.op_text import Words, value_names, without_trivia
+from ..limits import MAX_OP_BYTES
 from ..ops.step import Step
 from ..syntax.dense import LONGEST_CONSTANT
 from ..syntax.skipping import Lexeme, tokens_in
@@ -22,6 +23,9 @@ SomeStep = TypeVar("SomeStep", bound=Step)
 Packs = tuple[tuple[bytes, int], ...]  # the names of an op's results, and how many each stands for
 
 _FORMS = {f"linalg.{name}".encode(): op.form for name, op in OPS.items()}
+
+
+_WEIGHTS = unread("it holds weights, or is very long")
 
 
 class Variable:
@@ -109,7 +113,7 @@ class Op:
         """An op that is not structured is parsed only when this is first asked for."""
         if self._kernel is None:
             site = self.site
-            self._kernel = UNREAD
+            self._kernel = _WEIGHTS
             if not site.holds_weights:
                 self._kernel, _, site.words, site.extents = site.kernels.read(site.name, site.start, site.end)
         return self._kernel
@@ -132,6 +136,11 @@ class Op:
     def viewed(self) -> Sequence[Variable]:
         """The operands whose memory its results may share."""
         return list(map(self.variable, self.step.viewed)) if self.step else self.operands
+
+    @property
+    def is_pure(self) -> bool:
+        """Whether it certainly does nothing but give its results."""
+        return self.step is not None and not self.step.writes_memory and not self.step.asserts
 
     @property
     def is_main(self) -> bool:
@@ -210,7 +219,7 @@ class Site:
 
     @property
     def holds_weights(self) -> bool:
-        is_long = self.end - self.start > LONGEST_CONSTANT
+        is_long = self.end - self.start > (LONGEST_CONSTANT if self.name.endswith(b"constant") else MAX_OP_BYTES)
         return is_long or self.kernels.source.data.find(b"dense_resource", self.start, self.end) >= 0
 
     def text_ends_with(self, text: bytes) -> bool:

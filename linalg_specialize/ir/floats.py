@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import math
-from typing import Literal
+import struct
+from typing import TYPE_CHECKING, Literal
 
 from ..records import NamedTuple
+
+if TYPE_CHECKING:
+    from fractions import Fraction
 
 # The bit patterns that are no numbers:
 #   "ieee"           the highest exponent holds the infinities and the NaNs
@@ -61,6 +65,10 @@ FLOAT_FORMATS = {
 }
 # fmt: on
 
+# The formats that the machine rounds to.
+_PACKERS = {FLOAT_FORMATS[name]: struct.Struct(code) for name, code in (("f16", "<e"), ("f32", "<f"), ("f64", "<d"))}
+_ROUNDS_TO_FINITE = dict(zip(_PACKERS, (65504.0, 3.4e38, math.inf)))
+STANDARD_FLOATS = frozenset({"f16", "bf16", "f32", "f64"})
 _LONGEST_DECIMAL = 4000  # Python refuses to read much longer integers
 _FARTHEST_POWER = 10_000  # of ten; beyond it, such a literal overflows or vanishes in every format
 
@@ -98,6 +106,38 @@ def from_bits(bits: int, format: FloatFormat) -> float | None:
     return -value if sign and value is not None else value
 
 
+def to_bits(value: float, format: FloatFormat) -> int:
+    """The bits of a value of the format, which is no NaN."""
+    sign = (math.copysign(1, value) < 0 and format.is_signed) << format.magnitude_bits
+    leading_bit = 1 << format.fraction_bits
+    if math.isinf(value):
+        return (
+            sign
+            + ((1 << format.exponent_bits) - 1 << format.stores_leading_bit) * leading_bit
+            + leading_bit * format.stores_leading_bit
+        )
+    power = max(math.frexp(value)[1] - 1 - format.fraction_bits, _decoded(0, format).power)
+    significand = int(math.ldexp(abs(value), -power))
+    exponent = power + format.fraction_bits + format.bias if significand >= leading_bit else 0
+    return (
+        sign
+        + (exponent << format.stores_leading_bit) * leading_bit
+        + significand % (leading_bit << format.stores_leading_bit)
+    )
+
+
+def nearest(value: float | Fraction, format: FloatFormat) -> float | None:
+    """The value of the format that a number rounds to."""
+    if isinstance(value, float) and (not math.isfinite(value) or not value):
+        return value if format.specials == "ieee" else None
+    if isinstance(value, float) and format in _PACKERS and abs(value) < _ROUNDS_TO_FINITE[format]:
+        packer = _PACKERS[format]
+        return float(packer.unpack(packer.pack(value))[0])
+    numerator, denominator = value.as_integer_ratio()
+    magnitude = _rounded(abs(numerator), denominator, format) if value > 0 or format.is_signed else None
+    return None if magnitude is None else -magnitude if value < 0 else magnitude
+
+
 def from_decimal(literal: str, format: FloatFormat) -> float | None:
     """The value of a decimal literal, if all releases agree on it.
 
@@ -107,9 +147,10 @@ def from_decimal(literal: str, format: FloatFormat) -> float | None:
     is_negative = digits != literal
     if len(digits) > _LONGEST_DECIMAL or (is_negative and not format.is_signed):
         return None
-    value = _rounded(*_decimal_ratio(digits), format)
     double = float(digits)
-    through_double = double if math.isinf(double) else _rounded(*double.as_integer_ratio(), format)
+    below, above = (nearest(math.nextafter(double, end), format) for end in (0, math.inf))
+    value = below if below == above and below is not None else _rounded(*_decimal_ratio(digits), format)
+    through_double = double if math.isinf(double) or value is below else _rounded(*double.as_integer_ratio(), format)
     if value is None or value != through_double:
         return None
     has_no_sign = value == 0 and format.specials == "negative zero"

@@ -17,6 +17,7 @@ CAPTURE = "capture"
 CONSTANT = "constant"
 LOOP_INDEX = "linalg.index"
 EXTRACT = "tensor.extract"  # of a tensor from outside the op, at plain loop indices
+GATHER = "gather"  # a tensor.extract at any other indices, which are its operands
 
 
 class Value:
@@ -73,11 +74,11 @@ class Expr:
     def with_args(self, args: Sequence[Expr]) -> Expr:
         if tuple(args) == self.args:
             return self
-        return Expr(self.op, self.type, args, detail=self.detail, flags=self.flags, label=self.label)
+        return Expr(self.op, self.type, args, value=self.value, detail=self.detail, flags=self.flags, label=self.label)
 
     def with_value(self, value: Value) -> Expr:
-        """The same capture or extract, of another value."""
-        return Expr(self.op, self.type, value=value, loops=self.loops, label=self.label)
+        """The same capture, extract or gather, of another value."""
+        return Expr(self.op, self.type, self.args, value=value, loops=self.loops, label=self.label)
 
     @property
     def attributes(self) -> list[str]:
@@ -119,6 +120,9 @@ class Payload(NamedTuple):
     yields: tuple[Expr, ...]
     unreadable: Reason | None = None  # when set, `yields` is empty
     flags: tuple[str, ...] = ()  # all that were written on its ops
+    checks: tuple[Expr, ...] = ()  # the conditions that it asserts
+    # Of one that is unreadable only for gathers, asserts and `affine.apply`. No rule takes those, but proofs do.
+    followed: Payload | None = None
 
 
 def walk(roots: Iterable[Expr]) -> list[Expr]:

@@ -98,8 +98,8 @@ class StructuredOp:
 
     @cached_property
     def nodes(self) -> list[Expr]:
-        """All that the yields reach, operands first."""
-        return walk(self.yields)
+        """All that the yields and the asserts reach, operands first."""
+        return walk(self.yields + self.payload.checks)
 
     @cached_property
     def loops_of_axes(self) -> tuple[tuple[int | None, ...], ...]:
@@ -155,7 +155,8 @@ class StructuredOp:
     def with_values(self, change: Change) -> StructuredOp:
         if tuple(map(change, self.values)) == self.values:
             return self
-        payload = self.payload._replace(yields=with_captures(self.yields, change))
+        roots, count = with_captures(self.yields + self.payload.checks, change), len(self.yields)
+        payload = self.payload._replace(yields=roots[:count], checks=roots[count:])
         inputs, outputs = tuple(map(change, self.inputs)), tuple(map(change, self.outputs))
         return StructuredOp(inputs, outputs, self.maps, self.iterators, payload)
 

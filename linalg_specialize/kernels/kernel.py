@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..ir.constant import Constant
-from ..ir.payload import EXTRACT, Value
+from ..ir.payload import EXTRACT, GATHER, Value
 from ..ops.linalg import Linalg
 from ..ops.scalars import Scalar
 from ..ops.sizes import Dim
@@ -37,6 +37,9 @@ class Kernel:
         self.name = name
         self.step = step  # None if the op cannot be read
         self.operands = operands  # one for each operand of such an op in the graph
+        # Of an op with a region: for each operand, its place in `names` and its result number.
+        self.operand_slots: list[tuple[int, int]] = []
+        self.problem = ""  # why it has no step
         self.style = style
         self.is_linalg = name.startswith("linalg.")
         self.writes_memory = step is not None and step.writes_memory
@@ -45,19 +48,19 @@ class Kernel:
 
 
 class LinalgKernel(Kernel):
-    """One of the user's structured ops. It has no step if its meaning is in doubt."""
+    """One of the user's structured ops. Rules leave it alone if its meaning has a doubt, even where it has a step."""
 
     def __init__(
         self, written: WrittenOp, meaning: Meaning, operands: dict[Value, tuple[int, int]], names: Sequence[bytes]
     ) -> None:
-        step = Linalg(meaning.op, written.call.name)
+        step = Linalg(meaning.followed or meaning.op, written.call.name)
         style = Style(names, written.is_quoted, written.carried, written.spellings, written.listing)
-        super().__init__(step.name, None if meaning.doubt else step, list(operands), style)
+        super().__init__(step.name, None if meaning.doubt and not meaning.followed else step, list(operands), style)
         self.writes_memory = step.writes_memory
         self.written = written
         self.meaning = meaning
-        self.has_extracts = any(node.op == EXTRACT for node in meaning.op.nodes)
-        self.operand_slots = list(operands.values())  # where the name of each is in `names`, and its result number
+        self.has_extracts = any(node.op in (EXTRACT, GATHER) for node in step.op.nodes)
+        self.operand_slots = list(operands.values())
 
 
 class AddedKernel(Kernel):

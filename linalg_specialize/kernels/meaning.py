@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 from ..analysis.invariants import require_consistent, require_in_bounds
 from ..analysis.op_info import has_dynamic_shape
 from ..catalog.expand import default_maps, expand
@@ -20,6 +22,7 @@ class Meaning(NamedTuple):
     op: StructuredOp
     release: int  # the one that it was read as
     doubt: Reason | None = None  # why the op must be left alone
+    followed: StructuredOp | None = None  # the op with a payload that only proofs can follow
 
 
 def meaning_of(written: WrittenOp, release: int) -> Meaning:
@@ -34,7 +37,13 @@ def meaning_of(written: WrittenOp, release: int) -> Meaning:
     require_consistent(found.op)
     if not written.cancels_loops:
         require_in_bounds(found.op)
-    return found._replace(doubt=found.op.payload.unreadable or found.doubt or _doubt(written, found.op, release))
+    op, doubt = found.op, found.doubt or _doubt(written, found.op, release)
+    if op.payload.followed and not doubt and written.call.body:
+        followed = StructuredOp(op.inputs, op.outputs, op.maps, op.iterators, op.payload.followed)
+        with suppress(Refusal):
+            require_consistent(followed)
+            found = found._replace(followed=followed)
+    return found._replace(doubt=op.payload.unreadable or doubt)
 
 
 def _doubt(written: WrittenOp, op: StructuredOp, release: int) -> Reason | None:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
 from ..catalog.ops import OPS
+from ..ir.payload import Value
 from ..ir.reason import Refusal
 from ..ops.known import KNOWN_OPS
 from ..ops.linalg import Linalg
@@ -14,8 +15,8 @@ from ..syntax.linalg_reader import OpReader
 from ..syntax.op_syntax import OpSyntax
 from ..syntax.parser import parse_span
 from ..syntax.source import Malformed, Source, decode
-from ..syntax.tree import Tree, start_of
-from ..syntax.uses import split_use
+from ..syntax.tree import Tree, fail, node, nodes, op_of
+from ..syntax.uses import Uses, local_names, split_use
 from .kernel import Kernel, LinalgKernel, Style
 from .meaning import meaning_of
 from .op_text import Anonymizer, Key, Words, name_tokens, without_trivia
@@ -24,7 +25,6 @@ from .patterns import is_general, make_holes, without_extents
 # Past this many bytes of op text the memo starts anew, which bounds memory.
 CAPACITY = 2**19
 _PATTERNS_KEPT = 64  # even then, as they may have seen few of those bytes
-UNREAD = Kernel("", None, (), Style([], False, (), {}))
 
 
 class Kernels:
@@ -73,11 +73,8 @@ class Kernels:
         if kernel := self._by_pattern.get(pattern):
             return self._by_key.setdefault(key, (kernel, extents))
         uses = name_tokens(text)
-        kernel = (
-            self._parsed_linalg(name, span, uses, names)
-            if KNOWN_OPS[name] is Linalg
-            else self._parsed(name, span, names)
-        )
+        parsed = self._parsed_linalg if KNOWN_OPS[name] is Linalg else self._parsed
+        kernel = parsed(name, span, uses, names)
         # A name within a string is part of that string, so such an op shares its kernel only with its exact copies.
         if len(uses) != len(names):
             return self._by_key.setdefault((key, *names), (kernel, ()))
@@ -92,18 +89,26 @@ class Kernels:
         assert isinstance(operation, Tree)
         return operation
 
-    def _parsed(self, name: bytes, span: tuple[int, int], names: list[bytes]) -> Kernel:
+    def _parsed(
+        self, name: bytes, span: tuple[int, int], uses: list[tuple[bytes, bytes]], names: list[bytes]
+    ) -> Kernel:
         try:
             op = self.syntax(*span)
             step = KNOWN_OPS[name].read(op)
-            if not step.is_well_typed():
-                return UNREAD
-        except (Malformed, Refusal):
-            return UNREAD
-        operands = [op.uses.values_of(use) for use in op.written_uses]
-        if any(len(values) > 1 for values in operands):
-            return UNREAD  # it gives one value two types
-        return Kernel(step.name, step, [value for (value,) in operands], Style(names, op.is_quoted, op.carried, {}))
+            is_well_typed = step.is_well_typed()
+        except Malformed as problem:
+            return unread(problem.message)
+        except Refusal as refusal:
+            return unread(refusal.reason.message)
+        if not is_well_typed or any(len(op.uses.values_of(use)) > 1 for use in op.written_uses):
+            return unread("the tool does not follow it on these types")
+        style = Style(names, op.is_quoted, op.carried, {})
+        if not step.has_region:
+            return Kernel(step.name, step, [op.uses.values_of(use)[0] for use in op.written_uses], style)
+        operands = _operands(op.operation, op.uses, step.operands, uses, names)
+        kernel = Kernel(step.name, step, list(operands), style)
+        kernel.operand_slots = list(operands.values())
+        return kernel
 
     def _parsed_linalg(
         self, name: bytes, span: tuple[int, int], uses: list[tuple[bytes, bytes]], names: list[bytes]
@@ -111,17 +116,31 @@ class Kernels:
         operation = self._tree(span)
         reader = OpReader(self.attributes, OPS[decode(name).removeprefix("linalg.")], operation)
         written = reader.read()
-        op = operation.children[1 if written.results else 0]
         try:
             meaning = meaning_of(written, self._release)
         except Refusal as refusal:
-            raise Malformed(start_of(op), f"invalid {written.call.name}: {refusal.reason.message}") from None
-        local_names = reader.local_names - {value.name for value in meaning.op.inputs + meaning.op.outputs}
-        slots = {name: slot for slot, name in reversed(list(enumerate(names)))}
-        operands = {
-            value: (slots[use], split_use(decode(number))[1])
-            for use, number in dict.fromkeys([use for use in uses if use[0].startswith(b"%")][len(written.results) :])
-            if decode(use) not in local_names
-            for value in reader.uses.values_of(decode(use + number))
-        }
+            raise fail(op_of(operation), f"invalid {written.call.name}: {refusal.reason.message}") from None
+        operands = _operands(operation, reader.uses, meaning.op.inputs + meaning.op.outputs, uses, names)
         return LinalgKernel(written, meaning, operands, names)
+
+
+def unread(problem: str) -> Kernel:
+    kernel = Kernel("", None, (), Style([], False, (), {}))
+    kernel.problem = problem
+    return kernel
+
+
+def _operands(
+    operation: Tree, values: Uses, certain: Sequence[Value], uses: list[tuple[bytes, bytes]], names: list[bytes]
+) -> dict[Value, tuple[int, int]]:
+    """Each value from outside that an op with a region uses, with its place in `names` and its result number."""
+    op = op_of(operation)
+    local = local_names(op) - {value.name for value in certain} if isinstance(op, Tree) else set()
+    slots = {name: slot for slot, name in reversed(list(enumerate(names)))}
+    in_the_op = [use for use in uses if use[0].startswith(b"%")][len(nodes(node(operation, "results"), "result")) :]
+    return {
+        value: (slots[use], split_use(decode(number))[1])
+        for use, number in dict.fromkeys(in_the_op)
+        if decode(use) not in local
+        for value in values.values_of(decode(use + number))
+    }

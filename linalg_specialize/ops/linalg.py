@@ -49,6 +49,10 @@ class Linalg(Step):
     def writes_memory(self) -> bool:
         return len(self.results) < len(self.op.outputs)
 
+    @property
+    def asserts(self) -> bool:
+        return bool(self.op.payload.checks)
+
     def with_values(self, change: Change) -> Linalg:
         changed = Linalg(self.op.with_values(change), self.name)
         changed.results = tuple(map(change, self.results))

@@ -1,4 +1,4 @@
-"""The ops that ask for sizes, and that make tensors from them."""
+"""The ops that ask for sizes, that make a tensor from them, and that state them."""
 
 from __future__ import annotations
 
@@ -14,12 +14,11 @@ from ..terms.integers import integer
 from ..terms.side import Side
 from ..terms.tensors import Tensor, axes, kept_small
 from ..terms.terms import UNDEFINED, Term
-from .step import Step, are_plain_tensors
+from .step import Step, are_compatible, are_plain_tensors
 
 
 class Dim(Step):
     names = ("tensor.dim", "memref.dim")
-    takes_extents_as_given = True  # as the size may feed the very check that keeps unequal extents from a later op
 
     def __init__(self, result: Value, source: Value, axis: Value) -> None:
         super().__init__(f"{source.type.kind}.dim", [result], [source, axis])
@@ -73,6 +72,32 @@ class Empty(Step):
     @property
     def viewed(self) -> Sequence[Value]:
         return ()
+
+
+class Cast(Step):
+    """It says that some dynamic extents are static, or forgets that some are."""
+
+    names = ("tensor.cast",)
+
+    def __init__(self, result: Value, source: Value) -> None:
+        super().__init__(self.names[0], [result], [source])
+
+    @classmethod
+    def read(cls, op: OpSyntax) -> Step:
+        result, operands = op.signature(op.types[-1], op.types[0])
+        return cls(result, operands[0])
+
+    def is_well_typed(self) -> bool:
+        return are_plain_tensors(self.source, self.result) and are_compatible(
+            self.source.type.shape, self.result.type.shape
+        )
+
+    def evaluate(self, side: Side, *operands: Tensor) -> Sequence[Tensor]:
+        return [side.typed(self.result.type, operands[0].shape, operands[0].term)]
+
+    def printed(self, printer: Printer) -> str:
+        custom = f" {printer.typed(self.operands)} to {printer.type(self.result)}"
+        return printer.op(self.name, self.operands, self.result, custom)
 
 
 class FromElements(Step):

@@ -28,7 +28,7 @@ class Step:
 
     names: ClassVar[Sequence[str]] = ()
     find_end: ClassVar[Callable[[Source, int], int | None]] = simple_end  # of the custom form, without parsing it
-    takes_extents_as_given = False  # and not in the one spelling that equal extents share
+    has_region = False
 
     def __init_subclass__(cls) -> None:
         DEFINITIONS.update(dict.fromkeys(vars(cls).get("names", ()), cls))
@@ -74,6 +74,11 @@ class Step:
 
     @property
     def writes_memory(self) -> bool:
+        return False
+
+    @property
+    def asserts(self) -> bool:
+        """Whether it may end the program, and so counts even if its results are unused."""
         return False
 
     def with_values(self, change: Change) -> Self:

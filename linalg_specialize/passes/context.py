@@ -7,15 +7,16 @@ from operator import attrgetter
 from ..graph.nodes import Op
 from ..ops.reshapes import FlatReshape
 from ..ops.sizes import Dim, Empty
+from ..ops.slices import ExtractSlice
 from ..ops.step import Step
 
 _POSITION = attrgetter("position")
 
 
 def sizes_for_extracts(op: Op) -> list[Op]:
-    """The `tensor.empty` and `tensor.dim` ops that may show an extracted tensor to have the loops' extents."""
-    empties = _definers([op], Empty)
-    return [*_definers(empties, Dim), *empties]
+    """The ops that may show an extracted tensor to have the loops' extents: what made the operands, and their sizes."""
+    makers = [*_definers([op], Empty), *_definers([op], ExtractSlice)]
+    return sorted([*_definers(makers, Dim), *makers], key=_POSITION)
 
 
 def _definers(users: list[Op], definition: type[Step]) -> list[Op]:

@@ -64,7 +64,12 @@ def _writes_over(user: Op | Gap, tensor: Variable) -> bool:
 def _written_over(variable: Variable) -> list[Variable]:
     """The value, its init or the source that it is a reshape of, and so on."""
     chain = {variable: None}
-    while (op := variable.definer) and variable in op.results and "extract" not in op.name and (viewed := op.viewed):
+    while (
+        (op := variable.definer)
+        and variable in op.results
+        and op.name.endswith(("shape", ".cast")) | op.name.startswith("linalg.")
+        and (viewed := op.viewed)
+    ):
         variable = viewed[min(op.results.index(variable), len(viewed) - 1)]
         if variable in chain:
             break

@@ -31,7 +31,7 @@ def _with_ops_left_unused(replaced: set[Op], still_needed: set[Variable]) -> set
     pending = list(removed)
     for op in pending:
         for definer in (operand.definer for operand in op.operands):
-            if definer and definer not in removed and all(map(loses_all_uses, definer.results)):
+            if definer and definer not in removed and definer.is_pure and all(map(loses_all_uses, definer.results)):
                 removed.add(definer)
                 pending.append(definer)
     return removed

@@ -10,7 +10,7 @@ from ..ir.reason import Refusal
 from ..ir.scalar_ops import CONVERSIONS
 from ..ir.structured import StructuredOp
 from ..ir.types import bit_width, element_class
-from ..kernels.kernel import Kernel
+from ..kernels.kernel import Kernel, LinalgKernel
 from ..ops.linalg import Linalg
 from ..ops.reshapes import Reshape
 from ..options.choices import Options
@@ -39,7 +39,8 @@ def traits_of(kernel: Kernel, options: Options) -> Traits:
     if isinstance(step, Reshape) and step.source.type.kind == "tensor" and not step.source.type.layout:
         before, after = ([extent for extent in value.type.shape if extent != 1] for value in (step.source, step.result))
         return Traits("unit reshape" if before == after else "reshape", reads=(0,))
-    if not isinstance(step, Linalg) or not _may_be_raised(step.op, options):
+    is_in_doubt = isinstance(kernel, LinalgKernel) and kernel.meaning.doubt
+    if not isinstance(step, Linalg) or is_in_doubt or not _may_be_raised(step.op, options):
         return Traits("other")
     op = step.op
     nodes = walk(op.yields[:1])

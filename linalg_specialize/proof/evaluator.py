@@ -8,8 +8,6 @@ from typing import Generic, TypeVar
 from ..ir.reason import Refusal
 from ..ir.types import Type
 from ..ops.step import Step
-from ..terms.algebra import Algebra
-from ..terms.equalities import Equalities
 from ..terms.side import Side
 from ..terms.tensors import Tensor
 
@@ -34,16 +32,15 @@ class Evaluator(Generic[Key]):
 
     def run(self, side: Side, step: Step, operands: Sequence[Tensor], results: Sequence[Key]) -> None:
         side.writes.append([])
-        if not step.takes_extents_as_given:
-            operands = list(map(side.resolved, operands))
-        self.tensors.update(zip(results, step.evaluate(side, *operands)))
+        self.tensors.update(zip(results, step.evaluate(side, *map(side.resolved, operands))))
 
 
-def settled(algebra: Algebra, equalities: Equalities, run: Callable[[Side], None]) -> Side:
-    """Runs the original's ops again until they show no more extents to be equal, so that all terms spell them alike."""
+def settled(side: Side, run: Callable[[], None]) -> None:
+    """Runs some ops again until they show no more extents to be equal, so that all their terms spell those alike."""
+    risks, checks, writes = len(side.risks), len(side.checks), len(side.writes)
     for _ in range(_MOST_ROUNDS):
-        known, side = equalities.solved, Side(algebra, equalities, is_original=True)
-        run(side)
-        if equalities.solved == known:
+        known = side.equalities.solved
+        del side.risks[risks:], side.checks[checks:], side.writes[writes:]
+        run()
+        if side.equalities.solved == known:
             break
-    return side

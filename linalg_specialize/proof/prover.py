@@ -19,7 +19,7 @@ from ..terms.algebra import Algebra
 from ..terms.equalities import Equalities
 from ..terms.flags import spreading_flags
 from ..terms.reductions import rounds
-from ..terms.risks import new_risks
+from ..terms.risks import Risks
 from ..terms.side import Side, effects
 from ..terms.tensors import Tensor, given
 from .evaluator import Evaluator, settled
@@ -80,8 +80,9 @@ def evaluated(algebra: Algebra, steps: Sequence[Step], storage: Overlaps = _NONE
             tensor = tensor._replace(term=algebra.terms.constant(value.constant, type.element))
         return inputs.setdefault(value, tensor)
 
-    values = Evaluator(input)
-    return settled(algebra, Equalities(), lambda side: _run(values, side, steps)), inputs | values.tensors
+    values, side = Evaluator(input), Side(algebra, Equalities(), is_original=True)
+    settled(side, lambda: _run(values, side, steps))
+    return side, inputs | values.tensors
 
 
 def _run(values: Evaluator[Value], side: Side, steps: Sequence[Step]) -> None:
@@ -116,7 +117,7 @@ def _prove_with(
     # The new steps may also get at the flags of the earlier old steps, by using their results.
     has_earlier_steps = len(old) > 1
     kept_risks = old_side.risks if has_earlier_steps else new_side.risks
-    if risks := new_risks(old_side.risks, new_side.risks) or spreading_flags(algebra.original_ops, kept_risks):
+    if risks := Risks(old_side.risks).lacking(new_side.risks) or spreading_flags(algebra.original_ops, kept_risks):
         raise Refusal("payload", f"{risks[0].what} where the original does not")
     return Proof(any(map(rounds, algebra.reductions.reordered)), flags)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import TypeVar
 
 from ..ir.affine import AffineExpr, AffineMap, constant, dim, total
@@ -121,30 +121,6 @@ class Attributes:
                 raise fail(branch, f"this expands to more than {MAX_ALIAS_GROWTH} bytes")
         return "".join(parts)
 
-    def normalized(self, branch: Branch) -> str:
-        """A text that is equal only for equal attributes, and also where MLIR would print one as the other."""
-        found = self.resolve(branch)
-        match found:
-            case Tree(rule="dictionary"):
-                return self.normalized_entries(self.named(found)) or "{}"
-            case Tree(rule="array"):
-                return f"[{', '.join(map(self.normalized, self.items(found)))}]"
-            case Tree(rule="number"):
-                literal = "".join(leaves(found.children[0]))
-                element = self.canonical(found.children[-1]) if len(found.children) > 1 else ""
-                element = element or ("f64" if "." in literal else "i64")
-                return f"{number(literal, element).identity} : {element}"
-            case Tree(rule="string", children=[Token() as text]):
-                return repr(unquoted(text))
-        return self.canonical(found)
-
-    def normalized_entries(self, entries: Mapping[str, Branch]) -> str:
-        """A dictionary in the order of its names, or nothing if it is empty."""
-        texts = [
-            name if _is_unit(value) else f"{name} = {self.normalized(value)}" for name, value in sorted(entries.items())
-        ]
-        return f"{{{', '.join(texts)}}}" if texts else ""
-
     def type(self, branch: Branch) -> Type:
         return _remembered(self._types, branch, self._type)
 
@@ -153,9 +129,9 @@ class Attributes:
         if kind_of(found) not in _TYPES:
             raise fail(branch, "expected a type")
         is_vector = isinstance(found, Tree) and found.children[0] == "vector"
-        return (None if is_vector else self._ranked(found)) or scalar(self.canonical(found))
+        return (None if is_vector else self.ranked(found)) or scalar(self.canonical(found))
 
-    def _ranked(self, found: Branch) -> Type | None:
+    def ranked(self, found: Branch) -> Type | None:
         """A shaped type of known rank. A vector reads as the tensor of its shape."""
         if isinstance(found, Token) or found.rule != "shaped_type":
             return None
@@ -241,7 +217,7 @@ class Attributes:
         typed = node(dense, "typed_elements")
         written_type = self.resolve(typed.children[0] if typed else dense.children[-1])
         elements = typed.children[-1] if typed else node(dense, "elements")
-        type = self._ranked(written_type) or self.type(written_type)
+        type = self.ranked(written_type) or self.type(written_type)
         if elements is None or type.kind == "scalar" or None in type.shape:
             return type, []
         count = math.prod(extent or 0 for extent in type.shape)
@@ -260,7 +236,7 @@ class Attributes:
         if tokens(node(found, "symbols"), "ID"):
             raise fail(branch, "an indexing map cannot have symbols")
         loops = {str(name): dim(position) for position, name in enumerate(names)}
-        return AffineMap(len(names), tuple(_index(result, loops) for result in _map_results(found)))
+        return AffineMap(len(names), tuple(_index(result, loops) for result in map_results(found)))
 
     def has_arithmetic(self, branch: Branch) -> bool:
         """Whether a map is written with anything but lone loops and numbers."""
@@ -275,7 +251,7 @@ class Attributes:
         found = self.expect(branch, "affine_map", "an affine map")
         return any(
             result.loop is not None and not _surely_folds(written)
-            for result, written in zip(self.affine_map(found).results, _map_results(found))
+            for result, written in zip(self.affine_map(found).results, map_results(found))
         )
 
 
@@ -287,16 +263,12 @@ def _remembered(known: dict[Branch, T], branch: Branch, read: Callable[[Branch],
     return known.get(branch) or known.setdefault(branch, read(branch))
 
 
-def _is_unit(value: Branch) -> bool:
-    return isinstance(value, Token) and value.type in ("ID", "STRING", "UNIT")
-
-
 def _plain(token: Token) -> str:
     """The text of a token without leading zeros in a width: MLIR reads `i01` as `i1`."""
     return re.sub(r"i0+(?=\d)", "i", token) if token.type == "SCALAR_TYPE" and "i0" in token else str(token)
 
 
-def _map_results(affine_map: Tree) -> list[Branch]:
+def map_results(affine_map: Tree) -> list[Branch]:
     """The branches between `-> (` and `)>`, without the commas."""
     first = 6 if node(affine_map, "symbols") else 5
     return affine_map.children[first:-2:2]

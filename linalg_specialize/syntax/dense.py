@@ -4,7 +4,12 @@ from __future__ import annotations
 
 import re
 
+from ..ir.constant import number
+from ..ir.dense import Dense
+from ..ir.floats import FLOAT_FORMATS, to_bits
 from ..ir.types import bit_width, element_class
+from .source import decode
+from .tokens import COMMENT
 from .tree import Branch, Token, descendants, kind_of, leaves
 
 LONGEST_CONSTANT = 4096  # bytes
@@ -61,3 +66,41 @@ def _literal(data: bytes, element: str) -> str:
     if element_class(element) != "float" and bit_width(element) in (8, 16, 32, 64):
         return str(int.from_bytes(data, "little", signed=True))
     return "0x" + data[::-1].hex().upper()
+
+
+def dense_values(text: bytes, element: str, count: int) -> Dense | None:
+    """The values between the angle brackets of `dense<...>`, if they are certain. Just one, if all are equal."""
+    if element_class(element) not in ("float", "int", "bool", "index"):
+        return None
+    size, text = (bit_width(element) + 7) // 8, re.sub(COMMENT, b"", text).strip()
+    try:
+        data = _hex_data(text, element, count) if text.startswith(b'"') else _listed_data(text, element, size)
+    except (ValueError, OverflowError):
+        return None
+    if len(data) not in (size, size * count):
+        return None
+    return Dense(element, data[:size] if data == data[:size] * count else data)
+
+
+def _hex_data(text: bytes, element: str, count: int) -> bytes:
+    data, width = bytes.fromhex(decode(text[1:-1]).removeprefix("0x")), bit_width(element)
+    if width == 1 and len(data) != count:  # up to LLVM 22 a byte holds eight elements, or stands for all
+        bits = bytes(byte >> place & 1 for byte in data for place in range(8))
+        return bits[:count] if len(data) == (count + 7) // 8 else bits[:1] * (data in (b"\0", b"\xff"))
+    if width % 8 and (width > 8 or max(data, default=0) >> width):
+        raise ValueError  # releases differ on the spare bits
+    return data
+
+
+def _listed_data(text: bytes, element: str, size: int) -> bytes:
+    literals = decode(text).translate(str.maketrans("", "", "[] \t\r\n")).split(",")
+    return b"".join([_bits(literal, element).to_bytes(size, "little") for literal in literals])
+
+
+def _bits(literal: str, element: str) -> int:
+    if element in FLOAT_FORMATS and literal.startswith("0x"):
+        return int(literal, 16)
+    value = number(literal, element).value
+    if value is None:
+        raise ValueError
+    return to_bits(value, FLOAT_FORMATS[element]) if isinstance(value, float) else value % (1 << bit_width(element))

@@ -70,15 +70,3 @@ def quoted_header(attributes: Attributes, source: Source, dictionaries: Sequence
 
 def _string(attributes: Attributes, branch: Branch | None) -> str | None:
     return None if branch is None else unquoted(leaves(attributes.expect(branch, "string", "a string"))[0])
-
-
-def spelled_header(attributes: Attributes, header: Header) -> str:
-    """The header without its name, in one spelling for all that say the same."""
-
-    def listed(parameters: list[Parameter]) -> str:
-        parts = [(attributes.normalized(type), attributes.normalized_entries(own)) for type, own in parameters]
-        return f"({', '.join(' '.join(filter(None, each)) for each in parts)})"
-
-    has_types = header.arguments or header.results
-    signature = f"{listed(header.arguments)} -> {listed(header.results)}" if has_types else ""
-    return " ".join(filter(None, [*header.keywords, signature, attributes.normalized_entries(header.attributes)]))

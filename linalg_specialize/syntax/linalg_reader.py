@@ -36,7 +36,6 @@ from .uses import Uses, split_use
 # Attributes that some ops obey, and that their kin accept and ignore.
 _OPTIONAL = ("indexing_maps", "cast", "strides", "dilations")
 
-_HOLDERS_OF_NAMES = ("arguments", "regions", "region", "block", "operation", "results")
 # The inputs, the outputs, and the result types if the syntax has a place for them.
 _Operands = tuple[tuple[Value, ...], tuple[Value, ...], list[Type] | None]
 
@@ -66,7 +65,8 @@ class WrittenOp(NamedTuple):
     def uses_own_result(self) -> bool:
         """A graph region, such as a module's, allows that."""
         call = self.call
-        values = (*call.inputs, *call.outputs, *captures(call.body.yields if call.body else ()))
+        body = call.body and (call.body.followed or call.body)
+        values = (*call.inputs, *call.outputs, *captures(body.yields + body.checks if body else ()))
         used = {split_use(value.name)[0] for value in values}
         return any(name in used for name, _ in self.results)
 
@@ -107,7 +107,10 @@ class OpReader:
         if entry.name == "map" and payload and not node(op, "short_body"):
             if len(payload.arguments) <= len(inputs):
                 block_quirk = "no init argument"
-                payload = payload._replace(arguments=(*payload.arguments, outputs[0].type.element))
+                arguments = (*payload.arguments, outputs[0].type.element)
+                payload = payload._replace(
+                    arguments=arguments, followed=payload.followed and payload.followed._replace(arguments=arguments)
+                )
             elif self._uses_last_argument():
                 quirks |= {"init argument"}
             else:
@@ -140,16 +143,6 @@ class OpReader:
             has_maps_clause=plain_maps is not None and plain_maps.rule == "keyword_entry",
             scalar_ops=payload_reader.scalar_ops,
         )
-
-    @property
-    def local_names(self) -> set[str]:
-        """Those of the block arguments, and of the results of the payload's ops."""
-        names: set[str] = set()
-        pending = nodes(self._op, *_HOLDERS_OF_NAMES)
-        for holder in pending:
-            pending += nodes(holder, *_HOLDERS_OF_NAMES)
-            names.update(str(definition.children[0]) for definition in nodes(holder, "argument", "result"))
-        return names
 
     def _uses_last_argument(self) -> bool:
         from .map_block import map_block  # few files have a linalg.map, and start-up counts

@@ -82,6 +82,25 @@ def constant_end(source: Source, name_end: int) -> int:
     return skip_value(source, at)
 
 
+def apply_end(source: Source, name_end: int) -> int | None:
+    """`affine.apply map (dimensions)[symbols] {attributes}`"""
+    end = skip_atom(source, skip_trivia(source, name_end))
+    for opener in (b"(", b"[", b"{"):
+        if source.data[(at := skip_trivia(source, end)) : at + 1] == opener and source.data[at : at + 3] != b"{-#":
+            end = skip_group(source, at)
+        elif opener == b"(":
+            return None
+    return end
+
+
+def assert_end(source: Source, name_end: int) -> int | None:
+    """`cf.assert %condition, "message" {attributes}`"""
+    if not (found := re.compile(rb"%b%b%b,%b" % (BLANK, VALUE, BLANK, BLANK)).match(source.data, name_end)):
+        return None
+    at = skip_trivia(source, end := skip_atom(source, found.end()))
+    return skip_group(source, at) if source.data[at : at + 1] == b"{" and source.data[at : at + 3] != b"{-#" else end
+
+
 def simple_end(source: Source, name_end: int) -> int | None:
     """Operands, then `: type`, perhaps with a second type. None if the op is not of that shape."""
     end = name_end

@@ -4,11 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..ir.payload import NEW, Value
+from ..ir.payload import LOOP_INDEX, NEW, Expr, Value, walk
+from ..ir.reason import Refusal
 from ..ir.types import INDEX, Shape, Type
 from .attributes import Attributes
+from .payload_reader import PayloadReader
 from .source import unquoted
-from .tree import Branch, Token, Tree, dictionaries_of, fail, integer, kind_of, leaves, node, nodes, start_of, tokens
+from .tree import (
+    Branch,
+    Token,
+    Tree,
+    dictionaries_of,
+    fail,
+    integer,
+    kind_of,
+    leaves,
+    node,
+    nodes,
+    op_of,
+    start_of,
+    tokens,
+)
 from .uses import Uses
 
 DYNAMIC = -(2**63)  # stands for a value in the generic form of a list such as `[4, %n]`
@@ -18,7 +34,7 @@ class OpSyntax:
     """An op's definition reads it from this. Each method raises `Malformed` where the op lacks what is asked for."""
 
     def __init__(self, attributes: Attributes, operation: Tree) -> None:
-        op = operation.children[1 if node(operation, "results") else 0]
+        op = op_of(operation)
         if isinstance(op, Token):
             raise fail(op, f"the syntax of {op} is unknown")
         self.attributes = attributes
@@ -27,7 +43,9 @@ class OpSyntax:
         self.name = unquoted(leaves(op.children[0])[0])
         self.is_quoted = op.rule == "quoted_op"
         self.uses = Uses()
-        self.written_uses = [token for token in leaves(op) if token.type == "VALUE"]
+        self.region = node(node(op, "regions") or op, "region")
+        outside = [child for child in op.children if kind_of(child) not in ("region", "regions")]
+        self.written_uses = [token for child in outside for token in leaves(child) if token.type == "VALUE"]
         entries = [entry for dictionary in dictionaries_of(op) for entry in attributes.entries(dictionary)]
         self._entries = {unquoted(leaves(entry)[0]): entry for entry in entries}
 
@@ -65,6 +83,26 @@ class OpSyntax:
         if len(types) != len(uses) or len(uses) < len(operands):
             raise fail(self.tree, f"{self.name} has the wrong number of operands")
         return Value(NEW, result), list(map(self.uses.value, uses, types))
+
+    def body(self, rank: int, element: str) -> Expr:
+        """What the op's region yields. Its arguments, the inputs of the payload, are an index for each axis."""
+        if self.region is None:
+            raise fail(self.tree, f"{self.name} needs a region")
+        payload = PayloadReader(self.attributes, self.uses, rank, "tensor.yield").read(self.region)
+        payload = payload.followed or payload
+        if payload.unreadable:
+            raise Refusal(*payload.unreadable)
+        has_loops = any(
+            each.op == LOOP_INDEX or each.loops for each in walk(payload.yields)
+        )  # of a linalg op around it
+        if (
+            payload.arguments != ("index",) * rank
+            or [each.type for each in payload.yields] != [element]
+            or payload.checks
+            or has_loops
+        ):
+            raise fail(self.region, f"this region does not fit {self.name}")
+        return payload.yields[0]
 
     def attribute(self, name: str) -> Branch:
         """An attribute of the generic form."""

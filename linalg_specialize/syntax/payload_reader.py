@@ -6,11 +6,12 @@ import re
 from collections.abc import Sequence
 
 from ..ir.constant import Constant, number
-from ..ir.payload import CONSTANT, EXTRACT, INIT, INPUT, LOOP_INDEX, Expr, Payload, captured, walk
+from ..ir.payload import CONSTANT, EXTRACT, GATHER, INIT, INPUT, LOOP_INDEX, Expr, Payload, captured, walk
 from ..ir.reason import Refusal
 from ..ir.scalar_ops import OTHER_PURE_OPS, SCALAR_OPS
 from ..ir.types import complex_part, scalar, types_differ
 from ..limits import MAX_PAYLOAD_OPS
+from .affine_apply import affine_result
 from .attributes import Attributes
 from .dense import holds_weights
 from .scalar_options import read_options, unknown_attribute
@@ -33,14 +34,19 @@ from .tree import (
 from .uses import Uses, split_use
 
 _YIELD = "linalg.yield"
+_ASSERT = "cf.assert"
+_APPLY = "affine.apply"
 _CONSTANTS = ("arith.constant", "complex.constant")
-_KNOWN_OPS = frozenset({_YIELD, LOOP_INDEX, EXTRACT, *_CONSTANTS, *SCALAR_OPS, *OTHER_PURE_OPS})
+_KNOWN_OPS = frozenset({_ASSERT, LOOP_INDEX, EXTRACT, *_CONSTANTS, *SCALAR_OPS, *OTHER_PURE_OPS})
 
 
 class PayloadReader:
     """Reads one region. An op that the tool cannot follow makes it unreadable, unless that op is pure and dead."""
 
-    def __init__(self, attributes: Attributes, uses: Uses, input_count: int) -> None:
+    def __init__(self, attributes: Attributes, uses: Uses, input_count: int, terminator: str = _YIELD) -> None:
+        self._terminator = terminator
+        self._checks: list[Expr] = []
+        self._beyond_rules: dict[Expr, str] = {}  # the nodes that only proofs follow, and their ops
         self._attributes = attributes
         self._uses = uses
         self._input_count = input_count
@@ -69,8 +75,7 @@ class PayloadReader:
                 if (yields := self._operation(operation)) is not None:
                     if operation is not ops[-1]:
                         raise fail(operation, "linalg.yield must be the last op of its region")
-                    self._require_followed(yields)
-                    return Payload(tuple(types), yields, flags=tuple(dict.fromkeys(self._flags)))
+                    return self._payload(tuple(types), yields)
         except Refusal as refusal:
             return Payload(tuple(types), (), refusal.reason)
         raise fail(region.children[-1], "expected linalg.yield at the end of the region")
@@ -105,13 +110,13 @@ class PayloadReader:
     def _element(self, branch: Branch) -> str:
         return str(self._attributes.type(branch))
 
-    def _require_followed(self, yields: Sequence[Expr]) -> None:
-        """Refuses a payload whose results depend on an op that the tool cannot follow."""
-        if not self._unfollowed_uses:
-            return
-        for live in walk(yields):
-            if live in self._unfollowed_uses:
-                raise _opaque(live.op)
+    def _payload(self, types: tuple[str, ...], yields: tuple[Expr, ...]) -> Payload:
+        """It is unreadable if what it yields or asserts depends on an op that rules cannot follow."""
+        whole = Payload(types, yields, flags=tuple(dict.fromkeys(self._flags)), checks=tuple(self._checks))
+        live = walk([*yields, *self._checks]) if self._beyond_rules or self._unfollowed_uses else []
+        unfollowed = [each.op for each in live if each in self._unfollowed_uses]
+        names = [*unfollowed, *[_ASSERT] * bool(self._checks), *filter(None, map(self._beyond_rules.get, live[::-1]))]
+        return Payload(types, (), _opaque(names[0]).reason, followed=None if unfollowed else whole) if names else whole
 
     def _is_local(self, name: str) -> bool:
         return name in self._values or name in self._unfollowed
@@ -152,14 +157,18 @@ class PayloadReader:
         results = node(operation, "results")
         op = operation.children[1 if results else 0]
         name = unquoted(leaves(op)[0]) if isinstance(op, Token) else unquoted(_first_token(op))
-        if isinstance(op, Token) or name not in _KNOWN_OPS:
+        if isinstance(op, Token) or (name not in _KNOWN_OPS and name != self._terminator):
             raise _opaque(name)
         if node(op, "regions", "successors"):
             raise fail(op, f"{name} has no regions or successors")
         defined = [tokens(result, "VALUE")[0] for result in nodes(results, "result")]
         label = str(defined[0]) if defined else ""
-        if name == EXTRACT and len(defined) == 1 and (extract := self._extract(op, label)):
-            self._define(defined[0], extract)
+        if name == _ASSERT:
+            self._checks += [self._use(condition, "i1") for condition in _uses_in(op)]
+            return None
+        reader = {EXTRACT: self._extract, _APPLY: self._applied}.get(name)
+        if reader and len(defined) == 1 and (read := reader(op, label)):
+            self._define(defined[0], read)
             return None
         if name == EXTRACT or name in OTHER_PURE_OPS:
             self._define_unfollowed(defined, name)
@@ -167,7 +176,7 @@ class PayloadReader:
         args, result_types = self._arguments_and_results(op, name)
         if len(defined) > len(result_types):
             raise fail(operation, f"{name} has {len(result_types)} result(s), not {len(defined)}")
-        if name == _YIELD:
+        if name == self._terminator:
             _require_no_more(name, self._named_entries(op))
             return args
         if name in SCALAR_OPS:
@@ -182,7 +191,7 @@ class PayloadReader:
         """The nodes that an op uses, and the types of its results."""
         operand_types, result_types = self._signature(op, name)
         names = tokens(node(op, "values"), "VALUE")
-        if name == _YIELD:
+        if name == self._terminator:
             arity, result_count = len(operand_types), 0
         else:
             arity, result_count = SCALAR_OPS[name].arity if name in SCALAR_OPS else 0, 1
@@ -191,8 +200,8 @@ class PayloadReader:
         return tuple(map(self._use, names, operand_types)), result_types
 
     def _extract(self, op: Tree, label: str) -> Expr | None:
-        """The leaf for an element of a tensor from outside, if each index is a loop."""
-        names = [*tokens(op, "VALUE"), *tokens(node(op, "values"), "VALUE")]
+        """The node for an element of a tensor from outside. It is a leaf if each index is a loop."""
+        names = _uses_in(op)
         types = self._attributes.function_types(op)[0] if op.rule == "quoted_op" else [op.children[-1]]
         if not names or not types or self._named_entries(op):
             return None
@@ -200,10 +209,26 @@ class PayloadReader:
         if tensor.type.kind != "tensor" or self._is_local(split_use(tensor.name)[0]):
             return None
         indices = [self._use(name, "index") for name in names[1:]]
-        if len(indices) != tensor.type.rank or any(index.op != LOOP_INDEX for index in indices):
+        if len(indices) != tensor.type.rank:
             return None
+        if any(index.op != LOOP_INDEX for index in indices):
+            gather = Expr(GATHER, tensor.type.element, indices, value=tensor, label=label)
+            self._beyond_rules[gather] = EXTRACT
+            return gather
         loops = tuple(index.position for index in indices)
         return Expr(EXTRACT, tensor.type.element, value=tensor, loops=loops, label=label)
+
+    def _applied(self, op: Tree, label: str) -> Expr | None:
+        """`affine.apply`, as the arithmetic of its map."""
+        entries = self._named_entries(op)
+        written = entries.pop("map", None) if op.rule == "quoted_op" else op.children[1]
+        if written is None or entries:
+            return None
+        operands = [self._use(name, "index") for name in _uses_in(op)]
+        result = affine_result(self._attributes.expect(written, "affine_map", "an affine map"), operands)
+        if result:
+            result.label, self._beyond_rules[result] = label, _APPLY
+        return result
 
     def _named_entries(self, op: Tree) -> dict[str, Branch]:
         return {name: value for each in dictionaries_of(op) for name, value in self._attributes.named(each).items()}
@@ -213,7 +238,7 @@ class PayloadReader:
         if op.rule == "quoted_op":
             operands, results = self._attributes.function_types(op)
             return list(map(self._element, operands)), list(map(self._element, results))
-        if name == _YIELD:
+        if name == self._terminator:
             return list(map(self._element, type_list(node(op, "types")))), []
         if name == "arith.constant":
             return [], [self._constant_type(op.children[-1])]
@@ -275,6 +300,10 @@ class PayloadReader:
         self._flags += options.flags
         self.scalar_ops.setdefault(name, set()).update(options.attributes)
         return Expr(name, element, args, detail=options.detail, flags=" ".join(options.flags), label=label)
+
+
+def _uses_in(op: Tree) -> list[Token]:
+    return [token for token in leaves(op) if token.type == "VALUE"]
 
 
 def _first_token(parent: Tree) -> Token:

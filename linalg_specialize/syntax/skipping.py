@@ -165,7 +165,7 @@ def _wanted_or_hidden(wanted: bytes) -> re.Pattern[bytes]:
 class Lexeme(NamedTuple):
     """`kind` is value, block, sigil, symbol, string, number, word, mark or weights. A sigil name includes its body.
 
-    Weights are a long `dense<...>`, whose millions of numbers are not worth a token each.
+    Weights are a `dense<...>`, whose numbers may be millions.
     """
 
     kind: str
@@ -202,10 +202,10 @@ def tokens_in(source: Source, start: int, end: int) -> Iterator[Lexeme]:
             start = (skip_string if kind == "string" else skip_sigil_name)(source, at)
         elif (
             kind == "word"
-            and data[at : start + 1] == b"dense<"
-            and (weights_end := skip_group(source, start)) - at > LONGEST_LEXEME
+            and data[at:start] == b"dense"
+            and data[(after := skip_trivia(source, start)) : after + 1] == b"<"
         ):
-            kind, start = "weights", weights_end
+            kind, start = "weights", skip_group(source, after)
         yield Lexeme(kind, at, start, data[at : min(start, at + LONGEST_LEXEME)])
 
 

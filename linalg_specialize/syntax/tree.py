@@ -80,6 +80,11 @@ def end_of(branch: Branch) -> int:
     return branch.end
 
 
+def op_of(operation: Tree) -> Branch:
+    """An operation without its results and its location."""
+    return operation.children[1 if node(operation, "results") else 0]
+
+
 def type_list(parent: Tree | None) -> list[Branch]:
     """The types of a `types`, a `type_group` or a `result_types`, or of a node that holds a `types`."""
     if parent is None:

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from ..ir.payload import Value
 from ..ir.types import Type, scalar
+from .tree import Tree, nodes
+
+_HOLDERS_OF_NAMES = ("arguments", "regions", "region", "block", "operation", "results")
 
 
 def split_use(use: str) -> tuple[str, int]:
@@ -17,6 +20,16 @@ def result_number(digits: bytes) -> int:
     if not digits:
         return 0
     return int(digits, 16) if digits.startswith(b"0x") else int(digits[-20:])
+
+
+def local_names(op: Tree) -> set[str]:
+    """Those of the block arguments, and of the results of the ops, in an op's region."""
+    names: set[str] = set()
+    pending = nodes(op, *_HOLDERS_OF_NAMES)
+    for holder in pending:
+        pending += nodes(holder, *_HOLDERS_OF_NAMES)
+        names.update(str(definition.children[0]) for definition in nodes(holder, "argument", "result"))
+    return names
 
 
 class Uses:

@@ -11,10 +11,10 @@ from collections.abc import Callable, Sequence
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from ..ir.constant import Constant
+from ..ir.floats import STANDARD_FLOATS
 from ..ir.types import element_class
 
 T = TypeVar("T")
-_STANDARD_FLOATS = {"f16", "bf16", "f32", "f64"}
 
 
 class Top(NamedTuple, Generic[T]):
@@ -86,7 +86,7 @@ def _float_extreme(language: Language[T], select: Top[T]) -> T | None:
         agrees_on_nan = family == "u" and not math.isnan(number)
         agrees_on_ties = not math.isnan(number) and (number != 0 or tie_picks_limit == limit_wins_tie)
         if (
-            select.type in _STANDARD_FLOATS
+            select.type in STANDARD_FLOATS
             and (agrees_on_nan or "nnan" in language.fastmath)
             and (agrees_on_ties or "nsz" in language.fastmath)
         ):
@@ -116,7 +116,7 @@ def _one_widening(language: Language[T], cast: Top[T]) -> T | None:
     if inner.detail or (inner.op != cast.op and (cast.op, inner.op) != ("arith.extsi", "arith.extui")):
         return None
     types = {cast.type, inner.type, language.look(inner.arguments[0]).type}
-    if types <= _STANDARD_FLOATS or {element_class(each) for each in types} <= {"int", "bool"}:
+    if types <= STANDARD_FLOATS or {element_class(each) for each in types} <= {"int", "bool"}:
         return language.build(inner.op, cast.type, inner.arguments)
     return None
 

@@ -7,12 +7,13 @@ followed only on numbers that are built from extents, loops and small constants,
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import islice
 
+from .axioms import Top
 from .digits import divide, divide_up, joined
-from .integers import ONE, ZERO, Integer
-from .ranges import is_below
+from .integers import ONE, ZERO, Integer, Symbol
+from .ranges import is_below, is_negative
 from .terms import Term, Terms
 
 _LARGEST_FACTOR = 2**31
@@ -28,22 +29,55 @@ _DIVISIONS: dict[str, Callable[[Integer, Integer], Integer]] = {
     **dict.fromkeys(("arith.remsi", "arith.remui"), lambda *pair: divide(*pair)[1]),
     **dict.fromkeys(("arith.ceildivsi", "arith.ceildivui"), divide_up),
 }
+_AFFINE_DIVISIONS = {
+    "affine.floordiv": "arith.floordivsi",
+    "affine.ceildiv": "arith.ceildivsi",
+    "affine.mod": "arith.remui",
+}
 _EXTREMES = {"arith.maxsi": 1, "arith.maxui": 1, "arith.minsi": 0, "arith.minui": 0}  # the place among the two, sorted
 
 
-def index_arithmetic(terms: Terms, op: str, arguments: Sequence[Term]) -> Term | None:
-    if op not in _RING and op not in _DIVISIONS and op not in _EXTREMES:
+def index_arithmetic(terms: Terms, top: Top[Term]) -> Term | None:
+    op = top.op
+    if top.arguments[0].node.type != "index" or op not in (
+        *_RING,
+        *_DIVISIONS,
+        *_AFFINE_DIVISIONS,
+        *_EXTREMES,
+        "arith.cmpi",
+    ):
         return None
-    left, right = map(terms.integer_of, arguments)
-    result = _result(op, left, right) if left and right else None
+    left, right = map(terms.integer_of, top.arguments)
+    if left is None or right is None:
+        return None
+    if op == "arith.cmpi":
+        answer = _compared(str(top.detail), left, right)
+        return None if answer is None else terms.literal(-answer, "i1")
+    result = _result(op, left, right)
     return terms.number(joined(result)) if result and _is_small(result) else None
+
+
+def _compared(predicate: str, left: Integer, right: Integer) -> bool | None:
+    """None unless ranges decide it."""
+    if left is right:
+        return predicate[-2:] in ("eq", "le", "ge")
+    if not (_is_natural(left) and _is_natural(right)):
+        return None
+    if predicate in ("eq", "ne"):
+        return predicate == "ne" if is_below(left, right) or is_below(right, left) else None
+    return is_negative(
+        {"lt": left - right, "le": left - right - ONE, "gt": right - left, "ge": right - left - ONE}[predicate[1:]]
+    )
 
 
 def _result(op: str, left: Integer, right: Integer) -> Integer | None:
     if op in _RING:
         return _RING[op](left, right)
-    if not (is_natural(left) and is_natural(right)):
+    # Affine divisions round down, so they take negative numbers too.
+    is_affine = op in _AFFINE_DIVISIONS and _cannot_wrap(left)
+    if not ((is_affine or _is_natural(left)) and _is_natural(right)):
         return None
+    op = _AFFINE_DIVISIONS.get(op, op)
     if op in _DIVISIONS:
         return _DIVISIONS[op](left, right) if not right.loops and is_below(ZERO, right) else None
     return next(
@@ -51,9 +85,13 @@ def _result(op: str, left: Integer, right: Integer) -> Integer | None:
     )
 
 
-def is_natural(whole: Integer) -> bool:
-    """Whether it is neither negative nor so large as to wrap around."""
-    return _is_small(whole) and is_below(-ONE, whole)
+def _is_natural(whole: Integer) -> bool:
+    return _cannot_wrap(whole) and is_below(-ONE, whole)
+
+
+def _cannot_wrap(whole: Integer) -> bool:
+    atoms = (atom for each in whole.sums() for atom in each.atoms)
+    return _is_small(whole) and not any(isinstance(atom, Symbol) and atom.least is None for atom in atoms)
 
 
 def _is_small(whole: Integer) -> bool:

@@ -9,16 +9,15 @@ from ..catalog.views import may_overlap_itself
 from ..ir.affine import AffineExpr, AffineMap
 from ..ir.payload import INIT, INPUT, LOOP_INDEX, Expr, Value
 from ..ir.reason import Refusal
-from ..ir.scalar_ops import MAY_TRAP
 from ..ir.storage import APART, may_overlap
 from ..ir.structured import PARALLEL, StructuredOp
 from ..records import NamedTuple
 from .digits import from_affine
 from .integers import ONE, ZERO, Integer
+from .payloads import PayloadTerms
 from .side import Side
-from .softmax import as_softmax
 from .tensors import MOST_INDICES, Extents, Tensor, any_element, axes, kept_small, loops_over
-from .terms import ACCUMULATOR, Term
+from .terms import ACCUMULATOR, Term, is_true
 
 _IRREGULAR = "loop nest"  # the kind of node for an op in which iterations may see each other's writes
 # Passes fuse and split elementwise ops, but keep reductions. So two texts seal alike if they seal there first.
@@ -131,24 +130,16 @@ class _LoopNest:
         return first.node is second.node or may_overlap(storage.get(first.node, APART), storage.get(second.node, APART))
 
     def outputs(self) -> list[Tensor]:
-        terms: dict[Expr, Term] = {}
-        for node in self._op.nodes:
-            terms[node] = self._term(node, [terms[argument] for argument in node.args])
+        side, payload = self._side, PayloadTerms(self._side, self._tensor_of, self._loops, self._leaf, self._starts)
+        terms = payload.of(self._op.nodes)
         updates = [terms[result] for result in self._op.yields]
-        for node in self._op.nodes:
-            if node.op in MAY_TRAP:
-                self._note_trap(terms[node], updates)
+        payload.note_risks(lambda term: self._settled(term, updates))
+        for condition in (terms[check] for check in self._op.payload.checks if not is_true(terms[check])):
+            side.checks.append(side.risk("it asserts a condition", self._settled(condition, updates), self._loops))
         return [self._output(position, updates) for position in range(len(updates))]
 
-    def _term(self, node: Expr, arguments: list[Term]) -> Term:
+    def _leaf(self, node: Expr) -> Term:
         algebra = self._side.algebra
-        if arguments:
-            term = algebra.computed(node, arguments)
-            term = as_softmax(algebra, term, self._loops) or term
-            self._side.note_flags(node, arguments, term, self._starts)
-            return term
-        if node.literal:
-            return algebra.terms.constant(node.literal, node.type)
         if node.op == LOOP_INDEX:
             return algebra.terms.number(self._indices[node.position])
         if node.op == INPUT:
@@ -191,12 +182,12 @@ class _LoopNest:
         )
         return tuple(self._loops), tuple(self._reduced), outputs, tuple(updates)
 
-    def _note_trap(self, division: Term, updates: Sequence[Term]) -> None:
-        """Records a division as a risk. One of running values is known by the whole run that leads up to it."""
+    def _settled(self, term: Term, updates: Sequence[Term]) -> Term:
+        """A term of running values is known by the whole run that leads up to it."""
         terms = self._side.algebra.terms
-        if division.node.accumulators and all(self._is_regular):
+        if not term.node.accumulators:
+            return term
+        if all(self._is_regular):
             # It is run as one more output. Nothing reads that output, so any start will do.
-            division = self._reduction(len(updates), [*updates, division], [*self._starts, terms.number(ZERO)])
-        elif division.node.accumulators:
-            division = Term(terms.node(_IRREGULAR, division.node.type, self._in_order([*updates, division])))
-        self._side.note_trap(division, self._loops)
+            return self._reduction(len(updates), [*updates, term], [*self._starts, terms.number(ZERO)])
+        return Term(terms.node(_IRREGULAR, term.node.type, self._in_order([*updates, term])))

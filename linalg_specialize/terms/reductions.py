@@ -84,7 +84,7 @@ class Reductions:
 
 def rounds(reduction: Node) -> bool:
     """Whether another order of its elements may give other bits."""
-    return reduction.arguments[0].node.op not in EXACT_IN_ANY_ORDER
+    return reduction.arguments[0].node.op not in (*EXACT_IN_ANY_ORDER, "arith.subi")
 
 
 def _needed_outputs(output: int, updates: Sequence[Term]) -> list[int]:
@@ -97,4 +97,5 @@ def _needed_outputs(output: int, updates: Sequence[Term]) -> list[int]:
 
 def _is_combiner(update: Node) -> bool:
     running = [argument.node for argument in update.arguments if argument.node.accumulators]
-    return update.op in COMMUTATIVE and len(running) == 1 and running[0].op == ACCUMULATOR
+    subtracts = update.op in ("arith.subf", "arith.subi") and update.arguments[0].node.op == ACCUMULATOR  # adds -x
+    return (update.op in COMMUTATIVE or subtracts) and len(running) == 1 and running[0].op == ACCUMULATOR

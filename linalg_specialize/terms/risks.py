@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 from ..records import NamedTuple
 from .integers import ZERO, Integer, Loop, alone, loops_in
@@ -46,13 +46,18 @@ def _factors(extent: Integer) -> list[Integer]:
     return list(map(alone, extent.atoms)) if is_product else [extent]
 
 
-def new_risks(old: Sequence[Risk], new: Sequence[Risk]) -> list[Risk]:
-    """Those that the old ops did not take too."""
-    occasions: dict[Hashable, set[Occasion]] = {}
-    for each in old:
-        occasions.setdefault(each.cases, set()).add(each.occasion)
-    return [
-        each
-        for each in new
-        if not any(earlier.follows_from(each.occasion) for earlier in occasions.get(each.cases, ()))
-    ]
+class Risks:
+    """Those that the original takes."""
+
+    def __init__(self, risks: Iterable[Risk] = ()) -> None:
+        self._occasions: dict[Hashable, set[Occasion]] = {}
+        self.add(risks)
+
+    def add(self, risks: Iterable[Risk]) -> None:
+        for each in risks:
+            self._occasions.setdefault(each.cases, set()).add(each.occasion)
+
+    def lacking(self, risks: Iterable[Risk]) -> list[Risk]:
+        """Those that it does not take, or not on all their occasions."""
+        taken = self._occasions
+        return [each for each in risks if not any(own.follows_from(each.occasion) for own in taken.get(each.cases, ()))]

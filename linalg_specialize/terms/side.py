@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
 
+from ..ir.dense import Dense
 from ..ir.payload import Expr
 from ..ir.reason import Refusal
-from ..ir.types import Shape
+from ..ir.types import INDEX, Shape, Type
 from ..records import NamedTuple
 from .algebra import Algebra
 from .equalities import Equalities
@@ -15,8 +16,10 @@ from .integers import ZERO, Integer, Loop
 from .loops import bindings
 from .ranges import is_negative, is_within
 from .risks import Risk, risk
-from .tensors import Extents, Tensor, loops_over
+from .tensors import Extents, Tensor, kept_small, loops_over
 from .terms import POSITION, WHERE, Term, rewritten
+
+OUT_OF_BOUNDS = "it may read outside an operand"
 
 
 class Write(NamedTuple):
@@ -51,6 +54,8 @@ class Side:
         self.equalities = equalities
         self.risks: list[Risk] = []
         self.writes: list[list[Write]] = []  # for each step
+        self.checks: list[Risk] = []  # what payloads assert
+        self.asserted: list[Term] = []  # the conditions of the other asserts, in order
         self.effects = 0  # how many ops with side effects have run
         self.is_original = is_original
 
@@ -73,10 +78,19 @@ class Side:
         found = [self.integer(next(values).term) if each is None else self.terms.static(each) for each in static]
         return self.equalities.resolved_shape(tuple(found))
 
+    def typed(self, type: Type, shape: Extents, term: Term) -> Tensor:
+        """A new tensor, whose static extents must be those that were computed."""
+        for static, extent in zip(type.shape, shape):
+            if static is not None:
+                self.need_equal(extent, self.terms.static(static))
+        return kept_small(self.terms, self.resolved(Tensor(type, shape, term)))
+
     def resolved(self, tensor: Tensor) -> Tensor:
         """The tensor with the one spelling that equal extents share."""
         if not self.equalities.solved:
             return tensor
+        if tensor.type == INDEX:
+            return tensor._replace(term=self.terms.number(self.integer(tensor.term)))
         type, shape, term = tensor.with_shape(self.equalities.resolved_shape(tensor.shape))
         return Tensor(type, shape, Term(term.node, self.equalities.resolved_shape(term.indices)))
 
@@ -89,6 +103,10 @@ class Side:
     def read(self, tensor: Tensor, indices: Sequence[Integer]) -> Term:
         """The element at some indices, without the guards that those decide."""
         term = tensor.at(indices)
+        if isinstance(table := term.node.detail, Dense) and (position := term.indices[0].value) is not None:
+            return (
+                self.terms.constant(table.element(position), term.node.type) if 0 <= position < table.length else term
+            )
         return rewritten([term], _has_a_decided_guard, self._with_arguments)[0] if term.node.guards else term
 
     def _with_arguments(self, term: Term, arguments: list[Term]) -> Term:
@@ -99,8 +117,8 @@ class Side:
             return self.algebra.reductions.with_arguments(term, arguments, is_original=self.is_original)
         return self.algebra.build(node.op, node.type, arguments, node.detail)
 
-    def note_trap(self, division: Term, loops: Sequence[Loop]) -> None:
-        self.risks.append(risk("it may divide by zero", [division], loops, self.effects))
+    def risk(self, what: str, term: Term, loops: Sequence[Loop]) -> Risk:
+        return risk(what, [term], loops, self.effects)
 
     def note_flags(self, op: Expr, arguments: Sequence[Term], value: Term, starts: Sequence[Term] = ()) -> None:
         """Records an op's flags as risks. `starts` are the initial values of the outputs of the op around it.
@@ -122,7 +140,7 @@ class Side:
         is_whole_axis = index.loop and self.equalities.hold(index.loop.extent, extent)
         if not (is_whole_axis or is_within(index, extent, *(loop.extent for loop in loops))):
             position = Term(self.terms.node(POSITION, "index", extent), (index,))
-            self.risks.append(risk("it may read outside an operand", [position], loops, self.effects))
+            self.risks.append(self.risk(OUT_OF_BOUNDS, position, loops))
 
 
 def _has_a_decided_guard(term: Term) -> bool:

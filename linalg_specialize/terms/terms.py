@@ -30,6 +30,7 @@ NUMBER = "number"  # `detail`, which is an integer with no loop
 WHERE = "where"  # its second argument where its first is negative, and its third elsewhere
 ACCUMULATOR = "accumulator"  # the running value of the output `detail`, within a reduction
 REDUCTION = "reduction"
+TABLE = "table"  # the element of the dense constant `detail` at a position in row-major order
 
 FIRST_BOUND_LOOP = 1000  # a reduction's loops count from here, above those of any op and of any tensor's axes
 # Missing a spelling of a very symmetric term can only lose a proof.
@@ -134,8 +135,12 @@ class Terms:
     def constant(self, constant: Constant, type: str) -> Term:
         """Its term. Forgiven: how it is spelled, and whether it is in the payload, captured or an operand."""
         node = self.node(CONSTANT, type, constant.identity)
-        node.constant = constant
+        node.constant = node.constant or constant
         return Term(node)
+
+    def literal(self, value: int | float, type: str) -> Term:
+        """A constant that no text has spelled."""
+        return self.constant(Constant(f"{value!r} : {type}", value), type)
 
     def accumulator(self, output: int, type: str) -> Term:
         node = self.node(ACCUMULATOR, type, output)
@@ -230,3 +235,7 @@ def _wired(arguments: Sequence[Term]) -> tuple[Wiring, tuple[Integer, ...]]:
 def symmetries(indices: tuple[Integer, ...], others: Iterable[tuple[Integer, ...]]) -> tuple[tuple[int, ...], ...]:
     """The orders that turn `indices` into each of the others, which give the same node."""
     return tuple(dict.fromkeys(tuple(map(indices.index, other)) for other in others if other != indices))
+
+
+def is_true(condition: Term) -> bool:
+    return condition.node.constant is not None and condition.node.constant.value == -1

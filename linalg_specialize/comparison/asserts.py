@@ -1,0 +1,87 @@
+"""Runs a stretch of two texts from one assert to the next. What follows an assert may rely on its condition."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..graph.nodes import Op
+from ..ops.scalars import Assert
+from ..proof.evaluator import settled
+from ..terms.integers import Integer
+from ..terms.side import Side
+from ..terms.terms import Term, is_true
+from .difference import Difference, Spot
+from .runner import Runner, Unproved
+
+
+class Walk:
+    """One text's ops in a stretch. It gathers their risks and the asserts of their payloads."""
+
+    def __init__(self, runner: Runner, ops: Sequence[Op], checked: list[Op], side: Side) -> None:
+        self._runner = runner
+        self._ops = ops
+        self._checked = checked  # they may stand elsewhere, and run last
+        self._next = 0
+        self.side = side
+
+    def to_next_assert(self, passed: set[Term]) -> tuple[Op, Term] | None:
+        """Runs up to the next assert that may fail, and returns it with its condition. At the end, None."""
+        start, known = self._next, self.side.equalities.solved
+        marks = len(self.side.risks), len(self.side.checks)
+        while True:
+            first = self._next
+            asserts = (at for at in range(first, len(self._ops)) if self._ops[at].step_if(Assert))
+            last = next(asserts, len(self._ops))
+            self._next = last + 1
+            self._run(first)
+            if self._may_fail(passed) is not False and first > start and known != self.side.equalities.solved:
+                del self.side.risks[marks[0] :], self.side.checks[marks[1] :]
+                self._run(start)  # so that all its terms spell the extents alike
+            if last == len(self._ops):
+                return None
+            if self._may_fail(passed):
+                return self._ops[last], self.side.asserted[-1]
+
+    def _may_fail(self, passed: set[Term]) -> bool | None:
+        """Of the assert that ran last. None at the end."""
+        if self._next > len(self._ops):
+            return None
+        return not is_true(self.side.asserted[-1]) and self.side.asserted[-1] not in passed
+
+    def again(self) -> None:
+        """Runs all the ops once more, with the equalities that the asserts have shown."""
+        self.side.checks.clear()
+        self._run(0)
+
+    def _run(self, start: int) -> None:
+        side, ops = self.side, list(self._ops[start : self._next])
+        needed_too = self._checked if self._next > len(self._ops) else []
+        which = "first" if side.is_original else "second"
+        try:
+            settled(side, lambda: self._runner.run(side, ops, needed_too))
+        except Unproved as problem:
+            spot = Spot(problem.op.site.name_start)
+            spots = (spot, Spot()) if side.is_original else (Spot(), spot)
+            raise Difference(f"of the {problem.op.name} of the {which} text, {problem.message}", *spots) from None
+
+
+def learn_from(side: Side, condition: Term) -> None:
+    """Past an assert that two sizes are equal, they are."""
+    pending = [condition]
+    for term in pending:
+        if term.node.op == "arith.andi":
+            pending += term.arguments if len(pending) < _MOST_CONDITIONS else []
+        elif (term.node.op, term.node.detail) == ("arith.cmpi", "eq"):
+            left, right = (_size_in(side, each) for each in term.arguments)
+            if left and right and (left.atoms or right.atoms):
+                side.need_equal(left, right)
+
+
+def _size_in(side: Side, term: Term) -> Integer | None:
+    if (term.node.op, term.node.type) == ("arith.index_cast", "i64"):
+        (term,) = term.arguments
+    is_size = term.node.type == "index" or (term.node.type == "i64" and term.node.constant)
+    return side.integer(term) if is_size else None
+
+
+_MOST_CONDITIONS = 64

@@ -1,0 +1,1 @@
+"""Runs functions on numbers, to find inputs on which two of them differ."""

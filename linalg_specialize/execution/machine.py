@@ -1,0 +1,291 @@
+"""Runs steps on numbers. A structured op runs loop by loop, and any other by the term that its definition gives."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import product
+
+from ..ir.affine import AffineExpr, constant
+from ..ir.dense import Dense
+from ..ir.floats import FLOAT_FORMATS, STANDARD_FLOATS, nearest
+from ..ir.payload import CAPTURE, GATHER, INIT, INPUT, Expr, Value, walk
+from ..ir.reason import Refusal
+from ..ir.scalar_ops import COMMUTATIVE, EXACT_IN_ANY_ORDER, MAY_TRAP
+from ..ir.structured import StructuredOp
+from ..ir.types import Type, bit_width, element_class
+from ..ops.linalg import Linalg
+from ..ops.scalars import Scalar
+from ..ops.step import Step
+from ..records import NamedTuple
+from ..terms.algebra import Algebra
+from ..terms.equalities import Equalities
+from ..terms.integers import Atom, Integer, Loop, Symbol
+from ..terms.side import OUT_OF_BOUNDS, Side
+from ..terms.tables import DenseTerms
+from ..terms.tensors import Tensor, given, loops_over
+from ..terms.terms import (
+    ACCUMULATOR,
+    FIRST_BOUND_LOOP,
+    GIVEN,
+    POSITION,
+    REDUCTION,
+    UNDEFINED,
+    WHERE,
+    Term,
+    Terms,
+)
+from .enclosures import Enclosure, Span, applied, widened
+
+
+class Stuck(Exception):
+    """The run has no certain result: an assert fails, an index is out of bounds, or it would take too long."""
+
+
+class Array(NamedTuple):
+    """A tensor, a scalar or a memref. Its elements are `cells[place]` for each place, so that views can share them."""
+
+    type: Type  # with no dynamic extent
+    cells: list[Enclosure]
+    places: Sequence[int]
+
+    @staticmethod
+    def of(type: Type, elements: list[Enclosure]) -> Array:
+        return Array(type, elements, range(len(elements)))
+
+    @property
+    def extents(self) -> list[int]:
+        return [extent or 0 for extent in self.type.shape]
+
+    @property
+    def elements(self) -> list[Enclosure]:
+        return [self.cells[place] for place in self.places]
+
+    def place(self, indices: Sequence[int]) -> int:
+        position = 0
+        for index, extent in zip(indices, self.extents):
+            if not 0 <= index < extent:
+                raise Stuck
+            position = position * extent + index
+        return self.places[position]
+
+
+class Machine:
+    """`undefined` gives what `tensor.empty` holds. `spend` is told of the scalar ops ahead, and may stop them."""
+
+    def __init__(
+        self, fastmath: frozenset[str], undefined: Callable[[str], Enclosure], spend: Callable[[int], None]
+    ) -> None:
+        self._fastmath = fastmath - {"reassoc"}  # that only frees the order of loops, which is free here anyway
+        self._undefined = undefined
+        self.spend = spend
+
+    def run(self, step: Step, operands: Sequence[Array]) -> list[Array]:
+        if isinstance(step, Linalg):
+            return self._loop_nest(step.op, dict(zip(step.operands, operands)))
+        if isinstance(step, Scalar) and not step.result.type.rank:
+            values: dict[Expr, Enclosure] = {}
+            for node in walk([step.expr]):
+                values[node] = self._node(
+                    node, [values[each] for each in node.args], (), dict(zip(step.operands, operands))
+                )
+            return [Array.of(step.result.type, [values[step.expr]])]
+        if step.asserts:
+            _require_true(operands[0].elements[0])
+            return []
+        side = Side(Algebra(frozenset()), Equalities(), is_original=False)
+        tensors = [self._tensor(side.terms, at, array) for at, array in enumerate(operands)]
+        try:
+            results = step.evaluate(side, *tensors)
+        except Refusal:
+            raise Stuck from None
+        if any(risk.what == OUT_OF_BOUNDS for risk in side.risks):
+            raise Stuck
+        return [self._array(tensor, operands, is_flagged=bool(side.risks)) for tensor in results]
+
+    def _tensor(self, terms: Terms, position: int, array: Array) -> Tensor:
+        """Sizes and indices must be known to the definition. Other elements are looked up afterwards."""
+        if array.type.element == "index" or (array.type.rank == 1 and element_class(array.type.element) == "int"):
+            elements = [each for each in array.elements if isinstance(each, int)]
+            if len(elements) == len(array.places):
+                size = (bit_width(array.type.element) + 7) // 8
+                data = b"".join(
+                    (each % (1 << bit_width(array.type.element))).to_bytes(size, "little") for each in elements
+                )
+                return DenseTerms(terms).tensor(Dense(array.type.element, data), array.type)
+        return given(terms, position, array.type)
+
+    def _array(self, tensor: Tensor, operands: Sequence[Array], *, is_flagged: bool) -> Array:
+        extents = [extent.value for extent in tensor.shape]
+        if any(extent is None or extent < 0 for extent in extents):
+            raise Stuck
+        type = tensor.type._replace(shape=tuple(extents))
+        self.spend(_COST_OF_A_TERM * math.prod(extent or 0 for extent in extents))
+        points = [
+            dict(enumerate(point))
+            for point in product(*(range(loop.extent.value or 0) for loop in loops_over(tensor.shape)))
+        ]
+        if type.kind == "memref":
+            places = [
+                operands[0].place(_spread([_number(index, point) for index in tensor.term.indices], operands[0]))
+                for point in points
+            ]
+            return Array(type, operands[0].cells, places)
+        return Array.of(type, [None if is_flagged else self._value(tensor.term, point, operands) for point in points])
+
+    def _value(
+        self, term: Term, point: dict[int, int], operands: Sequence[Array], running: Enclosure = None
+    ) -> Enclosure:
+        node, indices = term.node, [_number(index, point) for index in term.indices]
+        if node.op == GIVEN and isinstance(node.detail, int):
+            return operands[node.detail].cells[operands[node.detail].place(_spread(indices, operands[node.detail]))]
+        if isinstance(node.detail, Dense):
+            return node.detail.element(indices[0]).value
+        if node.constant or node.op in (POSITION, ACCUMULATOR, UNDEFINED):
+            leaves = {POSITION: next(iter(indices), None), ACCUMULATOR: running}
+            return (
+                node.constant.value
+                if node.constant
+                else leaves[node.op]
+                if node.op in leaves
+                else self._undefined(node.type)
+            )
+        inner = {~position: index for position, index in enumerate(indices)}
+        if node.op == WHERE:
+            guard, below, otherwise = node.arguments
+            return self._value(below if _number(guard.indices[0], inner) < 0 else otherwise, inner, operands)
+        if node.op == REDUCTION:  # of a softmax, along one loop
+            (update, start), (loop,) = node.arguments, term.loops
+            running = self._value(start, inner, operands)
+            for index in range(loop.extent.value or 0):
+                self.spend(_COST_OF_A_TERM)
+                running = self._value(update, {**inner, FIRST_BOUND_LOOP: index}, operands, running)
+            return running
+        if not node.arguments or node.op == GATHER:
+            return None
+        op = Expr(
+            node.op, node.type, [Expr(CAPTURE, each.node.type) for each in node.arguments], detail=str(node.detail)
+        )
+        return applied(op, [self._value(each, inner, operands, running) for each in node.arguments], self._fastmath)
+
+    def _loop_nest(self, op: StructuredOp, arrays: dict[Value, Array]) -> list[Array]:
+        inputs = [arrays[value] for value in op.inputs]
+        outputs = [
+            each if each.type.kind == "memref" else Array.of(each.type, each.elements)
+            for each in map(arrays.__getitem__, op.outputs)
+        ]
+        extents = _loop_extents(op, inputs + outputs)
+        self.spend(math.prod(extents) * (len(op.nodes) + len(op.maps)))
+        points = list(product(*map(range, extents)))
+        accesses = [
+            [array.place([_at(index, point) for index in indexing.results]) for point in points]
+            for array, indexing in zip(inputs + outputs, op.maps)
+        ]
+        drifts = [_Drift(op, position, extents) for position in range(len(outputs))]
+        for point, places in zip(points, zip(*accesses)):
+            values: dict[Expr, Enclosure] = {}
+            for node in op.nodes:
+                if node.op in (INPUT, INIT):
+                    position = node.position + len(inputs) * (node.op == INIT)
+                    values[node] = (inputs + outputs)[position].cells[places[position]]
+                else:
+                    values[node] = self._node(node, [values[each] for each in node.args], point, arrays)
+            for check in op.payload.checks:
+                _require_true(values[check])
+            for output, place, result, drift in zip(outputs, places[len(inputs) :], op.yields, drifts):
+                drift.note(place, output.cells[place], values[result])
+                output.cells[place] = values[result]
+        for output, drift in zip(outputs, drifts):
+            drift.widen(output.cells)
+        return [output for output in outputs if output.type.kind == "tensor"]
+
+    def _node(
+        self, node: Expr, operands: list[Enclosure], point: Sequence[int], arrays: dict[Value, Array]
+    ) -> Enclosure:
+        if node.value:
+            indices = [*(point[loop] for loop in node.loops), *(each for each in operands if isinstance(each, int))]
+            if len(indices) != arrays[node.value].type.rank:
+                raise Stuck
+            return arrays[node.value].cells[arrays[node.value].place(indices)]
+        if not operands:
+            return node.literal.value if node.literal else point[node.position]
+        result = applied(node, operands, self._fastmath)
+        if result is None and (node.op in MAY_TRAP or node.op.startswith("affine.")):
+            raise Stuck
+        return result
+
+
+_COST_OF_A_TERM = 4
+
+
+class _Drift:
+    """How far another order of several reduction loops could move each element of an output."""
+
+    def __init__(self, op: StructuredOp, position: int, extents: Sequence[int]) -> None:
+        result, reduced = op.yields[position], [extents[loop] for loop in op.reduction_loops if extents[loop] > 1]
+        combines = result.op in (*COMMUTATIVE, "arith.subf") and result.op not in EXACT_IN_ANY_ORDER
+        self._op = result.op if combines and len(reduced) > 1 else ""
+        self._type = result.type
+        self._count = math.prod(reduced)
+        self._sizes: dict[int, float] = {}  # of all that was added up
+
+    def note(self, place: int, before: Enclosure, after: Enclosure) -> None:
+        if self._op:
+            ends = [
+                end
+                for each in (before, after)
+                for end in (each if isinstance(each, Span) else [math.inf if each is None else each] * 2)
+            ]
+            step = max(abs(ends[3] - ends[0]), abs(ends[2] - ends[1]))
+            self._sizes[place] = self._sizes.get(place, max(abs(ends[0]), abs(ends[1]))) + step
+
+    def widen(self, cells: list[Enclosure]) -> None:
+        for place, size in self._sizes.items():
+            value = cells[place]
+            is_bounded = (
+                self._op != "arith.mulf"
+                and self._type in STANDARD_FLOATS
+                and nearest(2 * size, FLOAT_FORMATS[self._type]) != math.inf
+            )
+            scale = size * self._count * 2 if self._op in ("arith.addf", "arith.subf") else 0
+            cells[place] = (
+                widened(value, scale, self._type)
+                if is_bounded and isinstance(value, float | Span) and not math.isnan(size)
+                else None
+            )
+
+
+def _loop_extents(op: StructuredOp, arrays: Sequence[Array]) -> list[int]:
+    extents: dict[int, int] = {}
+    for array, loops in zip(arrays, op.loops_of_axes):
+        for loop, extent in zip(loops, array.extents):
+            if loop is not None and extents.setdefault(loop, extent) != extent:
+                raise Stuck
+    return [extents[loop] for loop in range(op.loop_count)]
+
+
+def _require_true(condition: Enclosure) -> None:
+    if condition != -1:
+        raise Stuck
+
+
+def _at(index: AffineExpr, point: Sequence[int]) -> int:
+    return point[loop] if (loop := index.loop) is not None else index.substituted(list(map(constant, point))).offset
+
+
+def _number(index: Integer, point: dict[int, int]) -> int:
+    def value(atom: Atom) -> int:
+        if isinstance(atom, Symbol):
+            raise Stuck
+        if isinstance(atom, Loop):
+            return point[atom.number]
+        quotient = _number(atom.source, point) // _number(atom.stride, point)
+        return quotient % _number(atom.size, point) if atom.size else quotient
+
+    return sum(factor * math.prod(map(value, atoms)) for atoms, factor in index.parts)
+
+
+def _spread(long_indices: Sequence[int], array: Array) -> list[int]:
+    """A term has no index for an axis of extent 1."""
+    indices = iter(long_indices)
+    return [0 if extent == 1 else next(indices) for extent in array.extents]
