@@ -13,6 +13,8 @@ from ..terms.terms import Term, is_true
 from .difference import Difference, Spot
 from .runner import Runner, Unproved
 
+_MOST_CONDITIONS = 64  # that are joined in one assert
+
 
 class Walk:
     """One text's ops in a stretch. It gathers their risks and the asserts of their payloads."""
@@ -49,7 +51,7 @@ class Walk:
         return not is_true(self.side.asserted[-1]) and self.side.asserted[-1] not in passed
 
     def again(self) -> None:
-        """Runs all the ops once more, with the equalities that the asserts have shown."""
+        """Runs the ops so far once more, with the equalities that the asserts have shown."""
         self.side.checks.clear()
         self._run(0)
 
@@ -82,6 +84,3 @@ def _size_in(side: Side, term: Term) -> Integer | None:
         (term,) = term.arguments
     is_size = term.node.type == "index" or (term.node.type == "i64" and term.node.constant)
     return side.integer(term) if is_size else None
-
-
-_MOST_CONDITIONS = 64

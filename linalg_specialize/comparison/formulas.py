@@ -56,10 +56,14 @@ def _head(node: Node) -> tuple[object, ...]:
 def differing(first: Term, second: Term, first_names: Names, second_names: Names) -> tuple[str, str]:
     """The two terms in index notation, cut down to where they part. What both have is shown by its name."""
     first, second = parting(first, second)[-1]
-    texts = _shown(first, _nodes_near(second), first_names), _shown(second, _nodes_near(first), second_names)
-    if texts[0] == texts[1] and first.node.type != second.node.type:
-        return f"{texts[0]} : {first.node.type}", f"{texts[1]} : {second.node.type}"
-    return (texts[0], f"{texts[1]}, where a name or a ... stands for something else") if texts[0] == texts[1] else texts
+    while True:
+        texts = _shown(first, _nodes_near(second), first_names), _shown(second, _nodes_near(first), second_names)
+        pairs = [pair for pair in zip(first.arguments, second.arguments) if pair[0] != pair[1]]
+        if texts[0] != texts[1]:
+            return texts
+        if not pairs:
+            return f"{texts[0]} : {first.node.type}", f"{texts[1]} : {second.node.type}, which is another value"
+        first, second = pairs[0]  # what differs was cut off
 
 
 def _shown(whole: Term, shared: set[Node], names: Names) -> str:

@@ -141,20 +141,25 @@ class _Lockstep:
     def _pass_the_asserts(self, old: Walk, new: Walk) -> Risk | None:
         """Runs both texts, which must assert the same. Returns a risk that the second takes too early, or alone."""
         passed: set[Term] = set()
-        taken, risks, solved_before = Risks(), [], None
+        risks: list[Risk] = []
+        taken, solved_before = Risks(), None
+        equalities = old.side.equalities
         while True:
             first, second = old.to_next_assert(passed), new.to_next_assert(passed)
             taken.add(old.side.risks)
+            if not risks and solved_before not in (None, equalities.solved) and taken.lacking(new.side.risks):
+                old.again()  # its earlier risks spell the extents in another way
+                taken.add(old.side.risks)
             risks += taken.lacking(new.side.risks)
             old.side.risks, new.side.risks = [], []
             if first is None and second is None:
                 break
             self._require_same_assert(first, second)
             assert first
-            solved_before = old.side.equalities.solved if solved_before is None else solved_before
+            solved_before = equalities.solved if solved_before is None else solved_before
             passed.add(first[1])
             learn_from(old.side, first[1])
-        if solved_before not in (None, old.side.equalities.solved):
+        if solved_before not in (None, equalities.solved):
             old.again()
             new.again()
         return next(iter(risks), None)

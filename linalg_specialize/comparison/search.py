@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from itertools import product
+from contextlib import suppress
+from itertools import cycle, product
 from random import Random
 from typing import Any
 
@@ -14,6 +15,7 @@ from ..execution.machine import Array, Machine, Stuck
 from ..graph.functions import header_of
 from ..graph.nodes import Variable
 from ..ir.arithmetic import wrapped
+from ..ir.constant import lowest_finite
 from ..ir.dense import Dense
 from ..ir.floats import FLOAT_FORMATS, STANDARD_FLOATS, nearest
 from ..ir.types import Type, bit_width, element_class
@@ -22,30 +24,20 @@ from .runner import live_ops
 from .spine import Spine
 from .verdicts import Counterexample
 
-# In scalar ops. A million take about a second.
-_MOST_WORK = 700_000
-_MOST_WORK_PER_TRIAL = 500_000
+# In scalar ops and accesses, of which a second holds about half a million.
+_MOST_WORK = 300_000
 _WORK_FOR_EACH_FUNCTION = 20_000  # so that a file of many small functions does not run out
-_SPECIALS = (math.nan, math.inf, -math.inf, 0.0, -0.0)
+_SPECIALS = (math.nan, math.nan, math.inf, -math.inf, 0.0, -0.0)
 # Small whole numbers come first, as they make the plainest example. Each kind is tried with some dynamic extents.
-_TRIALS = [
-    ("whole", 3),
-    ("small", 2),
-    ("fine", 4),
-    ("special", 3),
-    ("zeros", 2),
-    ("wide", 3),
-    ("special", 5),
-    ("negative", 2),
-    ("small", 6),
-]
+_KINDS = ("whole", "small", "fine", "special", "zeros", "wide", "special", "negative", "huge") * 3
+_EXTENTS = (3, 2, 4, 5, 6)
 
 
 class Search:
     def __init__(self, fastmath: frozenset[str]) -> None:
         self._fastmath = fastmath
         self._work_left = _MOST_WORK
-        self._trial_left = 0
+        self._is_exhausted = False
 
     def counterexample(self, first: Spine, second: Spine) -> Counterexample | None:
         """The two must have one signature."""
@@ -59,21 +51,19 @@ class Search:
         ):
             return None
         self._work_left += _WORK_FOR_EACH_FUNCTION
-        for seed, (kind, extent) in enumerate(_TRIALS):
-            self._trial_left = _MOST_WORK_PER_TRIAL
-            try:
+        self._is_exhausted = False
+        for seed, (kind, extent) in enumerate(zip(_KINDS, cycle(_EXTENTS))):
+            with suppress(Stuck):
                 if found := self._try(first, second, types, _Numbers(seed, kind), extent):
                     return found
-            except Stuck:
-                if self._trial_left < 0:
-                    break
+            if self._is_exhausted:
+                break
         return None
 
     def _spend(self, work: int) -> None:
-        if work > min(self._trial_left, self._work_left):
-            self._trial_left = -1
+        self._is_exhausted = work > self._work_left
+        if self._is_exhausted:
             raise Stuck
-        self._trial_left -= work
         self._work_left -= work
 
     def _try(
@@ -86,9 +76,8 @@ class Search:
             inputs.append(
                 Array.of(type._replace(shape=shape), [numbers.next(type.element) for _ in range(math.prod(shape))])
             )
-        # What tensor.empty holds proves nothing about the first text. For the second, it may be anything.
-        old = _outputs(first, inputs, Machine(self._fastmath, lambda element: None, self._spend))
-        new = _outputs(second, inputs, Machine(self._fastmath, numbers.next, self._spend))
+        old = _outputs(first, inputs, Machine(self._fastmath, self._spend))
+        new = _outputs(second, inputs, Machine(self._fastmath, self._spend, junk=numbers.next))
         names = [str(argument) for argument in first.arguments]
         labels = [f"result {place}" for place in range(len(old) - len(inputs))] + names
         for label, before, after in zip(labels, old, new):
@@ -118,7 +107,10 @@ class _Numbers:
             return None
         if kind == "zeros" or (kind == "special" and random.random() < 0.3):
             return random.choice(_SPECIALS[-2:] if kind == "zeros" else _SPECIALS)
-        scale = {"fine": 1.0, "wide": 2.0 ** random.randint(-12, 12)}.get(kind)
+        largest = -(lowest_finite(element) or 0)
+        scale = {"fine": 1.0, "wide": 2.0 ** random.randint(-12, 12), "huge": largest / 2 ** random.randint(1, 40)}.get(
+            kind
+        )
         return nearest(random.uniform(-2, 2) * scale if scale else float(whole), FLOAT_FORMATS[element])
 
 

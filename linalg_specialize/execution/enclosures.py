@@ -13,6 +13,7 @@ from itertools import product
 from ..ir.arithmetic import ON_INTEGERS, Number, result_of
 from ..ir.floats import FLOAT_FORMATS, STANDARD_FLOATS, nearest
 from ..ir.payload import Expr
+from ..ir.scalar_ops import COMMUTATIVE, EXACT_IN_ANY_ORDER
 from ..records import NamedTuple
 
 
@@ -150,7 +151,35 @@ def are_apart(first: Enclosure, second: Enclosure) -> bool:
         return False
     if not isinstance(first, Span) and not isinstance(second, Span):
         return repr(first) != repr(second)
-    (low, high), (other_low, other_high) = (
-        each if isinstance(each, Span) else (each, each) for each in (first, second)
-    )
+    (low, high), (other_low, other_high) = _ends(first), _ends(second)
     return not (low <= other_high and other_low <= high)
+
+
+class Drift:
+    """How far another order of several reduction loops, of these extents, could move each element of an output."""
+
+    def __init__(self, update: Expr, extents: Sequence[int]) -> None:
+        rounds = update.op in (*COMMUTATIVE, "arith.subf") and update.op not in EXACT_IN_ANY_ORDER
+        self._update = update if rounds and sum(extent > 1 for extent in extents) > 1 else None
+        self._count = math.prod(extents)
+        self._sizes: dict[int, float] = {}  # of all that was added up, by the element's place
+
+    def note(self, place: int, before: Enclosure, after: Enclosure) -> None:
+        if self._update:
+            (low, high), (new_low, new_high) = _ends(before), _ends(after)
+            step = max(abs(new_high - low), abs(new_low - high))
+            self._sizes[place] = self._sizes.get(place, max(abs(low), abs(high))) + step
+
+    def widen(self, cells: list[Enclosure]) -> None:
+        for place, size in self._sizes.items():
+            assert self._update
+            op, type, value = self._update.op, self._update.type, cells[place]
+            cells[place] = None
+            if op != "arith.mulf" and type in STANDARD_FLOATS and isinstance(value, float | Span):
+                may_overflow = not math.isfinite(nearest(2 * size, FLOAT_FORMATS[type]) or 0)
+                scale = 2 * size * self._count if op in ("arith.addf", "arith.subf") else 0
+                cells[place] = None if may_overflow else widened(value, scale, type)
+
+
+def _ends(value: Enclosure) -> tuple[float, float]:
+    return value if isinstance(value, Span) else (math.nan, math.nan) if value is None else (value, value)

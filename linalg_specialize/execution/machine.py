@@ -8,10 +8,9 @@ from itertools import product
 
 from ..ir.affine import AffineExpr, constant
 from ..ir.dense import Dense
-from ..ir.floats import FLOAT_FORMATS, STANDARD_FLOATS, nearest
 from ..ir.payload import CAPTURE, GATHER, INIT, INPUT, Expr, Value, walk
 from ..ir.reason import Refusal
-from ..ir.scalar_ops import COMMUTATIVE, EXACT_IN_ANY_ORDER, MAY_TRAP
+from ..ir.scalar_ops import MAY_TRAP
 from ..ir.structured import StructuredOp
 from ..ir.types import Type, bit_width, element_class
 from ..ops.linalg import Linalg
@@ -35,7 +34,9 @@ from ..terms.terms import (
     Term,
     Terms,
 )
-from .enclosures import Enclosure, Span, applied, widened
+from .enclosures import Drift, Enclosure, applied
+
+_COST_OF_A_TERM = 4  # for one element, in scalar ops
 
 
 class Stuck(Exception):
@@ -71,13 +72,17 @@ class Array(NamedTuple):
 
 
 class Machine:
-    """`undefined` gives what `tensor.empty` holds. `spend` is told of the scalar ops ahead, and may stop them."""
+    """`spend` is told of the scalar ops ahead, and may stop them.
+
+    With `junk`, it makes one run, in which that gives what `tensor.empty` holds. Without, its values enclose all the
+    runs that count as equal: with anything in an empty tensor, and with several reduction loops in any order.
+    """
 
     def __init__(
-        self, fastmath: frozenset[str], undefined: Callable[[str], Enclosure], spend: Callable[[int], None]
+        self, fastmath: frozenset[str], spend: Callable[[int], None], junk: Callable[[str], Enclosure] | None = None
     ) -> None:
-        self._fastmath = fastmath - {"reassoc"}  # that only frees the order of loops, which is free here anyway
-        self._undefined = undefined
+        self._fastmath = fastmath - {"reassoc"}  # that only frees the order of loops
+        self._junk = junk
         self.spend = spend
 
     def run(self, step: Step, operands: Sequence[Array]) -> list[Array]:
@@ -141,15 +146,10 @@ class Machine:
             return operands[node.detail].cells[operands[node.detail].place(_spread(indices, operands[node.detail]))]
         if isinstance(node.detail, Dense):
             return node.detail.element(indices[0]).value
-        if node.constant or node.op in (POSITION, ACCUMULATOR, UNDEFINED):
-            leaves = {POSITION: next(iter(indices), None), ACCUMULATOR: running}
-            return (
-                node.constant.value
-                if node.constant
-                else leaves[node.op]
-                if node.op in leaves
-                else self._undefined(node.type)
-            )
+        if node.op == UNDEFINED:
+            return self._junk(node.type) if self._junk else None
+        if node.constant or node.op in (POSITION, ACCUMULATOR):
+            return node.constant.value if node.constant else indices[0] if indices else running
         inner = {~position: index for position, index in enumerate(indices)}
         if node.op == WHERE:
             guard, below, otherwise = node.arguments
@@ -181,7 +181,9 @@ class Machine:
             [array.place([_at(index, point) for index in indexing.results]) for point in points]
             for array, indexing in zip(inputs + outputs, op.maps)
         ]
-        drifts = [_Drift(op, position, extents) for position in range(len(outputs))]
+        drifts = [
+            Drift(result, [] if self._junk else [extents[loop] for loop in op.reduction_loops]) for result in op.yields
+        ]
         for point, places in zip(points, zip(*accesses)):
             values: dict[Expr, Enclosure] = {}
             for node in op.nodes:
@@ -213,46 +215,6 @@ class Machine:
         if result is None and (node.op in MAY_TRAP or node.op.startswith("affine.")):
             raise Stuck
         return result
-
-
-_COST_OF_A_TERM = 4
-
-
-class _Drift:
-    """How far another order of several reduction loops could move each element of an output."""
-
-    def __init__(self, op: StructuredOp, position: int, extents: Sequence[int]) -> None:
-        result, reduced = op.yields[position], [extents[loop] for loop in op.reduction_loops if extents[loop] > 1]
-        combines = result.op in (*COMMUTATIVE, "arith.subf") and result.op not in EXACT_IN_ANY_ORDER
-        self._op = result.op if combines and len(reduced) > 1 else ""
-        self._type = result.type
-        self._count = math.prod(reduced)
-        self._sizes: dict[int, float] = {}  # of all that was added up
-
-    def note(self, place: int, before: Enclosure, after: Enclosure) -> None:
-        if self._op:
-            ends = [
-                end
-                for each in (before, after)
-                for end in (each if isinstance(each, Span) else [math.inf if each is None else each] * 2)
-            ]
-            step = max(abs(ends[3] - ends[0]), abs(ends[2] - ends[1]))
-            self._sizes[place] = self._sizes.get(place, max(abs(ends[0]), abs(ends[1]))) + step
-
-    def widen(self, cells: list[Enclosure]) -> None:
-        for place, size in self._sizes.items():
-            value = cells[place]
-            is_bounded = (
-                self._op != "arith.mulf"
-                and self._type in STANDARD_FLOATS
-                and nearest(2 * size, FLOAT_FORMATS[self._type]) != math.inf
-            )
-            scale = size * self._count * 2 if self._op in ("arith.addf", "arith.subf") else 0
-            cells[place] = (
-                widened(value, scale, self._type)
-                if is_bounded and isinstance(value, float | Span) and not math.isnan(size)
-                else None
-            )
 
 
 def _loop_extents(op: StructuredOp, arrays: Sequence[Array]) -> list[int]:

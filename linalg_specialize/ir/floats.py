@@ -149,10 +149,12 @@ def from_decimal(literal: str, format: FloatFormat) -> float | None:
         return None
     double = float(digits)
     below, above = (nearest(math.nextafter(double, end), format) for end in (0, math.inf))
-    value = below if below == above and below is not None else _rounded(*_decimal_ratio(digits), format)
-    through_double = double if math.isinf(double) or value is below else _rounded(*double.as_integer_ratio(), format)
-    if value is None or value != through_double:
-        return None
+    value = below
+    if value is None or value != above:  # it is near a tie, or the format is as fine as a double
+        value = _rounded(*_decimal_ratio(digits), format)
+        through_double = double if math.isinf(double) else _rounded(*double.as_integer_ratio(), format)
+        if value is None or value != through_double:
+            return None
     has_no_sign = value == 0 and format.specials == "negative zero"
     return -value if is_negative and not has_no_sign else value
 

@@ -43,13 +43,7 @@ class Scalar(Step):
         type = self.result.type
         is_splat = self.expr.literal is not None and type.kind == "tensor" and None not in type.shape
         has_scalar_operands = all(operand.type.kind == "scalar" for operand in self.operands)
-        is_computed = bool(self.expr.args or self.expr.literal)
-        return (
-            type.element == self.expr.type
-            and (type.kind == "scalar" or is_splat)
-            and has_scalar_operands
-            and is_computed
-        )
+        return type.element == self.expr.type and (type.kind == "scalar" or is_splat) and has_scalar_operands
 
     def require_writable(self, release: int) -> None:
         super().require_writable(release)

@@ -35,6 +35,8 @@ TABLE = "table"  # the element of the dense constant `detail` at a position in r
 FIRST_BOUND_LOOP = 1000  # a reduction's loops count from here, above those of any op and of any tensor's axes
 # Missing a spelling of a very symmetric term can only lose a proof.
 _MOST_ARRANGEMENTS = 16
+# A deeper guard stays even where a slice decides it. Else slicing a network's result would build it all anew.
+_DEEPEST_GUARD = 10
 
 
 class Node:
@@ -51,13 +53,15 @@ class Node:
         self.symmetries: tuple[tuple[int, ...], ...] = ()
         self.constant: Constant | None = None
         self.accumulators: frozenset[int] = frozenset()  # the running values that it depends on
-        self.guards: frozenset[int] = frozenset()  # the parameters that a `where` within it tests
+        self.guards: dict[int, int] = {}  # the parameters that a `where` near its top tests, and how deep that is
 
     def take_arguments(self, arguments: tuple[Term, ...]) -> None:
         self.arguments = arguments
-        tested = [each.indices[position] for each in arguments for position in each.node.guards]
-        tested += arguments[0].indices if self.op == WHERE else ()
-        self.guards = frozenset([~index.loop.number for index in tested if index.loop and index.loop.number < 0])
+        tested = [(each.indices[at], depth + 1) for each in arguments for at, depth in each.node.guards.items()]
+        tested += [(arguments[0].indices[0], 0)] if self.op == WHERE else []
+        for index, depth in sorted(tested, key=lambda pair: -pair[1]):
+            if index.loop and index.loop.number < 0 and depth < _DEEPEST_GUARD:
+                self.guards[~index.loop.number] = depth
 
 
 class Term(NamedTuple):
