@@ -7,7 +7,7 @@ argument may become anything by inlining.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property
 
@@ -16,7 +16,7 @@ from ..catalog.folds import FILL_CARRIERS, Fold
 from ..catalog.views import has_two_dynamic_axes
 from ..graph.memory import Memory, is_number
 from ..graph.nodes import Gap, Graph, Op, Variable
-from ..ir.payload import captures
+from ..ir.payload import CAPTURE, walk
 from ..ir.scalar_ops import CONVERSIONS, UNSIGNED_CASTS
 from ..ir.structured import StructuredOp
 from ..kernels.kernel import Kernel
@@ -75,9 +75,9 @@ class Folds:
             if _casts_unsigned(op):
                 self._wait_for(value, folds.UNSIGNED_COPY_OF_FILL)
                 self._wait_for(init, folds.COPY_OVER_FILL)
-        elif _extracts(op):
-            for operand in op.operands:
-                self._wait_for(operand, folds.CAST_OF_FILL_SKIPPED)
+        elif extracted := _extracted(op):
+            for tensor in extracted:
+                self._wait_for(tensor, folds.CAST_OF_FILL_SKIPPED)
         elif op.name == "tensor.concat" and all(map(self._may_become_a_fill, op.operands)):
             if not op.step or any(None in value.type.shape for value in (*op.step.operands, op.step.result)):
                 for operand in op.operands:
@@ -180,12 +180,13 @@ class Folds:
         return []
 
 
-def _extracts(op: Op) -> bool:
-    if isinstance(step := op.step_if(Pad) or op.step_if(Generate), Pad | Generate):
-        return any(value.type.kind == "tensor" for value in captures([step.body]))
-    return op.name == "tensor.extract" or (
-        op.site.kernel is not None and not op.is_added and op.site.kernel.has_extracts
-    )
+def _extracted(op: Op) -> Sequence[Variable]:
+    """The tensors that an op, or its region, takes single elements of."""
+    if op.name == "tensor.extract":
+        return op.operands[:1]
+    step = op.step_if(Linalg) or op.step_if(Pad) or op.step_if(Generate)
+    nodes = step.op.nodes if isinstance(step, Linalg) else walk([step.body]) if step else ()
+    return [op.variable(node.value) for node in nodes if node.value and node.op != CAPTURE]
 
 
 def _splits_in_two(op: Op) -> bool:
