@@ -8,13 +8,13 @@ from os import PathLike
 from .catalog.releases import DEFAULT_RELEASE
 from .comparison import texts
 from .comparison.verdicts import Comparison
-from .driver.run import Run
+from .driver.stages import rewrite
 from .errors import SpecializeError
 from .options.choices import Emit, options_from
 from .options.layers import Layer, merged
 from .options.profiles import Profile, profile_layers
 from .records import NamedTuple
-from .report import Diagnostic, Report
+from .report import Diagnostic, OpReport, Report
 from .syntax.source import Source, decode, source_of
 
 
@@ -42,6 +42,8 @@ def specialize(
     keep_going: bool | None = None,
     raise_: bool | None = None,
     fastmath: str | Iterable[str] | None = None,
+    outline: str | Iterable[str] | None = None,
+    formulas: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
     verify: bool | None = None,
     warnings_as_errors: bool | None = None,
     profile: Profile | Iterable[Profile] | None = None,
@@ -66,6 +68,8 @@ def specialize(
         "keep_going": keep_going,
         "raise_": raise_,
         "fastmath": fastmath,
+        "outline": outline,
+        "formulas": formulas,
         "verify": verify,
         "warnings_as_errors": warnings_as_errors,
     }
@@ -75,9 +79,10 @@ def specialize(
     source = source_of(text, path)
 
     pieces: list[bytes] = []
-    report = Run(source, options, pieces.append, with_report=True).finish()
+    entries: list[OpReport] = []
+    report = rewrite(source, options, pieces.append, take_entry=entries.append).report
     on_options = [Diagnostic(source.path, 0, 0, message) for message in options.filters.warnings(options.target)]
-    report = report._replace(warnings=(*on_options, *report.warnings))
+    report = report._replace(ops=tuple(entries), warnings=(*on_options, *report.warnings))
     if options.warnings_as_errors and report.warnings:
         first = report.warnings[0]
         raise SpecializeError(first.message, first.path, first.line, first.column)

@@ -36,18 +36,20 @@ from .ir.constant import Constant
 from .ir.payload import Value
 from .ir.reason import Reason
 from .ir.types import Type
-from .report import Diagnostic, OpReport, Report
+from .report import CompositeReport, Diagnostic, NearMiss, OpReport, Report
 
 __all__ = [
     "AffineMap",
     "Answer",
     "Comparison",
+    "CompositeReport",
     "Constant",
     "ContractionDims",
     "ConvolutionDims",
     "Diagnostic",
     "Document",
     "LinalgOp",
+    "NearMiss",
     "OpReport",
     "Place",
     "Reason",

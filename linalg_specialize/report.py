@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -32,6 +33,31 @@ class OpReport(NamedTuple):
     best_result: str | None = None  # the one op that --emit best would write, where this run wrote several
 
 
+class CompositeReport(NamedTuple):
+    """Some ops that became a call. Its place is that of the last of them."""
+
+    line: int
+    column: int
+    function: str | None
+    name: str
+    symbol: str  # of the function that it calls
+    layout: str
+    constants: dict[str, float]
+    guards: tuple[str, ...]
+    ops: tuple[dict[str, Any], ...]  # the line, the column and the name of each
+    notes: tuple[str, ...]
+
+
+class NearMiss(NamedTuple):
+    """Some ops that are nearly the composite `name`. Its place is that of the last of them."""
+
+    line: int
+    column: int
+    function: str | None
+    name: str
+    message: str
+
+
 class Diagnostic(NamedTuple):
     """A warning. One about an option has line 0."""
 
@@ -51,17 +77,19 @@ class Report(NamedTuple):
     target: int
     ops: tuple[OpReport, ...]
     warnings: tuple[Diagnostic, ...]
+    composites: tuple[CompositeReport, ...] = ()
+    near_misses: tuple[NearMiss, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         """The document that `--report` writes, ready for `json.dump`."""
         summary = Summary()
+        summary.add_file(self)
         for op in self.ops:
             summary.add(op)
-        ops, warnings = list(map(op_json, self.ops)), list(map(warning_json, self.warnings))
         return {
             "version": REPORT_VERSION,
             "target": self.target,
-            "files": [{"path": self.path, "ops": ops, "warnings": warnings}],
+            "files": [{"path": self.path, "ops": list(map(op_json, self.ops)), **lists_json(self)}],
             "summary": summary.to_json(),
         }
 
@@ -69,9 +97,8 @@ class Report(NamedTuple):
 class FileEntries(NamedTuple):
     """The report of one file as the command line has it: the ops come one at a time, and only once."""
 
-    path: str
+    report: Report
     ops: Iterator[OpReport]
-    warnings: tuple[Diagnostic, ...]
 
 
 class Summary:
@@ -83,6 +110,11 @@ class Summary:
         self.added_bytes = 0
         self.by_result: Counter[str] = Counter()
         self.by_reason: Counter[str] = Counter()
+        self.by_composite: Counter[str] = Counter()
+
+    def add_file(self, report: Report) -> None:
+        """All but its ops."""
+        self.by_composite.update(each.name for each in report.composites)
 
     def add(self, op: OpReport) -> None:
         self.op_count += 1
@@ -102,6 +134,7 @@ class Summary:
             "added_bytes": self.added_bytes,
             "by_result": dict(self.by_result.most_common()),
             "by_reason": dict(self.by_reason.most_common()),
+            "by_composite": dict(self.by_composite.most_common()),
         }
 
 
@@ -114,5 +147,17 @@ def op_json(op: OpReport) -> dict[str, Any]:
     }
 
 
-def warning_json(warning: Diagnostic) -> dict[str, Any]:
-    return {"line": warning.line, "column": warning.column, "message": warning.message}
+def lists_json(report: Report) -> dict[str, list[dict[str, Any]]]:
+    """All that a file has after its ops."""
+    return {
+        "warnings": [{"line": each.line, "column": each.column, "message": each.message} for each in report.warnings],
+        "composites": list(map(_composite_json, report.composites)),
+        "near_misses": [each._asdict() for each in report.near_misses],
+    }
+
+
+def _composite_json(composite: CompositeReport) -> dict[str, Any]:
+    """JSON has no number for an infinity, so that is a string."""
+    constants = {name: value if math.isfinite(value) else str(value) for name, value in composite.constants.items()}
+    lists = {name: list(value) for name, value in composite._asdict().items() if isinstance(value, tuple)}
+    return composite._asdict() | lists | {"constants": constants}

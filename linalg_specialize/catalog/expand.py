@@ -7,8 +7,9 @@ from ..ir.payload import INIT, INPUT, Expr, Payload
 from ..ir.reason import Refusal
 from ..ir.structured import PARALLEL, REDUCTION, StructuredOp
 from .entry import Call
-from .formula import OUTPUT, Expression, Subscript
+from .formula import OUTPUT, Subscript
 from .functions import FUNCTIONS, apply, cast
+from .notation import Expression
 
 
 def expand(call: Call, release: int) -> StructuredOp:

@@ -1,4 +1,4 @@
-"""The index notation of catalog entries.
+"""The formulas of catalog entries, in the index notation.
 
     O[n, w, f] += cast(I[n, stride*w + dilation*kw, c]) * cast(K[kw, c, f])
 
@@ -9,8 +9,6 @@
 - An operand after `;` gives loops their extents and is never read.
 - The n-th axis with a `stride*` takes the n-th stride and dilation.
 - `[...]` stands for the axes that the op's `Indexing` gives.
-
-The notation is a subset of Python, so Python parses it.
 """
 
 from __future__ import annotations
@@ -18,8 +16,8 @@ from __future__ import annotations
 import ast
 
 from ..records import NamedTuple
+from .notation import Expression, expression_of, subscripts_of
 
-_OPERATORS: dict[type[ast.operator], str] = {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul"}
 OUTPUT = "O"
 
 
@@ -29,17 +27,6 @@ class Subscript(NamedTuple):
     loop: int
     window: int | None = None
     strided: bool = False
-
-
-class Expression(NamedTuple):
-    """A function of other terms or, with no arguments, an operand's element."""
-
-    name: str
-    args: tuple[Expression, ...] = ()
-
-    @property
-    def names(self) -> list[str]:
-        return [self.name, *(name for arg in self.args for name in arg.names)]
 
 
 class Formula(NamedTuple):
@@ -83,21 +70,14 @@ def parse_formula(text: str, loops: list[str]) -> Formula:
         loop, *window = (loops.index(name) for name in names if name not in ("stride", "dilation"))
         return Subscript(loop, window[0] if window else None, "stride" in names)
 
+    def record_operand(node: ast.expr, part: Expression) -> None:
+        if isinstance(node, ast.Subscript):
+            indexed[part.name] = tuple(axis(each) for each in subscripts_of(node) if not isinstance(each, ast.Constant))
+        elif isinstance(node, ast.Name):
+            bare[part.name] = ()
+
     def term(node: ast.expr) -> Expression:
-        """The term of a node. It also records each operand that it meets."""
-        match node:
-            case ast.BinOp(left, operator, right):
-                return Expression(_OPERATORS[type(operator)], (term(left), term(right)))
-            case ast.Call(ast.Name(function), args):
-                return Expression(function, tuple(map(term, args)))
-            case ast.Subscript(ast.Name(name), index):
-                parts = index.elts if isinstance(index, ast.Tuple) else [index]
-                indexed[name] = tuple(axis(part) for part in parts if not isinstance(part, ast.Constant))
-            case ast.Name(name):
-                bare[name] = ()
-            case _:
-                raise ValueError(f"not index notation: {ast.unparse(node)}")
-        return Expression(name)
+        return expression_of(node, record_operand)
 
     statement, *shapes = ast.parse(text).body
     match statement:

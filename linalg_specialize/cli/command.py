@@ -111,6 +111,10 @@ class _Command(click.Command):
 @click.option("--split-payloads/--no-split-payloads", help="Turn a payload of several ops into a chain.")
 @click.option("--raise/--no-raise", "raise_", help="Also rewrite across ops: softmax, and producers into consumers.")
 @click.option("--fastmath", metavar="FLAGS", multiple=True, help="Let float ops count as nnan, nsz, arcp or reassoc.")
+@click.option("--outline", metavar="NAMES", multiple=True, help="Move these composites into functions: globs, or all.")
+@click.option(
+    "--formulas", metavar="FILE", type=_FILE, multiple=True, help="Add the composites that this file defines."
+)
 @click.option("--verify/--no-verify", help="Read the output again, and prove it before writing it.")
 @click.option("--compare", metavar="FILE", type=_FILE, help="Write nothing; prove that FILE computes what PATH does.")
 @click.option("--keep-flags/--no-keep-flags", help="Leave ops with fast-math or overflow flags.")
@@ -120,7 +124,7 @@ class _Command(click.Command):
 @click.option("--strict/--no-strict", help="Parse all of a generic-form file.")
 @click.option("--keep-going/--no-keep-going", help="Warn of a malformed linalg op, and leave it.")
 @click.option("--warnings-as-errors/--no-warnings-as-errors", help="Fail on a warning.")
-@click.option("--list-ops", is_flag=True, help="Show the target's ops, and exit.")
+@click.option("--list-ops", is_flag=True, help="Show the target's ops and the composites, and exit.")
 @click.option("-q", "--quiet", is_flag=True, help="No summary line and no progress bar.")
 @click.option("--pass-pipeline", "pipelines", multiple=True, hidden=True)
 @click.option("--split-input-file", "split_marker", hidden=True)

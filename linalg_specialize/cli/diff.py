@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from ..output.splice import Edit
+from ..output.splice import Edit, edited
 from ..syntax.source import Source
 
 _CONTEXT_LINES = 3
@@ -49,7 +49,7 @@ def hunks(source: Source, edits: Iterable[Edit]) -> Iterator[bytes]:
     for hunk in _hunks(source, _changes(source, edits)):
         hunk_edits = [edit for change in hunk.changes for edit in change.edits]
         old_count = _line_count(source.pieces(hunk.start, hunk.end))
-        new_count = _line_count(_edited(source, hunk.start, hunk.end, hunk_edits))
+        new_count = _line_count(edited(source, hunk.start, hunk.end, hunk_edits))
         old_first, _ = source.locate(hunk.start)
         # An empty range goes by the line before it.
         new_first = old_first + lines_gained - (0 if new_count else 1)
@@ -60,7 +60,7 @@ def hunks(source: Source, edits: Iterable[Edit]) -> Iterator[bytes]:
         for change in hunk.changes:
             yield from _marked(b" ", source.pieces(shown, change.start))
             yield from _marked(b"-", source.pieces(change.start, change.end))
-            yield from _marked(b"+", _edited(source, change.start, change.end, change.edits))
+            yield from _marked(b"+", edited(source, change.start, change.end, change.edits))
             shown = change.end
         yield from _marked(b" ", source.pieces(shown, hunk.end))
 
@@ -101,16 +101,6 @@ def _hunks(source: Source, changes: Iterable[_Change]) -> list[_Hunk]:
         else:
             found.append(_Hunk(start, end, [change]))
     return found
-
-
-def _edited(source: Source, start: int, end: int, edits: Iterable[Edit]) -> Iterator[bytes]:
-    """A span of the source, with the edits made."""
-    for edit in edits:
-        yield from source.pieces(start, edit.start)
-        if edit.text:
-            yield edit.text
-        start = edit.end
-    yield from source.pieces(start, end)
 
 
 def _line_count(pieces: Iterable[bytes]) -> int:

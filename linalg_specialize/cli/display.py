@@ -11,6 +11,8 @@ from rich.text import Text
 
 from ..catalog.listing import features, kinds
 from ..catalog.ops import LISTED_OPS
+from ..errors import printable
+from ..options.choices import Options
 
 
 def drawn(parts: Iterable[RenderableType], *, stderr: bool, wrap: bool = True) -> str:
@@ -25,7 +27,10 @@ def drawn(parts: Iterable[RenderableType], *, stderr: bool, wrap: bool = True) -
     return capture.get()
 
 
-def op_list(target: int) -> str:
+def op_list(options: Options) -> str:
+    from ..composites.reader import known_composites  # start-up counts for the other users of this module
+
+    target = options.target
     table = Table(title=f"Ops of LLVM {target}", box=box.SIMPLE_HEAD, title_justify="left", pad_edge=False)
     table.add_column("Op", style="bold", no_wrap=True)
     table.add_column("Formula", overflow="fold", ratio=1)
@@ -36,4 +41,9 @@ def op_list(target: int) -> str:
             suffix = f"  [{', '.join(remarks)}]" if remarks else ""
             table.add_row(op.name, Text.assemble(op.text, (suffix, "dim")))
     footer = [f"Kinds of elementwise: {', '.join(kinds(target))}"] if kinds(target) else []
-    return drawn([table, *footer], stderr=False)
+    formulas = [
+        Text("\n" + "\n".join(map(printable, each.text.splitlines())))
+        for each in known_composites(options.formulas).values()
+    ]
+    composites = drawn([Text("\nComposites, for --outline", "italic"), *formulas], stderr=False, wrap=False)
+    return drawn([table, *footer], stderr=False) + composites

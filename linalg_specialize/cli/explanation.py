@@ -15,7 +15,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ..errors import printable
-from ..report import FileEntries, OpReport, Summary
+from ..report import CompositeReport, FileEntries, NearMiss, OpReport, Report, Summary
 from .display import drawn
 
 _OPS_DRAWN_AT_ONCE = 256
@@ -33,13 +33,33 @@ def explanation(files: Iterable[FileEntries], goal: str) -> Iterator[str]:
         while ops := list(islice(file.ops, _OPS_DRAWN_AT_ONCE)):
             for op in ops:
                 totals.add(op)
-            lines = Text("\n").join(line for op in ops for line in _lines(file.path, op))
+            lines = Text("\n").join(line for op in ops for line in _lines(file.report.path, op))
             yield drawn([lines], stderr=True, wrap=False)  # unwrapped, so that editors can follow them
+        totals.summary.add_file(file.report)
+        if composites := list(_composite_lines(file.report)):
+            yield drawn([Text("\n").join(composites)], stderr=True, wrap=False)
     yield drawn(totals.parts(goal), stderr=True)
 
 
+def _place(path: str, entry: OpReport | CompositeReport | NearMiss) -> tuple[str, str]:
+    return printable(f"{path}:{entry.line}:{entry.column}: "), "bold"
+
+
+def _composite_lines(report: Report) -> Iterator[Text]:
+    for each in report.composites:
+        place = _place(report.path, each)
+        constants = "".join(f", {name} = {value:g}" for name, value in each.constants.items())
+        guards = "".join(f", guards {guard}" for guard in each.guards)
+        lines = ", ".join(map(str, dict.fromkeys(op["line"] for op in each.ops)))
+        ops = f"the ops of line(s) {lines} went into @{each.symbol}"
+        yield Text.assemble(place, ("outlined: ", "green"), f"{each.name} {each.layout}{constants}{guards}: {ops}")
+        yield from (Text.assemble(place, ("note: ", "cyan"), printable(note)) for note in each.notes)
+    for miss in report.near_misses:
+        yield Text.assemble(_place(report.path, miss), (f"no {miss.name}: ", "yellow"), printable(miss.message))
+
+
 def _lines(path: str, op: OpReport) -> list[Text]:
-    place = (printable(f"{path}:{op.line}:{op.column}: "), "bold")
+    place = _place(path, op)
     if op.reason:
         code = (f" [{op.reason.code}]", "dim")
         head = Text.assemble(place, ("stays: ", "yellow"), printable(op.reason.message), code)
@@ -62,7 +82,7 @@ class _Totals:
     """Counts the ops as they pass, for the tables at the end."""
 
     def __init__(self) -> None:
-        self._summary = Summary()
+        self.summary = Summary()
         # Heavy ops hold most of a network's arithmetic, so many cheap ops must not crowd them out.
         self._heavy = _Leftovers("Contraction or convolution that stayed because")
         self._light = _Leftovers("Stayed because")
@@ -70,7 +90,7 @@ class _Totals:
         self._cheaper_as_best = 0
 
     def add(self, op: OpReport) -> None:
-        self._summary.add(op)
+        self.summary.add(op)
         self._cheaper_as_best += op.best_result is not None
         if op.result:
             self._results["part of another op" if op.into else op.result] += 1
@@ -78,7 +98,10 @@ class _Totals:
             (self._heavy if _is_heavy(op) else self._light).add(op.line, op.reason.message)
 
     def parts(self, goal: str) -> Iterator[RenderableType]:
-        summary, results = self._summary, self._results
+        summary, results = self.summary, self._results
+        if composites := summary.by_composite:
+            counts = ", ".join(f"{count} {name}" for name, count in composites.most_common())
+            yield Text(f"\nOutlined {composites.total()} composite(s): {counts}", "bold")
         yield Text(f"\nRewrote {results.total()} of {summary.op_count} ops for {goal}", "bold")
         if results:
             yield ""

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import gc
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from functools import partial
 from typing import TYPE_CHECKING
 
-from ..driver.run import Run
+from ..driver.stages import Outcome, rewrite
 from ..errors import SpecializeError
 from ..options.choices import Options
 from ..output.splice import Edit
 from ..records import NamedTuple
-from ..report import Diagnostic
-from ..syntax.source import Source
+from ..report import Diagnostic, Report
+from ..syntax.source import Buffer, Source
 from .files import Output, failing_as, mapped, read_input, rewriting, temporary_file, writing
 from .paths import can_be_replaced, display_name
 
@@ -39,14 +40,18 @@ class Job(NamedTuple):
 class FileResult(NamedTuple):
     """How the work on one file went."""
 
-    path: str
-    warnings: tuple[Diagnostic, ...] = ()
+    outcome: Outcome
     error: SpecializeError | None = None
-    changed: bool = False
-    read_count: int = 0
-    rewritten_count: int = 0
     entries_file: str | None = None
     hunks_file: str | None = None
+
+    @staticmethod
+    def of_failure(path: str, error: SpecializeError) -> FileResult:
+        return FileResult(Outcome(Report(path, 0, (), ()), changed=False, read_count=0, rewritten_count=0), error)
+
+    @property
+    def report(self) -> Report:
+        return self.outcome.report
 
 
 def process(job: Job, path: str, watch: Watcher = lambda _: None) -> FileResult:
@@ -55,11 +60,11 @@ def process(job: Job, path: str, watch: Watcher = lambda _: None) -> FileResult:
     try:
         return _process(job, path, watch)
     except SpecializeError as error:
-        return FileResult(name, error=error)
+        return FileResult.of_failure(name, error)
     except MemoryError:
         pass  # the exception still holds what filled the memory
     gc.collect()
-    return FileResult(name, error=SpecializeError("there is not enough memory to process it", name, 1, 1))
+    return FileResult.of_failure(name, SpecializeError("there is not enough memory to process it", name, 1, 1))
 
 
 def _process(job: Job, path: str, watch: Watcher) -> FileResult:
@@ -76,25 +81,28 @@ def _process(job: Job, path: str, watch: Watcher) -> FileResult:
             earlier_warnings += stage_warnings
         watch(source)
         with _verifying(source, options, output.write if output else None) as write:
-            run = Run(source, options, write, take_entry=entries.add if entries else None, edits=edits)
-            report = run.finish()
+            take_entry = entries.add if entries else None
+            outcome = rewrite(
+                source, options, write, take_entry=take_entry, edits=edits, store=partial(_stored, source.path)
+            )
         entries_file = entries.finish() if entries else None
         hunks_file = _save_hunks(source, edits, job.folder) if edits else None
         source.close()  # Windows cannot replace a file that is mapped
 
-        warnings = _without_repeats(earlier_warnings, report.warnings)
+        warnings = _without_repeats(earlier_warnings, outcome.report.warnings)
         has_failed = options.warnings_as_errors and bool(warnings)
-        if output and (has_failed or (job.in_place and not run.changed)):
+        if output and (has_failed or (job.in_place and not outcome.changed)):
             output.wanted = False
     return FileResult(
-        source.path,
-        warnings,
-        changed=run.changed,
-        read_count=run.read_count,
-        rewritten_count=run.rewritten_count,
-        entries_file=entries_file,
-        hunks_file=hunks_file,
+        outcome._replace(report=outcome.report._replace(warnings=warnings)), None, entries_file, hunks_file
     )
+
+
+def _stored(path: str, pieces: Iterable[bytes]) -> Buffer:
+    """In a file, as it may hold a network's weights."""
+    with failing_as("keep a temporary copy of it", path), temporary_file() as file:
+        file.writelines(pieces)
+        return mapped(file, path).data
 
 
 def _entry_writer(folder: str, path: str) -> EntryWriter:
@@ -113,7 +121,7 @@ def _after_stage(source: Source, options: Options) -> tuple[Source, Sequence[Dia
     """What a stage before the last makes of the source, and its warnings. The source is closed."""
     with closing(source), temporary_file() as file:
         with _verifying(source, options, file.write) as write:
-            report = Run(source, options, write).finish()
+            report = rewrite(source, options, write, store=partial(_stored, source.path)).report
         return mapped(file, source.path), report.warnings
 
 

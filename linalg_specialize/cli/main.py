@@ -80,11 +80,11 @@ def execute(given: Mapping[str, Any]) -> int:
     except SpecializeError as error:
         if not error.line:
             raise UsageError(error.message) from None
-        say(error)  # at a place in a profile
+        say(error)  # at a place in a profile, or in another file that an option names
         return UsageError.exit_code
     try:
         if request.list_ops:
-            return _list_ops(stages[-1].target)
+            return _list_ops(stages[-1])
         if request.compare is not None:
             return _compare(request, request.compare, stages[-1], layers_of_stages[-1])
         return _rewrite(request, stages, layers_of_stages[-1])
@@ -126,11 +126,11 @@ def _layers_of_pass(opt_pass: Pass, below: list[Layer], typed: Layer) -> list[La
     return [*below, Layer("the pass", implied), typed, Layer("the pass", {"skip": opt_pass.unwritten_ops(target)})]
 
 
-def _list_ops(target: int) -> int:
+def _list_ops(options: Options) -> int:
     from .display import op_list
 
     with writing(STANDARD_STREAM) as output:
-        output.write(op_list(target).encode())
+        output.write(op_list(options).encode())
     return 0
 
 

@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 
-from ..report import REPORT_VERSION, FileEntries, Summary, op_json, warning_json
+from ..report import REPORT_VERSION, FileEntries, Summary, lists_json, op_json
 
 HEAD_BYTES = 256  # enough to know a report by
 _INDENT = "  "
@@ -30,10 +30,12 @@ def _file(file: FileEntries, summary: Summary) -> Iterator[str]:
             summary.add(op)
             yield [_value(op_json(op), depth=4)]
 
-    yield f'{{{_new_line(3)}"path": {json.dumps(file.path)},{_new_line(3)}"ops": '
+    summary.add_file(file.report)
+    yield f'{{{_new_line(3)}"path": {json.dumps(file.report.path)},{_new_line(3)}"ops": '
     yield from _array(ops(), depth=3)
-    yield f',{_new_line(3)}"warnings": '
-    yield from _array(([_value(warning_json(warning), depth=4)] for warning in file.warnings), depth=3)
+    for key, entries in lists_json(file.report).items():
+        yield f',{_new_line(3)}"{key}": '
+        yield from _array(([_value(entry, depth=4)] for entry in entries), depth=3)
     yield _new_line(2) + "}"
 
 

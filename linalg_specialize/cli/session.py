@@ -44,7 +44,7 @@ class Session:
             if job.with_diff:
                 _print_diff(paths, outcomes)
             self._conclude(outcomes)
-        has_found_changes = self._check and any(outcome.changed for outcome in outcomes)
+        has_found_changes = self._check and any(each.outcome.changed for each in outcomes)
         return 1 if has_found_changes or any(map(self._has_failed, outcomes)) else 0
 
     def _process_and_report(self, job: Job, paths: Sequence[str]) -> list[FileResult]:
@@ -80,17 +80,18 @@ class Session:
     def _tell(self, outcome: FileResult) -> None:
         if outcome.error:
             say(outcome.error)
-        for warning in outcome.warnings:
+        for warning in outcome.report.warnings:
             self._warn(warning)
-        if self._check and outcome.changed:
-            say(printable(f"{outcome.path}: would rewrite {outcome.rewritten_count} op(s)"))
+        if self._check and (done := outcome.outcome).changed:
+            outlined = f", and outline {done.outlined_count} composite(s)" if done.outlined_count else ""
+            say(printable(f"{done.report.path}: would rewrite {done.rewritten_count} op(s){outlined}"))
 
     def _warn(self, warning: Diagnostic) -> None:
         severity = "error" if self._warnings_fail else "warning"
         say(diagnostic(warning.path, warning.line, warning.column, severity, warning.message))
 
     def _has_failed(self, outcome: FileResult) -> bool:
-        return outcome.error is not None or (self._warnings_fail and bool(outcome.warnings))
+        return outcome.error is not None or (self._warnings_fail and bool(outcome.report.warnings))
 
     def _entries(self, outcomes: Sequence[FileResult]) -> list[FileEntries]:
         """The report of each file that could be read."""
@@ -99,9 +100,10 @@ class Session:
         files = []
         for outcome in outcomes:
             if outcome.entries_file:
-                on_options = [Diagnostic(outcome.path, 0, 0, message) for message in self._warnings_on_options]
-                warnings = (*on_options, *outcome.warnings)
-                files.append(FileEntries(outcome.path, read_entries(outcome.entries_file), warnings))
+                report = outcome.report
+                on_options = [Diagnostic(report.path, 0, 0, message) for message in self._warnings_on_options]
+                report = report._replace(warnings=(*on_options, *report.warnings))
+                files.append(FileEntries(report, read_entries(outcome.entries_file)))
         return files
 
     def _conclude(self, outcomes: Sequence[FileResult]) -> None:
@@ -116,11 +118,16 @@ class Session:
             say(self._summary(outcomes))
 
     def _summary(self, outcomes: Sequence[FileResult]) -> str:
-        done = [outcome for outcome in outcomes if not self._has_failed(outcome)]
+        done = [each.outcome for each in outcomes if not self._has_failed(each)]
         verb = "would rewrite" if self._check or self._job.with_diff else "rewrote"
         ops = f"{sum(each.rewritten_count for each in done)} of {sum(each.read_count for each in done)} ops"
         files = f" in {sum(each.changed for each in done)} of {len(outcomes)} files" if len(outcomes) != 1 else ""
-        return f"linalg-specialize: {verb} {ops}{files} for {self._goal}"
+        outlined = (
+            f"; composites outlined: {sum(each.outlined_count for each in done)}"
+            if self._job.stages[-1].outline
+            else ""
+        )
+        return f"linalg-specialize: {verb} {ops}{files} for {self._goal}{outlined}"
 
 
 def _print_diff(paths: Sequence[str], outcomes: Sequence[FileResult]) -> None:

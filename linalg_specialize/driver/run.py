@@ -31,7 +31,7 @@ _SITES_IN_A_BATCH = 64
 class Run:
     """`write` takes the output; with None, only `changed` tells. `edits` collects the edits, for a diff.
 
-    `take_entry` is given each op's entry as it is made, in place of the report, which then holds only the warnings.
+    `take_entry` is given each op's entry as it is made. The report holds only the warnings.
     """
 
     def __init__(
@@ -39,8 +39,6 @@ class Run:
         source: Source,
         options: Options,
         write: Callable[[bytes], object] | None,
-        *,
-        with_report: bool = False,
         take_entry: Callable[[OpReport], object] | None = None,
         edits: list[Edit] | None = None,
     ) -> None:
@@ -52,9 +50,8 @@ class Run:
         reasons = Reasons(options)
         self._builder = Builder(source, options.input_release, options.split_marker, self._refuse_if_chosen)
         self._warner = Warnings(self._builder.kernels, options, reasons)
-        self._reporter = self._new_reporter(reasons) if with_report or take_entry else None
-        self._entries: list[OpReport] = []
-        self._take_entry = take_entry or self._entries.append
+        self._reporter = self._new_reporter(reasons) if take_entry else None
+        self._take_entry = take_entry or (lambda _: None)
         self._warnings: list[tuple[int, str]] = []
         self._successors = Successors(self._builder.file)
         self._names_in_scripts: dict[int, str] = {}
@@ -85,7 +82,7 @@ class Run:
         except Malformed as problem:
             raise source.error(problem) from None
         warnings = [Diagnostic(source.path, *source.locate(offset), text) for offset, text in sorted(self._warnings)]
-        return Report(source.path, options.target, tuple(self._entries), tuple(warnings))
+        return Report(source.path, options.target, (), tuple(warnings))
 
     def _refuse_if_chosen(self, site: Site) -> None:
         """A malformed op that the options do not ask for only gets a warning."""

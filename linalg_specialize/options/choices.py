@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from typing import Any, Literal, get_args
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from ..catalog.entry import Call, Form
 from ..catalog.releases import CATEGORY_OPS, DEFAULT_RELEASE, NAMED_ELEMENTWISE_OPS, RELEASES, describe
@@ -17,7 +18,11 @@ FORMS: tuple[Form, ...] = get_args(Form)
 
 # Options as a user gives them, by the library's keywords. One that is left out has its default.
 Settings = Mapping[str, Any]
-_LISTS = ("only", "skip", "sources", "fastmath")
+_LISTS = ("only", "skip", "sources", "fastmath", "outline", "formulas")
+FILE_LISTS = ("formulas",)
+
+if TYPE_CHECKING:
+    from ..composites.composite import Composite
 
 
 class Options(NamedTuple):
@@ -38,6 +43,8 @@ class Options(NamedTuple):
     raise_: bool = False
     verify: bool = False
     fastmath: frozenset[str] = frozenset()
+    outline: tuple[Composite, ...] = ()
+    formulas: tuple[str, ...] = ()  # the files
     split_marker: bytes = b"// -----"  # splits a file into independent parts
     readers: tuple[int, ...] = ()  # the other releases that may read the output: all, if no target is named
     named_only: bool = False  # set by the pipeline, to try named ops before category ops
@@ -92,6 +99,8 @@ def options_from(settings: Settings) -> Options:
         readers=() if "target" in settings else tuple(RELEASES),
         filters=Filters(read_patterns(lists.get("only", ())), read_patterns(lists.get("skip", ()))),
         fastmath=_fastmath_flags(lists.get("fastmath", ())),
+        formulas=tuple(lists.get("formulas", ())),
+        outline=_composites(lists.get("outline", ()), lists.get("formulas", ())),
         sources=_source_forms(lists["sources"]) if "sources" in lists else _default_source_forms(options),
     ).validated()
 
@@ -99,10 +108,24 @@ def options_from(settings: Settings) -> Options:
 def entries_of(name: str, value: object) -> list[Any]:
     """The strings of a setting that is a list. Those of a profile's filters have been read into patterns."""
     entries = list(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes) else [value]
+    if name in FILE_LISTS:
+        entries = [os.fspath(entry) if isinstance(entry, os.PathLike) else entry for entry in entries]
     for entry in entries:
         if not isinstance(entry, str | Pattern):
             raise SpecializeError(f"'{name}' takes a str or several, not {entry!r}")
     return entries
+
+
+def _composites(lists: Iterable[str], files: Sequence[str]) -> tuple[Composite, ...]:
+    globs = [word for word in listed_words(lists) if word != NOTHING]
+    if not globs and not files:
+        return ()
+    from ..composites.reader import (  # most runs outline nothing, and start-up counts
+        chosen_composites,
+        known_composites,
+    )
+
+    return chosen_composites(globs, known_composites(files))
 
 
 def _fastmath_flags(lists: Iterable[str]) -> frozenset[str]:

@@ -1,4 +1,4 @@
-"""How settings from several places combine. An upper layer replaces the values of those below, but adds to `skip`:
+"""How settings from several places combine. An upper layer replaces values, but adds to `skip` and to lists of files:
 
 the command line    --no-raise --skip '*:f64'
 the profile iree    --raise    --skip select
@@ -11,10 +11,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..records import NamedTuple
-from .choices import Settings, entries_of
+from .choices import FILE_LISTS, Settings, entries_of
 from .filters import NOTHING, listed_words, read_patterns
 
-_ADDED_UP = ("skip",)  # in these lists, `none` drops all that came before it
+_ADDED_UP = ("skip", *FILE_LISTS)  # in these lists, `none` drops all that came before it
 
 
 class Layer(NamedTuple):
@@ -36,7 +36,8 @@ def in_effect(layers: Sequence[Layer]) -> list[Layer]:
         cleared = tuple(name for name in _ADDED_UP if name in decided and name in layer.settings)
         decided |= settings.keys() - _ADDED_UP
         for name in settings.keys() & _ADDED_UP:
-            words = listed_words(entries_of(name, settings[name]))
+            words = entries_of(name, settings[name])
+            words = words if name in FILE_LISTS else listed_words(words)
             while NOTHING in words:
                 words = words[words.index(NOTHING) + 1 :]
                 decided.add(name)

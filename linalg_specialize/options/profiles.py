@@ -19,7 +19,8 @@ from typing import Any
 
 from ..catalog.releases import DEFAULT_RELEASE, RELEASES
 from ..errors import SpecializeError
-from .choices import SWITCHES, options_from
+from .choices import FILE_LISTS, SWITCHES, options_from
+from .filters import NOTHING
 from .layers import Layer, merged
 
 _NO_PROFILE = "none"
@@ -34,6 +35,8 @@ _KEYS: dict[str, tuple[str, type]] = {
     "only": ("only", list),
     "skip": ("skip", list),
     "fastmath": ("fastmath", list),
+    "outline": ("outline", list),
+    "formulas": ("formulas", list),
     **{name.rstrip("_").replace("_", "-"): (name, bool) for name in SWITCHES},
 }
 _TYPE_NAMES = {str: "a string", list: "a list of strings", int: "a number", bool: "true or false"}
@@ -97,7 +100,7 @@ class _ProfileFile:
                 raise self._error((*place, "target"), "'target' cannot differ by release")
             overrides = self._read_table(table, place)
             if release in releases:
-                for setting in overrides.keys() & {"only", "skip"}:
+                for setting in overrides.keys() & {"only", "skip", *FILE_LISTS}:
                     overrides[setting] = settings.get(setting, []) + overrides[setting]
                 settings |= overrides
         return Layer(f"the profile {self._name}", settings, self._name)
@@ -133,11 +136,16 @@ class _ProfileFile:
             items = value if isinstance(value, list) else [value]
             if type(value) is not expected or (expected is list and not all(isinstance(item, str) for item in items)):
                 raise self._error((*place, key), f"'{key}' must be {_TYPE_NAMES[expected]}")
-            for item in items:
+            if setting in FILE_LISTS:  # they are beside the profile, wherever the run starts
+                value = items = [
+                    each if each == NOTHING else os.path.join(os.path.dirname(self._path), each) for each in items
+                ]
+            # A composite may be defined by a file that another layer names.
+            for item in items if setting != "outline" else ():
                 try:
                     options_from(merged([Layer(self._name, {setting: item})]))
                 except SpecializeError as error:
-                    raise self._error((*place, key), error.message, value=str(item)) from None
+                    raise error if error.line else self._error((*place, key), error.message, value=str(item)) from None
             settings[setting] = value
         return settings
 

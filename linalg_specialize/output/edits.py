@@ -12,13 +12,12 @@ from ..graph.builder import uses_in
 from ..graph.nodes import Gap, Graph, Op, Packs, Site, Variable
 from ..kernels.kernel import AddedKernel
 from ..printing.template import Template
-from ..syntax.skipping import comments_in, skip_group
+from ..syntax.skipping import comments_in
 from ..syntax.source import Source
-from ..syntax.tokens import BLANK
+from .layout import location_after, newline_of
 from .splice import Edit, blank_end, whole_line
 
 _FRESH_PREFIX = b"%ls"
-_LOCATION = re.compile(rb"%b(loc)%b\(" % (BLANK, BLANK))
 _NAME_CHARACTER = re.compile(rb"[\w$.-]")
 _CARRIAGE_RETURN = ord("\r")
 _LONGEST_INDENTATION = 4096
@@ -74,7 +73,7 @@ class Editor:
         next_line = self._next_line(site)
         spans = comments_in(source, site.start, site.end) if self._keeps_comments else ()
         comments = b"".join([source.data[start:end] + next_line for start, end in spans]) if spans else b""
-        location, location_end = self._location(site) if len(site.ops) != 1 else (b"", site.end)
+        location, location_end = location_after(source, site.end) if len(site.ops) != 1 else (b"", site.end)
         if site.ops:
             ops = (location + next_line).join([_op_text(op, prefix, next_line) for op in site.ops])
             return Edit(site.start, site.end, self._kept_apart(comments + ops, site.end))
@@ -108,14 +107,6 @@ class Editor:
         """Keeps the text's last word from running into what follows, as `%r` for `%r#1` in `%r#1into` would."""
         return text + b" " if _NAME_CHARACTER.match(self._source.data, end) else text
 
-    def _location(self, site: Site) -> tuple[bytes, int]:
-        """The op's `loc(...)`, with a space before it, and where that ends."""
-        found = _LOCATION.match(self._source.data, site.end)
-        if not found:
-            return b"", site.end
-        end = skip_group(self._source, found.end() - 1)
-        return b" " + self._source.data[found.start(1) : end], end
-
     def _next_line(self, site: Site) -> bytes:
         """The line end and the indentation before the op, or just a line end if it does not start its line."""
         data, start = self._source.data, site.start
@@ -126,8 +117,7 @@ class Editor:
 
     @cached_property
     def _newline(self) -> bytes:
-        first = self._source.find(b"\n", 0, self._source.size)
-        return b"\r\n" if first > 0 and self._source.data[first - 1] == ord("\r") else b"\n"
+        return newline_of(self._source)
 
     @cached_property
     def _taken_prefixes(self) -> set[bytes]:

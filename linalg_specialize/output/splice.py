@@ -87,3 +87,13 @@ def whole_line(source: Source, start: int, end: int) -> tuple[int, int] | None:
     line_end = next(each for each in (b"\r\n", b"\n", b"\r", b"") if source.data[end : end + len(each)] == each)
     starts_line = start == source.start or source.data[start - 1] in b"\r\n"
     return (start, end + len(line_end)) if starts_line and (line_end or end == source.size) else None
+
+
+def edited(source: Source, start: int, end: int, edits: Iterable[Edit]) -> Iterator[bytes]:
+    """A span of the source, with the edits made."""
+    for edit in edits:
+        yield from source.pieces(start, edit.start)
+        if edit.text:
+            yield edit.text
+        start = edit.end
+    yield from source.pieces(start, end)

@@ -133,8 +133,11 @@ class Source:
         return decode(self.data[start:end])
 
     def locate(self, offset: int) -> tuple[int, int]:
-        """The line and column. Offsets asked for in order cost one pass in all."""
-        known, line, column = self._cursor if self._cursor[0] <= offset else (self.start, 1, 1)
+        """The line and column. It costs as much as the text since the offset that was asked for before."""
+        known, line, column = self._cursor
+        if offset < known:
+            start = max(self.line_start(offset), self.start)
+            known, line, column = start, line - sum(chunk.count(b"\n") for chunk in self.pieces(start, known)), 1
         for chunk in self.pieces(known, offset):
             _, newline, tail = chunk.rpartition(b"\n")
             line += chunk.count(b"\n")

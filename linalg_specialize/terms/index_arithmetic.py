@@ -13,7 +13,7 @@ from itertools import islice
 from .axioms import Top
 from .digits import divide, divide_up, joined
 from .integers import ONE, ZERO, Integer, Symbol
-from .ranges import is_below, is_negative
+from .ranges import is_below, is_negative, is_within
 from .terms import Term, Terms
 
 _LARGEST_FACTOR = 2**31
@@ -39,6 +39,8 @@ _EXTREMES = {"arith.maxsi": 1, "arith.maxui": 1, "arith.minsi": 0, "arith.minui"
 
 def index_arithmetic(terms: Terms, top: Top[Term]) -> Term | None:
     op = top.op
+    if op == "arith.select" and top.type == "index":
+        return _without_broadcast(terms, *top.arguments)
     if top.arguments[0].node.type != "index" or op not in (
         *_RING,
         *_DIVISIONS,
@@ -55,6 +57,16 @@ def index_arithmetic(terms: Terms, top: Top[Term]) -> Term | None:
         return None if answer is None else terms.literal(-answer, "i1")
     result = _result(op, left, right)
     return terms.number(joined(result)) if result and _is_small(result) else None
+
+
+def _without_broadcast(terms: Terms, condition: Term, first: Term, second: Term) -> Term | None:
+    """`select(n == 1, 0, i)` is `i` if that is below `n`. So torch reads an axis that may have been broadcast."""
+    if (condition.node.op, condition.node.detail) != ("arith.cmpi", "eq") or condition.arguments[
+        0
+    ].node.type != "index":
+        return None
+    extent, one, zero, index = map(terms.integer_of, (*condition.arguments, first, second))
+    return second if extent and index and (one, zero) == (ONE, ZERO) and is_within(index, extent) else None
 
 
 def _compared(predicate: str, left: Integer, right: Integer) -> bool | None:

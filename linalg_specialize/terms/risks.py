@@ -25,6 +25,7 @@ class Risk(NamedTuple):
     what: str  # for messages
     cases: Hashable  # the terms at risk, over all iterations
     occasion: Occasion
+    terms: tuple[Term, ...] = ()  # those within the cases
 
 
 def risk(what: str, terms: Sequence[Term], loops: Sequence[Loop], effects: int) -> Risk:
@@ -37,7 +38,7 @@ def risk(what: str, terms: Sequence[Term], loops: Sequence[Loop], effects: int) 
     # Unused loops come first in a binding, so the others are numbered anew without them.
     cases = bindings(binding.arguments, [loop for loop in binding.loops if loop in used])[0]
     sizes = frozenset(factor for loop in loops for factor in _factors(loop.extent) if not is_below(ZERO, factor))
-    return Risk(what, (cases.body, cases.indices, binding.indices), Occasion(sizes, effects))
+    return Risk(what, (cases.body, cases.indices, binding.indices), Occasion(sizes, effects), cases.arguments)
 
 
 def _factors(extent: Integer) -> list[Integer]:

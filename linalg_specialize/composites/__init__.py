@@ -1,0 +1,1 @@
+"""Composites: kernels of several ops, each given by a formula."""

@@ -1,0 +1,113 @@
+"""The normal form of a composite's formula."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+
+from ..catalog.notation import Expression
+from ..ir.reason import Refusal
+from ..reals.domain import Domain, infinity, odd_function, where
+from ..reals.forms import READ, Atom, Form, Indices, alone, constant
+from ..reals.numbers import HALF, Number
+from ..records import NamedTuple
+from .composite import REDUCTIONS, Composite, letters_in
+
+# The value of each constant, by its name. An `id` stands for a number of the formula, or for what a mean divides by.
+Values = Mapping[str | int, Number | float]
+
+
+class Indexing(NamedTuple):
+    """The indices of the forms. A letter may be several, or none if its extent is 1."""
+
+    letters: Mapping[str, Indices]
+    reads: Sequence[Atom]  # for each of the formula's tensors
+    extents: Mapping[int, Form]
+
+
+class Meaning:
+    """`form` is the result, and `domain` is where it is defined."""
+
+    def __init__(self, composite: Composite, indexing: Indexing, values: Values) -> None:
+        self._composite = composite
+        self._letters = indexing.letters
+        self._values = values
+        self.domain = Domain(indexing.extents)
+        self._known = dict(zip(composite.tensors, map(alone, indexing.reads)))
+        self._known["pi"] = constant(Number(math.pi))
+        self._known |= {name: _number(values[name]) for name in composite.constants}
+        for line, expression in composite.lines.items():
+            self.form = self._known[line] = self._form(expression, line)
+
+    def _form(self, expression: Expression, line: str) -> Form:
+        if id(expression) in self._values and not expression.args:
+            return _number(self._values[id(expression)])
+        if not expression.args:
+            return self._known.get(expression.name) or constant(Number(Fraction(expression.name)))
+        domain = self.domain
+        first, *others = (self._form(arg, line) for arg in expression.args)
+        if expression.name in REDUCTIONS:
+            return self._reduced(expression, first, line)
+        match expression.name:
+            case "add":
+                return first + others[0]
+            case "sub":
+                return first - others[0]
+            case "neg":
+                return -first
+            case "mul":
+                return first * others[0]
+            case "div":
+                return domain.quotient(first, others[0])
+            case "pow":
+                if (exponent := others[0].number) is None:
+                    raise Refusal("formula", "an exponent must be a number")
+                return domain.power(first, exponent)
+            case "sqrt":
+                return domain.power(first, HALF)
+            case "exp":
+                return domain.exp(first)
+            case "log":
+                return domain.log(first)
+            case "where":
+                return where(first, *others)
+        return odd_function(expression.name, first)
+
+    def _reduced(self, expression: Expression, summand: Form, line: str) -> Form:
+        indices = summed_indices(self._composite, expression, line, self._letters)
+        total = self.domain.sum(indices, summand)
+        if expression.name == "sum":
+            return total
+        count = _number(self._values[id(expression)]) if id(expression) in self._values else self.domain.count(indices)
+        return self.domain.quotient(total, count)
+
+
+def summed_indices(
+    composite: Composite, reduction: Expression, line: str, letters: Mapping[str, Iterable[int]]
+) -> Indices:
+    summed = letters_in(reduction.args[0], composite.indices, line) - set(composite.indices[line])
+    return frozenset().union(*[letters[letter] for letter in summed])
+
+
+def _number(value: Number | float) -> Form:
+    if isinstance(value, Number):
+        return constant(value)
+    return infinity(is_negative=value < 0) if math.isinf(value) else constant(Number(value))
+
+
+def typical_values(composite: Composite) -> dict[str | int, Number | float]:
+    """Positive values of its constants, with which nothing cancels by chance."""
+    return {name: Number(Fraction(37 + 12 * place, 101)) for place, name in enumerate(composite.constants)}
+
+
+def typical_form(composite: Composite) -> Form:
+    """Its form for some extents and constants. Raises a `Refusal` if it has none."""
+    numbers = {letter: number for number, letter in enumerate(composite.letters)}
+    words = composite.plain_layout.words[:-1]
+    indexing = Indexing(
+        {letter: frozenset([number]) for letter, number in numbers.items()},
+        [Atom(READ, name=place, indices=map(numbers.__getitem__, word)) for place, word in enumerate(words)],
+        {number: constant(Number(7 + 4 * number)) for number in numbers.values()},
+    )
+    return Meaning(composite, indexing, typical_values(composite)).form

@@ -1,0 +1,65 @@
+"""The text around an op: its indentation, its location and its comments."""
+
+from __future__ import annotations
+
+import re
+
+from ..graph.functions import body_of
+from ..graph.nodes import Gap
+from ..syntax.op_ends import quoted_end
+from ..syntax.skipping import skip_group
+from ..syntax.source import Source
+from ..syntax.tokens import BLANK, COMMENT
+from .splice import blank_end, blank_start
+
+_LOCATION = re.compile(rb"%b(loc)%b\(" % (BLANK, BLANK))
+_TRAILING_COMMENT = re.compile(rb"[ \t]*+%b" % COMMENT)
+_LONGEST_COMMENT = 2**16  # a longer line is not searched for its start
+
+
+def location_after(source: Source, end: int) -> tuple[bytes, int]:
+    """The `loc(...)` of the op that ends here, with a space before it, and where that ends."""
+    found = _LOCATION.match(source.data, end)
+    if not found:
+        return b"", end
+    end = skip_group(source, found.end() - 1)
+    return b" " + source.data[found.start(1) : end], end
+
+
+def newline_of(source: Source) -> bytes:
+    first = source.find(b"\n", 0, source.size)
+    return b"\r\n" if first > 0 and source.data[first - 1] == ord("\r") else b"\n"
+
+
+def indentation_at(source: Source, offset: int) -> bytes | None:
+    """None if something else stands before the offset on its line."""
+    start = blank_start(source, offset)
+    return source.data[start:offset] if start == source.start or source.data[start - 1] in b"\r\n" else None
+
+
+def with_comments(source: Source, start: int, end: int, split_marker: bytes) -> tuple[int, int]:
+    """The span of an op with the lines of comment just above it, and the comment that ends its line."""
+    while indentation_at(source, start) is not None and (line_feed := blank_start(source, start) - 1) > source.start:
+        above = source.data.rfind(b"\n", max(line_feed - _LONGEST_COMMENT, 0), line_feed)
+        first = blank_end(source, above + 1)
+        if (
+            above < 0
+            or source.data[first : first + 2] != b"//"
+            or source.data[first:line_feed].startswith(split_marker)
+        ):
+            break
+        start = first
+    return start, end_with_comment(source, end)
+
+
+def end_with_comment(source: Source, end: int) -> int:
+    comment = _TRAILING_COMMENT.match(source.data, end)
+    return comment.end() if comment else end
+
+
+def function_end(source: Source, function: Gap) -> int:
+    """Past a function that has a body, with its location and the comment that ends its line."""
+    body = body_of(source, function)
+    assert body
+    end = quoted_end(source, function.name_end) if function.is_quoted else body.end
+    return end_with_comment(source, location_after(source, end)[1])
