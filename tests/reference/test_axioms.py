@@ -18,8 +18,7 @@ from linalg_specialize import compare
 from linalg_specialize.catalog.releases import NEWER_SCALAR_OPS, RELEASES
 from linalg_specialize.ir.constant import number
 from linalg_specialize.ir.scalar_ops import COMMUTATIVE, FASTMATH_FLAGS, PREDICATES
-from linalg_specialize.ops.scalars import Scalar
-from linalg_specialize.terms.axioms import AXIOMS
+from linalg_specialize.terms.axioms import AXIOMS, Top
 
 from ..unit.programs import program
 from .compilation import Function, compile_entries
@@ -37,15 +36,15 @@ NEEDS = {
 
 
 def apply(name, *arguments, to=None, detail=""):
-    return Scalar(name if "." in name else f"arith.{name}", to or arguments[-1].type, arguments, detail)
+    return Top(name if "." in name else f"arith.{name}", to or arguments[-1].type, arguments, detail)
 
 
 def constant(literal, type):
-    return Scalar("arith.constant", type, (), constant=number(literal, type))
+    return Top("arith.constant", type, (), constant=number(literal, type))
 
 
 # The inputs, each made from the number of the trial.
-TRIAL = Scalar("%trial", "i16", ())
+TRIAL = Top("%trial", "i16", ())
 HIGH = apply("andi", TRIAL, constant("0xFF00", "i16"))
 LOW = apply("shli", TRIAL, constant("8", "i16"))
 F16, BF16 = (apply("bitcast", TRIAL, to=type) for type in ("f16", "bf16"))
@@ -60,7 +59,7 @@ def selects(comparison, first, second):
         yield apply("select", apply(comparison, *compared, to="i1", detail=predicate), *chosen)
 
 
-def candidates() -> Iterator[Scalar]:
+def candidates() -> Iterator[Top]:
     """What the axioms are about, and its near misses."""
     for literal in ("0.0", "-0.0", "-6.0", "0x7C00", "0x7E00"):
         yield from selects("cmpf", F16, constant(literal, "f16"))
@@ -96,14 +95,14 @@ class Expressions(NamedTuple):
         return first == second
 
     def build(self, op, type, arguments):
-        return Scalar(op, type, tuple(arguments))
+        return Top(op, type, tuple(arguments))
 
 
 class Claim(NamedTuple):
     axiom: str
     flags: frozenset[str]
-    before: Scalar
-    after: Scalar
+    before: Top
+    after: Top
 
 
 def claims() -> Iterator[Claim]:

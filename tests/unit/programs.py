@@ -12,8 +12,10 @@ are reductions. A bare name is captured. The payload's ops are those of arith an
 import ast
 import re
 
+from linalg_specialize import compare
 from linalg_specialize.ir.scalar_ops import SCALAR_OPS
 
+NSW = "then='overflow<nsw>'"
 _TYPE = r"(?:tensor|memref)<\S*>|index|b?[if]\d+"
 
 
@@ -31,6 +33,10 @@ def program(arguments, *lines):
     results = ", ".join(types[name] for name in returned)
     body.append(f"return {', '.join(f'%{name}' for name in returned)} : {results}" if returned else "return")
     return "\n".join([f"func.func @f({signature}) -> ({results}) {{", *body, "}\n"])
+
+
+def are_proved(arguments, first, second):
+    return compare(program(arguments, *first), program(arguments, *second)).proved
 
 
 def _element(type):

@@ -24,7 +24,7 @@ KINDS = {
     "is_copy": (moving("ij", "2x3: i, j", "2x3: i, j"), None),
     "is_broadcast": (moving("ijk", "3: j", "2x3x4: i, j, k"), (0, 2)),
     "is_transpose": (moving("ijk", "2x3x4: i, j, k", "3x4x2: j, k, i"), (1, 2, 0)),
-    "is_fill": (generic("i", [], "4: i", "", result="%s"), ls.Value("%s", ls.Type("scalar", "f32"))),
+    "is_fill": (generic("i", [], "4: i", "", result="%s"), ("%s", ls.Type("scalar", "f32"))),
     "is_elementwise_unary": (generic("i", ["4: i"], "4: i", "%r = math.exp %a : f32"), "math.exp"),
     "is_elementwise_binary": (generic(*ADD), "arith.addf"),
     "is_elementwise_ternary": (
@@ -42,7 +42,8 @@ def test_each_op_is_of_one_kind_in_every_form_and_each_no_has_a_reason(kind, emi
     assert op.form == emit or emit == "category"
     answers = {name: getattr(ls, name)(op) for name in KINDS}
     assert [name for name, answer in answers.items() if answer] == [kind]
-    assert answers[kind].value == value
+    found = answers[kind].value
+    assert ((found.name, found.type) if isinstance(found, ls.Value) else found) == value
     assert all(answer or answer.reason for answer in answers.values())
     assert ls.verify_structured_op(op)
 

@@ -114,3 +114,10 @@ def test_shared_subexpressions_are_not_expanded():
     body = "; ".join(f"%v{n + 1} = arith.addf %v{n}, %v{n} : f32" for n in range(200)).replace("%v0", "%a")
     (op,) = specialize(function(generic("i", ["4: i"], "4: i", body, result="%v200"))).report.ops
     assert op.reason.code == "several-ops" and len(op.analysis["formula"]) < 2000
+
+
+@pytest.mark.parametrize("fault", ['"open', "#dialect.name<open", "#dialect.name<)"])
+def test_a_fault_before_the_first_comment_to_strip_is_a_located_error(fault):
+    with pytest.raises(SpecializeError, match="closed") as raised:
+        specialize(f"\nmodule attributes {{a = {fault}\n// comment\n", strip_comments=True)
+    assert raised.value.line == 2

@@ -1,14 +1,20 @@
 """The way from a proposal into the graph: what the gate refuses, what a commit keeps, and what it clears away."""
 
 import re
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
 from linalg_specialize import specialize
-from linalg_specialize.gate import rewriter
+from linalg_specialize.gate import proved, rewriter
+from linalg_specialize.gate.twins import Twins
+from linalg_specialize.graph.nodes import Op
 from linalg_specialize.ir.reason import Refusal
+from linalg_specialize.kernels.kernel import AddedKernel
 
 from .programs import program
+from .rigging import calls_of
 
 FLOATS = "x y z: tensor<4x4xf32>; u v w: tensor<4xf32>; s: f32; flag: i1"
 COLUMNS = "z: tensor<4x1xf32>; u w: tensor<4xf32>"
@@ -23,16 +29,9 @@ def ops_in(text, **options):
     return re.findall(r"(?:linalg|tensor)\.(?!yield)(\w+)", rewritten(text, **options).text)
 
 
-def calls_of(monkeypatch, module, name):
-    """The arguments of each call from now on."""
-    calls, function = [], getattr(module, name)
-    monkeypatch.setattr(module, name, lambda *arguments: calls.append(arguments) or function(*arguments))
-    return calls
-
-
 def hiding_an_input(honest, view):
     hidden = {honest.results[1]: view.steps[-1].op.inputs[0]}
-    return honest._replace(steps=[with_values(step, lambda each: hidden.get(each, each)) for step in honest.steps])
+    return honest._replace(steps=[step.with_values(lambda each: hidden.get(each, each)) for step in honest.steps])
 
 
 @pytest.mark.parametrize(
@@ -48,9 +47,9 @@ def test_the_gate_refuses_what_the_graph_could_not_hold(monkeypatch, lie, object
     calls = calls_of(monkeypatch, rewriter, "attempt")
     assert ops_in(program(FLOATS, "r, q = w[i], w[i] <- exp(u[i]), exp(v[i])"), split_payloads=True) == ["exp"] * 2
     rule, view, options = calls[0]
-    honest = proofs.attempt(rule, view, options).proved.replacement
+    honest = proved.attempt(rule, view, options).proved.replacement
     with pytest.raises(Refusal) as refusal:
-        proofs.Proved(view, lie(honest, view), options)
+        proved.Proved(view, lie(honest, view), options)
     assert objection in refusal.value.reason.message
 
 
@@ -82,30 +81,39 @@ def test_equal_ops_share_a_proof_until_the_memo_is_full(monkeypatch):
     for capacity, expected in ((2, 2), (0, 4)):
         with monkeypatch.context() as patch:
             patch.setattr(rewriter, "CAPACITY", capacity)
-            calls = calls_of(patch, proofs, "prove")
+            calls = calls_of(patch, proved, "prove")
             assert ops_in(text) == ["exp", "log"] * 2
             assert len(calls) == expected
 
 
 @pytest.mark.parametrize(
-    ("payload", "expected", "searches"),
+    ("payload", "expected"),
     [
-        ("exp(x[i, j])", ["exp"], 1),
-        ("exp(x[j, i])", ["empty", "transpose", "exp"], 1),
-        ("addf(out, x[j, i])", ["empty", "transpose", "add"], 2),
-        ("exp(exp(x[i, j]))", ["generic"], 2),
+        ("exp(x[i, j])", ["exp"]),
+        ("exp(x[j, i])", ["empty", "transpose", "exp"]),
+        ("addf(out, x[j, i])", ["empty", "transpose", "add"]),
+        ("addf(out, mulf(x[i, K], x[K, j]))", ["matmul"]),
     ],
 )
-def test_an_op_with_other_extents_tries_the_same_op_but_gets_its_own_proof(monkeypatch, payload, expected, searches):
+def test_ops_with_one_pattern_of_extents_share_one_search_and_its_proof(monkeypatch, payload, expected):
     text = "".join(program(f"x z: tensor<{n}x{n}xf32>", f"r = z[i, j] <- {payload}") for n in (4, 5))
-    attempts, proved = calls_of(monkeypatch, rewriter, "attempt"), calls_of(monkeypatch, proofs, "prove")
+    attempts, proofs = calls_of(monkeypatch, rewriter, "attempt"), calls_of(monkeypatch, proved, "prove")
     output = specialize(text, target=23).text
     assert re.findall(r"(?:linalg|tensor)\.(?!yield)(\w+)", output) == expected * 2
-    assert len(attempts) == searches
-    assert len(proved) >= 2 or expected == ["generic"]
+    assert len(attempts) == 1
+    assert all(old[-1].result.type.has_holes for old, *_ in proofs)
+    assert len(proofs) == (1 if len(expected) == 1 else 2), "of several ops, the report asks what --emit best gives"
 
 
-def test_a_family_whose_first_op_saw_other_constants_is_searched_anew():
+def test_where_a_pattern_has_no_rewrite_each_op_is_tried_with_its_own_extents(monkeypatch):
+    text = "".join(program(f"x z: tensor<{n}xf32>", "r = z[i] <- exp(exp(x[i]))") for n in (4, 5))
+    attempts = calls_of(monkeypatch, rewriter, "attempt")
+    assert specialize(text, target=23).text == text
+    types = [view.steps[-1].result.type for _, view, _ in attempts]
+    assert [(type.shape, type.has_holes) for type in types] == [((4,), True), ((4,), False), ((5,), False)]
+
+
+def test_a_pattern_whose_first_op_saw_other_constants_is_searched_anew():
     first = program("x z: tensor<4xf32>", "%s = arith.constant 1.0 : f32", "r = z[i] <- divf(s, x[i])")
     second = first.replace("4xf32", "5xf32").replace("1.0", "2.0").replace("@f", "@g")
     assert ops_in(first + second) == ["reciprocal", "empty", "fill", "div"]
@@ -200,15 +208,8 @@ def test_a_twin_is_not_even_added_unless_raising_may_want_it(monkeypatch, raise_
     assert commits[:2] == [["tensor.empty", "linalg.broadcast", "linalg.add"], added]
 
 
-def test_an_accumulating_op_with_other_extents_tries_the_same_single_op(monkeypatch):
-    text = "".join(program(f"x t z: tensor<{n}x{n}xf32>", MATMUL) for n in (4, 5))
-    attempts = calls_of(monkeypatch, rewriter, "attempt")
-    assert specialize(text, target=23).text.count("linalg.matmul") == 2
-    assert len(attempts) == 1
-
-
 def test_an_op_shares_its_proof_whether_or_not_its_one_result_is_used(monkeypatch):
-    calls = calls_of(monkeypatch, proofs, "prove")
+    calls = calls_of(monkeypatch, proved, "prove")
     assert ops_in(program(FLOATS, "e = w[i] <- exp(u[i])", "r = w[i] <- exp(u[i])")) == ["exp"] * 2
     assert len(calls) == 1
 
@@ -217,12 +218,56 @@ def test_neither_the_main_op_nor_one_that_takes_over_a_result_is_a_helper(monkey
     calls = calls_of(monkeypatch, rewriter, "attempt")
     assert ops_in(program(COLUMNS, "r = z[i, 0] <- exp(u[i])")) == ["collapse_shape", "exp", "expand_shape"]
     _, view, options = calls[0]
-    proved = proofs.attempt(*calls[0]).proved
-    assert [new.is_helper for new in proved.new_ops] == [True, False, False]
-    assert proofs.Proved(view, proved.replacement._replace(main=None), options).main_step is None
+    honest = proved.attempt(*calls[0]).proved
+    assert [new.is_helper for new in honest.new_ops] == [True, False, False]
+    assert proved.Proved(view, honest.replacement._replace(main=None), options).main_step is None
 
 
 def test_a_twin_is_sought_for_helpers_alone(monkeypatch):
-    calls = calls_of(monkeypatch, rewriter.Helpers, "earlier_twin")
+    calls = calls_of(monkeypatch, Twins, "earlier_twin")
     assert ops_in(program(COLUMNS, "r = z[i, 0] <- exp(u[i])")) == ["collapse_shape", "exp", "expand_shape"]
     assert [kernel.name for _, _, kernel, _ in calls] == ["tensor.collapse_shape"]
+
+
+def test_an_added_op_serves_only_later_ops_and_only_as_it_was_added():
+    kernel = Mock(AddedKernel, text=Mock(without_names=lambda words: b"fill"), reads_tensors=False)
+    earlier, here, later = (SimpleNamespace(block="entry", start=start, words=()) for start in range(3))
+    helper, helpers = Mock(Op, site=here, kernel=kernel, operands=("s",), is_erased=False), Twins(Mock())
+    helpers.add(helper, kernel)
+    assert [helpers.earlier_twin(site, kernel, ("s",)) for site in (earlier, here, later)] == [None, None, helper]
+    helper.operands = ("t",)
+    assert helpers.earlier_twin(later, kernel, ("s",)) is None
+    helper.operands, helper.is_erased = ("s",), True
+    assert helpers.earlier_twin(later, kernel, ("s",)) is None
+
+
+def test_a_rewritten_op_stays_when_it_loses_its_last_use():
+    text = program("u v w: tensor<4xf32>", "t = w[i] <- exp(u[i])", "r = w[i] <- first(v[i], t[i])")
+    assert "%t = linalg.exp" in specialize(text, verify=True).text
+
+
+def test_added_ops_are_not_shared_if_their_aliases_differ():
+    maps = {"#first": "affine_map<(i, j, k) -> (j, i, k)>", "#second": "affine_map<(i, j, k) -> (i, k, j)>"}
+    text = program(
+        "x z: tensor<4x4x4xf32>",
+        "r = z[i, j, k] <- exp(addf(x[j, i, k], z[i, j, k]))",
+        "q = z[i, j, k] <- exp(addf(x[i, k, j], z[i, j, k]))",
+    )
+    for alias, indexing in maps.items():
+        text = f"{alias} = {indexing}\n{text.replace(indexing, alias)}"
+    output = specialize(text, emit="category", split_payloads=True, verify=True).text
+    assert all(f"indexing_maps = [{alias}," in output for alias in maps)
+
+
+def test_a_result_that_is_reshaped_keeps_the_alias_of_its_output():
+    text = program("x: tensor<4xf32>; z: tensor<4x1xf32>", "r = z[i, 0] <- exp(x[i])")
+    text = "!column = tensor<4x1xf32>\n" + text.replace("tensor<4x1xf32>", "!column")
+    assert "into !column" in specialize(text).text
+
+
+def test_an_added_reshape_gets_a_name_where_the_result_had_none():
+    text = program(
+        "a: tensor<2x3x4xf32>; b: tensor<4x5xf32>; c: tensor<2x3x5xf32>",
+        "unused = c[h, i, j] <- addf(out, mulf(a[h, i, K], b[K, j]))",
+    )
+    assert " = tensor.expand_shape" in specialize(text.replace("%unused = ", ""), target=19, verify=True).text

@@ -5,6 +5,7 @@ import pytest
 from linalg_specialize import SpecializeError, specialize
 
 from .ops import EXP, MULTIPLY_ADD, function, generic
+from .programs import program
 
 TWO_RESULTS = """\
 %r:2 = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>, affine_map<(i) -> (i)>],
@@ -216,3 +217,10 @@ def test_a_kind_may_be_the_whole_attribute_with_no_keyword():
     text = "linalg.elementwise #linalg.elementwise_kind<exp> ins(%a : memref<3xf32>) outs(%b : memref<3xf32>)"
     assert specialize(text, retarget=True, target=24).text == text
     assert specialize(text, retarget=True, target=23).text == text.replace("#", "kind=#")
+
+
+def test_a_transpose_of_unit_axes_does_not_hide_a_named_op():
+    text = program("a c: tensor<1x1x5xi32>", "r = c[i, j, k] <- addi(a[j, i, k], a[i, j, k])")
+    assert "linalg.add ins(%a, %a" in specialize(text, emit="best", verify=True).text
+    longer = text.replace("1x1x5", "2x2x5")
+    assert "linalg.elementwise" in specialize(longer, emit="best", verify=True).text

@@ -5,6 +5,7 @@ from itertools import pairwise
 import pytest
 
 from linalg_specialize import compare
+from linalg_specialize.proof.evaluator import Evaluator
 from linalg_specialize.terms import tensors
 
 from .programs import program
@@ -25,14 +26,13 @@ def shifted_and_added(source, count):
 @pytest.fixture
 def sizes(monkeypatch):
     """How many sums each tensor's term holds, once it has been made."""
-    found, evaluate = [], evaluation.evaluate
+    found, run = [], Evaluator.run
 
-    def watched(*arguments):
-        outcome = evaluate(*arguments)
-        found.extend(sum(len(list(sums_in(index))) for index in each.term.indices) for each in outcome.results)
-        return outcome
+    def watched(self, side, step, operands, results):
+        run(self, side, step, operands, results)
+        found.extend(sum(len(list(index.sums())) for index in self.tensors[each].term.indices) for each in results)
 
-    monkeypatch.setattr("linalg_specialize.comparison.values.evaluate", watched)
+    monkeypatch.setattr(Evaluator, "run", watched)
     return found
 
 

@@ -8,21 +8,10 @@ import linalg_specialize
 PACKAGE = Path(linalg_specialize.__file__).parent
 # Each may import only those before it.
 LAYERS = [
-    *("_version", "errors", "limits", "ir", "catalog", "steps", "options", "analysis", "syntax", "proof", "graph"),
-    *(
-        "matchers",
-        "passes",
-        "reasons",
-        "report",
-        "rewrite",
-        "comparison",
-        "document",
-        "api",
-        "public",
-        "cli",
-        "__main__",
-        "__init__",
-    ),
+    *("_version", "errors", "limits", "ir", "report", "catalog", "options", "analysis", "syntax", "printing"),
+    *("terms", "ops", "proof", "kernels", "graph", "gate"),
+    *("matchers", "planning", "rules", "passes", "reasons", "output", "retarget", "driver"),
+    *("comparison", "document", "api", "public", "cli", "__main__", "__init__"),
 ]
 
 

@@ -4,8 +4,9 @@ import itertools
 
 import pytest
 
-from linalg_specialize import SpecializeError, kernels, specialize
+from linalg_specialize import SpecializeError, specialize
 from linalg_specialize.gate import rewriter
+from linalg_specialize.kernels import memo
 
 from .. import corpus
 from .ops import function, generic
@@ -14,7 +15,8 @@ from .ops import function, generic
 def with_and_without_caches(monkeypatch, text, **options):
     cached = specialize(text, **options)
     with monkeypatch.context() as patch:
-        patch.setattr(kernels, "CAPACITY", -1)
+        patch.setattr(memo, "CAPACITY", -1)
+        patch.setattr(memo, "is_general", lambda kernel, extents: False)
         patch.setattr(rewriter, "CAPACITY", -1)
         return cached, specialize(text, **options)
 

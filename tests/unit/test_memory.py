@@ -3,8 +3,11 @@
 import pytest
 
 from linalg_specialize import compare, specialize
+from linalg_specialize.proof.prover import evaluated, require_same
+from linalg_specialize.terms.algebra import Algebra
 
-from .programs import program
+from .programs import are_proved, program
+from .steps import refusal, step, structured
 
 M, T = "memref<4x4xf32>", "tensor<4x4xf32>"
 GLOBAL = f"memref.get_global @g : {M}"
@@ -115,3 +118,34 @@ def test_a_read_of_a_buffer_does_not_leave_a_loop_that_writes_it():
 def test_a_copy_from_before_a_write_is_not_the_view_after_it():
     copied = program(ARGUMENTS, VIEW, "%e = tensor.empty() : " + T, "r = e[i, j] <- a[i, j]", WRITES[0])
     assert not compare(copied, copied.replace("return %r", "return %a"))
+
+
+def test_an_output_sees_what_earlier_iterations_wrote_to_another():
+    arguments = "m: memref<1xf32>; a n: memref<4xf32>"
+    accumulate = "m[0] <- addf(m[0], a[i])"
+    together = ["m[0], n[i] <- addf(m[0], a[i]), m[0]"]
+    assert not are_proved(arguments, together, ["n[i] <- m[0]", accumulate])
+    first, second = (structured(arguments, each) for each in ("m[0], n[i] <- a[i], m[0]", "n[i], m[0] <- m[0], a[i]"))
+    assert "something else" in refusal(require_same, first, second)
+
+
+def test_a_copy_beside_a_write_to_its_source_is_no_copy_beforehand():
+    together = step("m: memref<1xf32>; a n: memref<4xf32>", "m[0], n[i] <- a[i], m[0]")
+    side, _ = evaluated(Algebra(frozenset()), [together])
+    ((source, copy),) = side.writes
+    assert together.results == ()
+    assert copy.contents.term != source.memref.term
+
+
+def test_an_op_that_reads_its_output_through_a_view_keeps_its_loop_order():
+    def rewritten(source):
+        text = program(
+            "b: memref<2x2x4xi32>; c d: memref<4x4xi32>",
+            f"%a = memref.expand_shape %{source} [[0], [1, 2]] output_shape [4, 2, 2]"
+            " : memref<4x4xi32> into memref<4x2x2xi32>",
+            "c[i, n] <- addi(out, muli(a[i, K, L], b[K, L, n]))",
+        )
+        return specialize(text, verify=True).text
+
+    assert "linalg.generic" in rewritten("c")
+    assert "linalg.matmul" in rewritten("d")

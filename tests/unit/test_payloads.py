@@ -7,6 +7,7 @@ from linalg_specialize.ir.affine import AffineMap
 from linalg_specialize.ir.payload import EXTRACT
 
 from .ops import EXP, function, generic, parsed
+from .programs import program
 
 INDICES = "%i = linalg.index 0 : index; %j = linalg.index 1 : index"
 MATRIX = "2x3: i, j"
@@ -114,3 +115,13 @@ def test_an_operand_position_must_exist(position):
     (op,) = ls.parse(function(EXP))
     with pytest.raises(ls.SpecializeError, match=f"there is no operand {position}"):
         ls.can_drop_operands(op, [position])
+
+
+def test_an_op_that_is_hoisted_for_a_twin_without_flags_has_none():
+    text = program(
+        "c: tensor<4xi32>; k: tensor<4xi1>; s t: i32",
+        "r = c[i] <- select(k[i], addi(s, t, then='overflow<nsw>'), subi(addi(s, t), s))",
+    )
+    output = ls.specialize(text, verify=True).text
+    assert "linalg.select" in output
+    assert "nsw" not in output

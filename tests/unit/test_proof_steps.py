@@ -2,48 +2,33 @@
 
 import pytest
 
-from linalg_specialize.ir.constant import number
-from linalg_specialize.ir.payload import CONSTANT, Expr, Value, captured
-from linalg_specialize.ir.reason import Refusal
-from linalg_specialize.ir.types import Type, scalar
+from linalg_specialize.ir.payload import CONSTANT, Expr, captured
+from linalg_specialize.ops.linalg import Linalg
+from linalg_specialize.ops.reshapes import FlatReshape, Reshape
+from linalg_specialize.ops.scalars import Scalar
+from linalg_specialize.ops.sizes import Empty, FromElements
+from linalg_specialize.ops.softmax import Softmax
 from linalg_specialize.proof.prover import prove, require_same
 
 from .ops import parsed
+from .programs import NSW
+from .steps import ONE, applied, linked, literal, refusal, step, structured, tensor, value
 
-X, OLD, NEW = (Value(name, scalar("f32")) for name in ("%x", "%old", "%new"))
-SIZE = Value("%size", scalar("index"))
-ONE = number("1.0", "f32")
-
-
-def tensor(*shape, element="f32", kind="tensor", layout="", name="%t"):
-    return Value(name, Type(kind, element, shape, layout))
-
-
-def applied(result, op, *operands, flags=""):
-    return ScalarStep(result, Expr(op, result.type.element, list(map(captured, operands)), flags=flags))
-
-
-def literal(result):
-    return ScalarStep(result, Expr(CONSTANT, "f32", literal=ONE))
-
-
-def refusal(function, *arguments):
-    with pytest.raises(Refusal) as raised:
-        function(*arguments)
-    return raised.value.reason.message
+X, OLD, NEW = map(value, ("%x", "%old", "%new"))
+SIZE = value("%size", "index")
 
 
 def test_new_steps_may_use_only_what_the_old_ones_had():
     old = [applied(OLD, "math.exp", X)]
     prove(old, [applied(NEW, "math.exp", X)], {OLD: NEW})
-    for operand in (OLD, X._replace(name="%other"), X._replace(type=scalar("f64"))):
-        unused = applied(NEW._replace(name="%unused"), "math.log", operand)
+    for operand in (OLD, value("%other"), value("%x"), value("%x", "f64")):
+        unused = applied(value("%unused"), "math.log", operand)
         assert "there is no" in refusal(prove, old, [unused, applied(NEW, "math.exp", X)], {OLD: NEW})
     assert "there is no" in refusal(prove, old, [], {OLD: OLD})
 
 
 def test_new_steps_may_use_the_results_of_earlier_old_ones():
-    first = X._replace(name="%first")
+    first = value("%first")
     prove([applied(first, "math.exp", X), applied(OLD, "math.exp", X)], [], {OLD: first})
 
 
@@ -54,15 +39,15 @@ def test_no_value_is_defined_twice(taken):
 
 
 def test_only_the_old_steps_say_what_is_a_constant():
-    known = X._replace(constant=ONE)
-    new = [literal(Value("%one", X.type)), applied(NEW, "math.exp", Value("%one", X.type, ONE))]
+    known, one = value("%x", constant=ONE), value("%one", constant=ONE)
+    new = [literal(one), applied(NEW, "math.exp", one)]
     prove([applied(OLD, "math.exp", known)], new, {OLD: NEW})
     assert "something else" in refusal(prove, [applied(OLD, "math.exp", X)], new, {OLD: NEW})
 
 
 def test_the_writes_of_earlier_old_steps_are_not_done_again():
     first, last = (
-        StructuredStep((), parsed("i", ["4: i"], "4: i", f"%r = arith.{name} %o, %a : f32", kind="memref"))
+        Linalg(linked(parsed("i", ["4: i"], "4: i", f"%r = arith.{name} %o, %a : f32", kind="memref")))
         for name in ("addf", "mulf")
     )
     prove([first, last], [last], {})
@@ -70,9 +55,17 @@ def test_the_writes_of_earlier_old_steps_are_not_done_again():
         assert "something else" in refusal(prove, [first, last], new, {})
 
 
-@pytest.mark.parametrize("expr", [Expr("math.exp", "f32", [Expr(CONSTANT, "f32", literal=ONE)]), captured(X)])
-def test_a_scalar_step_is_one_op_of_values(expr):
-    assert "outside a payload" in refusal(prove, [applied(OLD, "math.exp", X)], [ScalarStep(NEW, expr)], {OLD: NEW})
+LITERAL = Expr(CONSTANT, "f32", literal=ONE)
+
+
+@pytest.mark.parametrize(("op", "arguments"), [("math.exp", [LITERAL]), ("arith.addf", [captured(X), LITERAL])])
+def test_a_scalar_step_is_one_op_of_values(op, arguments):
+    assert "do not fit" in refusal(Scalar(NEW, Expr(op, "f32", arguments)).require_writable, 23)
+
+
+def test_a_value_alone_is_no_scalar_step():
+    with pytest.raises(AssertionError):
+        Scalar(NEW, captured(X))
 
 
 def test_a_proof_names_the_fewest_flags_that_it_needs():
@@ -84,8 +77,8 @@ def test_a_proof_names_the_fewest_flags_that_it_needs():
 
 
 def test_an_earlier_result_with_a_flag_stands_only_for_one_with_that_flag():
-    first = applied(X._replace(name="%first"), "math.exp", X, flags="fastmath<nnan>")
-    prove([first, first._replace(result=OLD)], [], {OLD: first.result})
+    first = applied(value("%first"), "math.exp", X, flags="fastmath<nnan>")
+    prove([first, applied(OLD, "math.exp", X, flags="fastmath<nnan>")], [], {OLD: first.result})
     assert "flag nnan" in refusal(prove, [first, applied(OLD, "math.exp", X)], [], {OLD: first.result})
 
 
@@ -93,7 +86,7 @@ def test_an_earlier_result_with_a_flag_stands_only_for_one_with_that_flag():
 def test_a_flag_does_not_spread_to_an_equal_op_that_lacked_it(operand):
     def op(*flags):
         products = [f"%p{at} = arith.mulf {operand}, %a fastmath<{each}> : f32" for at, each in enumerate(flags)]
-        return parsed("I", ["4: I"], ": ", "; ".join([*products, "%r = arith.subf %p0, %p1 : f32"]))
+        return linked(parsed("I", ["4: I"], ": ", "; ".join([*products, "%r = arith.subf %p0, %p1 : f32"])))
 
     require_same(op("nnan", "nnan,nsz"), op("nnan", "nnan"))
     for original in (op("nnan", "none"), op("none", "nnan")):
@@ -106,9 +99,9 @@ STRIDED = {"kind": "memref", "layout": "strided<[2]>"}
 # A step that is legal, and some that differ from it in one way and are not.
 STEPS = {
     "empty": [
-        EmptyStep(tensor(None, 4), (SIZE,)),
-        EmptyStep(tensor(None, 4), ()),
-        EmptyStep(tensor(None, 4, kind="memref"), (SIZE,)),
+        Empty(tensor(None, 4), (SIZE,)),
+        Empty(tensor(None, 4), ()),
+        Empty(tensor(None, 4, kind="memref"), (SIZE,)),
     ],
     "scalar": [
         applied(NEW, "math.exp", X),
@@ -118,42 +111,42 @@ STEPS = {
     ],
     "constant": [literal(tensor(4)), literal(tensor(None)), literal(tensor(4, kind="memref")), literal(SIZE)],
     "collapse": [
-        ReshapeStep(tensor(12), tensor(3, 4), WHOLE),
-        ReshapeStep(tensor(None), tensor(3, 4), WHOLE),
-        ReshapeStep(tensor(12), tensor(3, 4), ((1, 0),)),
-        ReshapeStep(tensor(12), tensor(3, 4), WHOLE, (SIZE,)),
-        ReshapeStep(tensor(12, element="f16"), tensor(3, 4), WHOLE),
-        ReshapeStep(tensor(12, kind="memref"), tensor(3, 4), WHOLE),
-        ReshapeStep(tensor(12, **STRIDED), tensor(3, 4, kind="memref"), WHOLE),
-        ReshapeStep(tensor(12), tensor(12), ((0,),)),
+        Reshape(tensor(12), tensor(3, 4), WHOLE),
+        Reshape(tensor(None), tensor(3, 4), WHOLE),
+        Reshape(tensor(12), tensor(3, 4), ((1, 0),)),
+        Reshape(tensor(12), tensor(3, 4), WHOLE, (SIZE,)),
+        Reshape(tensor(12, element="f16"), tensor(3, 4), WHOLE),
+        Reshape(tensor(12, kind="memref"), tensor(3, 4), WHOLE),
+        Reshape(tensor(12, **STRIDED), tensor(3, 4, kind="memref"), WHOLE),
+        Reshape(tensor(12), tensor(12), ((0,),)),
     ],
-    "collapse of dynamic axes": [ReshapeStep(tensor(None), tensor(None, None), WHOLE)],
+    "collapse of dynamic axes": [Reshape(tensor(None), tensor(None, None), WHOLE)],
     "collapse with a layout": [
-        ReshapeStep(tensor(12, **STRIDED), tensor(3, 4, kind="memref", layout="strided<[8, 2]>"), WHOLE),
-        ReshapeStep(tensor(3, 4, kind="memref", layout="strided<[8, 2]>"), tensor(12, **STRIDED), WHOLE),
+        Reshape(tensor(12, **STRIDED), tensor(3, 4, kind="memref", layout="strided<[8, 2]>"), WHOLE),
+        Reshape(tensor(3, 4, kind="memref", layout="strided<[8, 2]>"), tensor(12, **STRIDED), WHOLE),
     ],
     "expand": [
-        ReshapeStep(tensor(None, 4), tensor(None), WHOLE, (SIZE,)),
-        ReshapeStep(tensor(None, 4), tensor(None), WHOLE),
-        ReshapeStep(tensor(None, None), tensor(None), WHOLE, (SIZE, SIZE)),
+        Reshape(tensor(None, 4), tensor(None), WHOLE, (SIZE,)),
+        Reshape(tensor(None, 4), tensor(None), WHOLE),
+        Reshape(tensor(None, None), tensor(None), WHOLE, (SIZE, SIZE)),
     ],
-    "shape": [ShapeStep(PAIR, (SIZE, SIZE)), ShapeStep(PAIR, (SIZE,)), ShapeStep(tensor(2), (SIZE, SIZE))],
+    "shape": [FromElements(PAIR, (SIZE, SIZE)), FromElements(PAIR, (SIZE,)), FromElements(tensor(2), (SIZE, SIZE))],
     "reshape": [
-        FlatReshapeStep(tensor(3, 4), tensor(12), PAIR),
-        FlatReshapeStep(tensor(3, 4), tensor(12, element="f16"), PAIR),
-        FlatReshapeStep(tensor(3, 4, layout="#sparse"), tensor(12), PAIR),
-        FlatReshapeStep(tensor(3, 4, kind="memref"), tensor(12, kind="memref"), PAIR),
-        FlatReshapeStep(tensor(3, 2, 2), tensor(12), PAIR),
+        FlatReshape(tensor(3, 4), tensor(12), PAIR),
+        FlatReshape(tensor(3, 4), tensor(12, element="f16"), PAIR),
+        FlatReshape(tensor(3, 4, layout="#sparse"), tensor(12), PAIR),
+        FlatReshape(tensor(3, 4, kind="memref"), tensor(12, kind="memref"), PAIR),
+        FlatReshape(tensor(3, 2, 2), tensor(12), PAIR),
     ],
     "softmax": [
-        SoftmaxStep(tensor(3, 4), tensor(None, 4), tensor(3, 4), 0),
-        SoftmaxStep(tensor(3, 4), tensor(2, 4), tensor(3, 4), 0),
-        SoftmaxStep(tensor(3, 4), tensor(3), tensor(3, 4), 0),
-        SoftmaxStep(tensor(None, 4), tensor(3, 4), tensor(3, 4), 0),
-        SoftmaxStep(tensor(3, 4), tensor(3, 4, element="f16"), tensor(3, 4), 0),
-        *(SoftmaxStep(*[tensor(3, 4)] * 3, axis) for axis in (-1, 2)),
-        SoftmaxStep(*[tensor(3, 4, kind="memref")] * 3, 0),
-        SoftmaxStep(*[tensor(3, 4, element="f8E4M3FN")] * 3, 0),
+        Softmax(tensor(3, 4), tensor(None, 4), tensor(3, 4), 0),
+        Softmax(tensor(3, 4), tensor(2, 4), tensor(3, 4), 0),
+        Softmax(tensor(3, 4), tensor(3), tensor(3, 4), 0),
+        Softmax(tensor(None, 4), tensor(3, 4), tensor(3, 4), 0),
+        Softmax(tensor(3, 4), tensor(3, 4, element="f16"), tensor(3, 4), 0),
+        *(Softmax(*[tensor(3, 4)] * 3, axis) for axis in (-1, 2)),
+        Softmax(*[tensor(3, 4, kind="memref")] * 3, 0),
+        Softmax(*[tensor(3, 4, element="f8E4M3FN")] * 3, 0),
     ],
 }
 
@@ -161,7 +154,49 @@ STEPS = {
 @pytest.mark.parametrize("name", STEPS)
 def test_a_step_is_legal_only_if_its_types_fit(name):
     legal, *others = STEPS[name]
-    assert legal_meaning(legal, 23) == legal
-    for step in others:
-        with pytest.raises(Refusal):
-            legal_meaning(step, 23)
+    legal.require_writable(23)
+    for other in others:
+        assert refusal(other.require_writable, 23)
+
+
+@pytest.mark.parametrize("result", [tensor(11), tensor(12, kind="memref"), tensor(12, element="f16")])
+def test_a_reshape_of_the_users_is_read_only_if_its_types_fit(result):
+    assert Reshape(tensor(12), tensor(3, 4), WHOLE).is_well_typed()
+    assert not Reshape(result, tensor(3, 4), WHOLE).is_well_typed()
+
+
+def test_axes_that_no_loop_indexes_alone_need_not_agree():
+    arguments = "x: tensor<?x?xf32>; z: tensor<2x2xf32>"
+    window = step(arguments, "r = z[i, j] <- x[i + 1, j + 1]")
+    transpose = step(arguments, "r = x[i, j] <- x[j, i]")
+    assert "two extents" in refusal(prove, [window], [transpose], {})
+
+
+def test_a_dynamic_loop_may_overrun_a_static_axis():
+    arguments = "x z: tensor<?xf32>; w: tensor<8xf32>"
+    plain, overrunning = (structured(arguments, f"r = z[i] <- first(x[i], w[{index}])") for index in ("0", "2 * i"))
+    require_same(overrunning, plain)
+    assert "outside an operand" in refusal(require_same, plain, overrunning)
+
+
+@pytest.mark.parametrize("payload", ["r = z[{}] <- divsi(a[i], out)", "r, q = z[{}], a[i] <- divsi(a[i], out), a[i]"])
+def test_a_division_by_a_running_value_depends_on_where_that_is_kept(payload):
+    def dividing(index):
+        return step("a: tensor<4xi32>", "%z = arith.constant dense<1> : tensor<2xi32>", payload.format(index))
+
+    prove([dividing("i // 2")], [dividing("i // 2")], {})
+    assert "divide by zero" in refusal(prove, [dividing("i // 2")], [dividing("i % 2")], {})
+
+
+@pytest.mark.parametrize(
+    "payload",
+    [
+        f"xori(subi(a[i], b[i], {NSW}), subi(b[i], a[i]))",
+        f"xori(addi(out, a[K], {NSW}), muli(out, a[K]))",
+        f"xori(addi(out, a[K], {NSW}), addi(out, b[K]))",
+        f"xori(extsi(trunci(out, 'i8', {NSW}), 'i32'), first(extsi(trunci(out, 'i16'), 'i32'), a[K]))",
+    ],
+)
+def test_a_flag_may_stay_beside_a_similar_op_that_lacks_it(payload):
+    flagged = structured("a b z: tensor<4xi32>", f"r = z[i] <- {payload}")
+    assert require_same(flagged, flagged).reorders is False

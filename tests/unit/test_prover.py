@@ -7,17 +7,21 @@ from typing import Any
 
 import pytest
 
-from linalg_specialize import LinalgOp, parse
+from linalg_specialize import parse
 from linalg_specialize.catalog.entry import Call
 from linalg_specialize.catalog.expand import expand
 from linalg_specialize.catalog.ops import OPS
 from linalg_specialize.ir.reason import Refusal
+from linalg_specialize.ir.structured import StructuredOp
+from linalg_specialize.ops.linalg import LinalgCall
 from linalg_specialize.proof.prover import require_same
 
-Proposal = tuple[LinalgOp, Call, int]
+from .steps import linked, refusal, structured, tensor
+
+Proposal = tuple[StructuredOp, Call, int]
 
 
-def generic(loops: str, operands: Sequence[tuple[str, str]], body: str, iterators: str = "") -> LinalgOp:
+def generic(loops: str, operands: Sequence[tuple[str, str]], body: str, iterators: str = "") -> StructuredOp:
     """`operands` pair a tensor's shape and element with its indices, output last. Capital loops are reductions.
 
     The body reads `%a`, `%b`, ... and `%out`, and defines `%r`.
@@ -34,20 +38,22 @@ def generic(loops: str, operands: Sequence[tuple[str, str]], body: str, iterator
           {body}
           linalg.yield {"%r" if body else "%a"} : {elements[-1]}
         }} -> {types[-1]}""")
-    return op
+    return linked(op)
 
 
-def pointwise(elements: str, body: str) -> LinalgOp:
+def pointwise(elements: str, body: str) -> StructuredOp:
     return generic("i", [(f"4x{element}", "i") for element in elements.split()], body)
 
 
-def product(body: str, inputs: str = "f32", output: str = "f32", iterators: str = "", lhs: str = "m, K") -> LinalgOp:
+def product(
+    body: str, inputs: str = "f32", output: str = "f32", iterators: str = "", lhs: str = "m, K"
+) -> StructuredOp:
     """All extents are equal, so that no shape gives a wrong proposal away."""
     operands = [(f"4x4x{inputs}", lhs), (f"4x4x{inputs}", "K, n"), (f"4x4x{output}", "m, n")]
     return generic("mnK", operands, body, iterators)
 
 
-def proposal(op: LinalgOp, name: str, release: int = 23, **fields: Any) -> Proposal:
+def proposal(op: StructuredOp, name: str, release: int = 23, **fields: Any) -> Proposal:
     return op, Call(OPS[name], op.inputs, op.outputs)._replace(**fields), release
 
 
@@ -59,25 +65,25 @@ def widened(cast: str, source: str, result: str) -> str:
     return on(f"{source} to {result}", f"%x = arith.{cast} %a", f"%y = arith.{cast} %b")
 
 
-def binary(name: str, element: str = "f32", operands: str = "%a, %b") -> LinalgOp:
+def binary(name: str, element: str = "f32", operands: str = "%a, %b") -> StructuredOp:
     return pointwise(f"{element} " * 3, f"%r = arith.{name} {operands} : {element}")
 
 
-def narrowing(mode: str) -> LinalgOp:
+def narrowing(mode: str) -> StructuredOp:
     return pointwise("f32 f16", f"%r = arith.truncf %a {mode} : f32 to f16")
 
 
-def quantized(*lines: str) -> LinalgOp:
+def quantized(*lines: str) -> StructuredOp:
     operands = [("4x4xf32", "m, K"), ("4x4xf32", "K, n"), ("f32", ""), ("f32", ""), ("4x4xf32", "m, n")]
     return generic("mnK", operands, on("f32", *lines, "%r = arith.addf %out, %p"))
 
 
-def convolution(index: str) -> LinalgOp:
+def convolution(index: str) -> StructuredOp:
     operands = [("1x20x2xf32", f"n, {index}, C"), ("3x2x2xf32", "K, C, f"), ("1x4x2xf32", "n, w, f")]
     return generic("nwfKC", operands, MULTIPLY_ADD)
 
 
-def movement(source: tuple[str, str], output: tuple[str, str]) -> LinalgOp:
+def movement(source: tuple[str, str], output: tuple[str, str]) -> StructuredOp:
     return generic("ij", [source, output], "")
 
 
@@ -253,15 +259,15 @@ ILLEGAL: dict[str, tuple[str, Proposal, Proposal]] = {
 }
 
 
-def check(op: LinalgOp, call: Call, release: int) -> bool:
+def check(op: StructuredOp, call: Call, release: int) -> bool:
     """Whether the proof reorders a reduction."""
-    return require_same(op, require_legal(call, release), frozenset(["reassoc"])).reorders
+    return require_same(op, LinalgCall(call, release).op, frozenset(["reassoc"])).reorders
 
 
-def refusal_code(op: LinalgOp, call: Call, release: int) -> str:
-    with pytest.raises(Refusal) as refusal:
+def refusal_code(op: StructuredOp, call: Call, release: int) -> str:
+    with pytest.raises(Refusal) as raised:
         check(op, call, release)
-    return refusal.value.reason.code
+    return raised.value.reason.code
 
 
 @pytest.mark.parametrize("rule", WRONG)
@@ -291,10 +297,10 @@ def test_a_cast_attribute_that_mlir_ignores_is_refused() -> None:
 
 
 def test_a_sum_is_not_reassociated_even_in_a_generic() -> None:
-    def total(first: str, last: str) -> LinalgOp:
+    def total(first: str, last: str) -> StructuredOp:
         return pointwise("f32 " * 4, on("f32", f"%s = arith.addf {first}", f"%r = arith.addf {last}"))
 
-    def as_generic(op: LinalgOp, other: LinalgOp) -> Proposal:
+    def as_generic(op: StructuredOp, other: StructuredOp) -> Proposal:
         return proposal(op, "generic", maps=other.maps, iterators=other.iterators, body=other.payload)
 
     op = total("%a, %b", "%s, %c")
@@ -307,3 +313,20 @@ def test_reordered_reductions_are_forgiven_and_reported_by_each_release(release:
     indices = ("n, C, d + X, h + Y, w + Z", "f, C, X, Y, Z", "n, f, d, h, w")
     op = generic("ndhwfXYZC", [("?x?x?x?x?xf32", each) for each in indices], MULTIPLY_ADD)
     assert check(*proposal(op, "conv_3d_ncdhw_fcdhw", release)) is reorders
+
+
+@pytest.mark.parametrize(
+    ("name", "shapes", "misfit"),
+    [("matmul", [(2, 4), (4, 3), (2, 3)], (2, 5)), ("conv_1d", [(5,), (3,), (3,)], (4,))],
+)
+def test_a_call_is_legal_only_if_its_extents_fit(name, shapes, misfit):
+    first, second, output = (tensor(*shape) for shape in shapes)
+    LinalgCall(Call(OPS[name], (first, second), (output,)), 23)
+    assert refusal(LinalgCall, Call(OPS[name], (tensor(*misfit), second), (output,)), 23)
+
+
+def test_a_call_is_legal_only_if_its_body_fits():
+    exp = structured("x z: tensor<4xf32>", "r = z[i] <- exp(x[i])")
+    call = Call(OPS["generic"], exp.inputs, exp.outputs, maps=exp.maps, body=exp.payload, iterators=exp.iterators)
+    LinalgCall(call, 23)
+    assert "block argument" in refusal(LinalgCall, call._replace(inputs=(tensor(4, element="f16"),)), 23)

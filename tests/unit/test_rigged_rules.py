@@ -7,30 +7,19 @@ import pytest
 
 from linalg_specialize import specialize
 from linalg_specialize.catalog.ops import OPS
-from linalg_specialize.gate import rewriter
+from linalg_specialize.gate import proved
 from linalg_specialize.ir.constant import number
 from linalg_specialize.ir.payload import CONSTANT, Expr
-from linalg_specialize.ir.reason import Refusal
-from linalg_specialize.planning import normalize
-from linalg_specialize.planning.split import split
+from linalg_specialize.ops.linalg import LinalgCall
+from linalg_specialize.ops.reshapes import Reshape
+from linalg_specialize.ops.scalars import Scalar
+from linalg_specialize.ops.sizes import Dim
+from linalg_specialize.ops.softmax import Softmax
+from linalg_specialize.planning import normalize, split
 from linalg_specialize.proof.prover import Proof
 
 from .ops import MULTIPLY_ADD, function, generic
-
-
-def change_steps(monkeypatch, change):
-    """`change(step, view)` gives what every rule then proposes in place of the step, or None to keep it."""
-
-    def attempt(rule, view, options):
-        def lying_rule(view, options):
-            for replacement in rule(view, options):
-                steps = tuple(change(step, view) or step for step in replacement.steps)
-                if steps != replacement.steps:
-                    yield replacement._replace(steps=steps)
-
-        return proofs.attempt(lying_rule, view, options)
-
-    monkeypatch.setattr(rewriter, "attempt", attempt)
+from .rigging import change_steps, objections_of, with_call
 
 
 def in_steps(change):
@@ -39,16 +28,16 @@ def in_steps(change):
 
 def in_calls(name, change):
     def changed(step, view):
-        if isinstance(step, LinalgStep) and step.call.op.name == name:
-            return step._replace(call=change(step.call, view))
+        if isinstance(step, LinalgCall) and step.call.op.name == name:
+            return with_call(step, change(step.call, view), 23)
 
     return in_steps(changed)
 
 
 def in_literals(old, new, element):
     def changed(step, view):
-        if isinstance(step, ScalarStep) and step.expr.literal == number(old, element):
-            return step._replace(expr=Expr(CONSTANT, element, literal=number(new, element)))
+        if isinstance(step, Scalar) and step.expr.literal == number(old, element):
+            return Scalar(step.result, Expr(CONSTANT, element, literal=number(new, element)))
 
     return in_steps(changed)
 
@@ -62,13 +51,13 @@ def inverse_permutation(call, view):
 
 
 def other_groups(step, view):
-    if isinstance(step, ReshapeStep) and step.source == view.steps[-1].op.inputs[0]:
-        return step._replace(groups=((0,), (1, 2)))
+    if isinstance(step, Reshape) and step.source == view.steps[-1].op.inputs[0]:
+        return Reshape(step.result, step.source, ((0,), (1, 2)))
 
 
 def size_of_the_other_input(step, view):
-    if isinstance(step, DimStep):
-        return step._replace(source=view.steps[-1].op.inputs[-1])
+    if isinstance(step, Dim):
+        return Dim(step.result, view.steps[-1].op.inputs[-1], step.operands[1])
 
 
 def reading_the_init(call, view):
@@ -79,21 +68,17 @@ def reading_the_temporary_too_early(call, view):
     return call._replace(inputs=call.outputs)
 
 
-def claiming_constants(step, view):
-    """It fills with an input, and says that this is the constant."""
-    if isinstance(step, LinalgStep) and step.call.op.name == "fill":
-        one = step.call.inputs[0]
-        other = view.steps[-1].op.inputs[-1]._replace(constant=one.constant)
-        return with_values(step, lambda value: other if value == one else value)
+def filling_with_an_input(call, view):
+    return call._replace(inputs=view.steps[-1].op.inputs[-1:])
 
 
 def with_nsw(step, view):
-    if isinstance(step, ScalarStep) and step.expr.args:
-        return step._replace(expr=Expr(step.expr.op, step.expr.type, step.expr.args, flags="overflow<nsw>"))
+    if isinstance(step, Scalar) and step.expr.args:
+        return Scalar(step.result, Expr(step.expr.op, step.expr.type, step.expr.args, flags="overflow<nsw>"))
 
 
 def other_axis(step, view):
-    return step._replace(axis=0) if isinstance(step, SoftmaxStep) and step.axis == 1 else None
+    return Softmax(step.result, *step.operands, 0) if isinstance(step, Softmax) and step.axis == 1 else None
 
 
 def with_scalars(op, element):
@@ -170,9 +155,9 @@ LIES = {
         TWO_OPS, in_calls("exp", reading_the_temporary_too_early), {"split_payloads": True}
     ),
     "a wrong constant": Lie(function(ONES), in_literals("1.0", "2.0", "f32")),
-    "a value that is said to be a constant": Lie(
+    "a value in place of a constant": Lie(
         function(ONES).replace("ins(%A : tensor<4xf32>)", "ins(%s : f32)").replace("(i) -> (i)>,", "(i) -> ()>,"),
-        in_steps(claiming_constants),
+        in_calls("fill", filling_with_an_input),
     ),
     "a flag that the original lacks": Lie(
         with_scalars(generic("i", [], "4xi32: i", "%r = arith.addi %s, %t : i32"), "i32"),
@@ -207,17 +192,8 @@ def test_the_proof_refuses_a_lie_and_the_text_stays(monkeypatch, name):
     text, rig, options, objection = LIES[name]
     honest = specialize(text, target=23, **options).text
     rig(monkeypatch)
-    objections, prove = [], proofs.prove
-
-    def watched(*arguments):
-        try:
-            return prove(*arguments)
-        except Refusal as refusal:
-            objections.append(refusal.reason.message)
-            raise
-
-    monkeypatch.setattr(proofs, "prove", watched)
+    objections = objections_of(monkeypatch)
     assert specialize(text, target=23, **options).text == text
     assert any(objection in each for each in objections), objections
-    monkeypatch.setattr(proofs, "prove", lambda *arguments: Proof())
+    monkeypatch.setattr(proved, "prove", lambda *arguments: Proof())
     assert specialize(text, target=23, **options).text not in (text, honest), "without the proof, the lie gets through"

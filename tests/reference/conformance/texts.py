@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from linalg_specialize import Value
 from linalg_specialize.catalog.entry import Call
+from linalg_specialize.catalog.expand import expand
 from linalg_specialize.catalog.ops import GENERIC
 from linalg_specialize.ir.structured import StructuredOp
+from linalg_specialize.printing.calls import custom_call, quoted_call
 from linalg_specialize.printing.printer import Printer
 
 
@@ -27,7 +30,11 @@ def _function(name: str, call: Call, op: str) -> str:
 def printed(name: str, call: Call, release: int, *, is_quoted: bool = False, attributes: Sequence[str] = ()) -> str:
     """A function around what the tool's printer makes of a call."""
     results = _results(call)
-    op = Printer(release, is_quoted, {}).print(LinalgStep(results, call), {}, attributes)
+    operands = list(dict.fromkeys(call.inputs + call.outputs))
+    printer = Printer(release, operands, {}, attributes, is_quoted=is_quoted)
+    # Not through `LinalgCall`, as MLIR must also be asked about the calls that the tool refuses.
+    op = quoted_call(printer, call, expand(call, release)) if is_quoted else custom_call(printer, call)
+    op = re.sub(r"%(\d+)", lambda found: operands[int(found[1])].name, op)
     header = f"{', '.join(result.name for result in results)} = " if results else ""
     return _function(name, call, header + op.replace("\n", "\n  "))
 
