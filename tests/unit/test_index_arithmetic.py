@@ -1,0 +1,124 @@
+"""Ops on values of type `index` are folded to what a machine with 64 bits computes, in one form."""
+
+import operator
+
+import pytest
+
+from linalg_specialize.terms.index_arithmetic import index_arithmetic
+from linalg_specialize.terms.integers import alone, integer
+from linalg_specialize.terms.terms import Terms
+
+from .plain_integers import DIVISIONS, HOLE, RANGES, SUMS, M, N, S, T, random_loops, some_points, trials, value
+from .rows import AXES, dim, each, row
+
+
+def signed(number):
+    return (number + 2**63) % 2**64 - 2**63
+
+
+def unsigned(operation):
+    return lambda a, b: operation(a % 2**64, b % 2**64)
+
+
+def toward_zero(a, b):
+    return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
+
+
+RING = {"addi": operator.add, "subi": operator.sub, "muli": operator.mul}
+MACHINE = RING | {
+    "divsi": toward_zero,
+    "divui": unsigned(operator.floordiv),
+    "floordivsi": operator.floordiv,
+    "remsi": lambda a, b: a - b * toward_zero(a, b),
+    "remui": unsigned(operator.mod),
+    "ceildivsi": DIVISIONS["ceildiv"],
+    "ceildivui": unsigned(DIVISIONS["ceildiv"]),
+    "maxsi": max,
+    "maxui": unsigned(max),
+    "minsi": min,
+    "minui": unsigned(min),
+}
+
+
+def test_what_is_folded_is_what_the_machine_computes():
+    folded = set()
+    for rng in trials(300):
+        terms, loops = Terms(), random_loops(rng, SUMS, 2)
+        # No extent here is made of the last symbol, so it can be large enough to wrap around.
+        points = [point | {list(RANGES)[-1]: rng.choice([-1, 2**62, -(2**63)])} for point in some_points(rng, loops)]
+        leaves = [N, M, HOLE, S, T, *map(alone, loops * 2), *map(integer, (0, 1, 2, 3, -1, 2**30, 2**62))]
+        known = [(terms.number(whole), [value(whole, point) for point in points]) for whole in leaves]
+        for _ in range(30):
+            name = rng.choice([*MACHINE, *RING])
+            (left, lefts), (right, rights) = rng.choice(known), rng.choice(known)
+            if result := index_arithmetic(terms, f"arith.{name}", [left, right]):
+                folded.add(name)
+                expected = [signed(MACHINE[name](*pair)) for pair in zip(lefts, rights)]
+                assert [signed(value(terms.integer_of(result), point)) for point in points] == expected, name
+                known.append((result, expected))
+    assert folded == set(MACHINE)
+
+
+def computed(*lines):
+    """Each line is such as `r addi n c1`."""
+    return "; ".join("%{} = arith.{} %{}, %{} : index".format(*line.split()) for line in lines)
+
+
+def sized(lines):
+    return f"{lines}; %e = tensor.empty(%size) : tensor<?xf32>; r = e[i] <- s"
+
+
+ARGUMENTS = "n m: index; x: tensor<4x4xindex>; u: tensor<?xf32>; s: f32"
+SIZE = f"{AXES}; {dim('d', 'u', 0, '?')}"
+ROWS = {
+    "0 + d0": row(
+        ARGUMENTS,
+        *each("r = x[i, j] <- $", "index(0)", "addi(c0, index(0))", "addi(c1, index(0))", "addi(c0, index(1))"),
+        setup=AXES,
+    ),
+    "1 + 1": row(
+        ARGUMENTS, "%r = arith.constant 2 : index", *map(computed, ["r addi c1 c1", "r muli c1 c1"]), setup=AXES
+    ),
+    "n + 1 + 1": row(
+        ARGUMENTS,
+        computed("r addi n c2"),
+        computed("a addi n c1", "r addi c1 a"),
+        computed("a addi n c1", "r addi a c2"),
+        computed("a addi m c1", "r addi a c1"),
+        setup=AXES,
+    ),
+    "n + 1 + 1 as an extent": row(
+        ARGUMENTS,
+        sized(computed("size addi d c2")),
+        sized(computed("a addi d c1", "size addi a c1")),
+        sized(computed("size addi d c1")),
+        setup=SIZE,
+    ),
+    "a product of a sum": row(
+        ARGUMENTS,
+        computed("a addi n c1", "r muli a m"),
+        computed("a muli m n", "r addi m a"),
+        computed("a muli m n", "r addi n a"),
+        setup=AXES,
+    ),
+    "half of twice an extent": row(
+        ARGUMENTS, computed("a muli d c2", "r divui a c2"), computed("r addi d c0"), computed("r addi d c1"), setup=SIZE
+    ),
+    "half of twice a number that may wrap around": row(
+        ARGUMENTS,
+        computed("a muli n c2", "r divsi a c2"),
+        computed("a addi n n", "r divsi a c2"),
+        computed("r addi n c0"),
+        setup=AXES,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", ROWS)
+def test_the_same_is_proved(name):
+    assert not ROWS[name].why_not_the_same()
+
+
+@pytest.mark.parametrize("name", [name for name in ROWS if ROWS[name].others])
+def test_a_near_miss_is_not_proved(name):
+    assert not ROWS[name].proved_others()
