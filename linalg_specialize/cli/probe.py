@@ -6,6 +6,9 @@ import os
 import shutil
 import subprocess
 from collections.abc import Container
+from contextlib import suppress
+from subprocess import PIPE
+from threading import Thread
 
 from ..catalog.functions import FUNCTIONS
 from ..catalog.ops import OPS
@@ -15,6 +18,7 @@ from ..records import NamedTuple
 
 TIME_LIMIT = 10  # seconds, for each probe
 _LONGEST_COMPLAINT = 200
+_KEPT = 4 * _LONGEST_COMPLAINT  # bytes, of which a character may take four
 _LONG_KIND = {release for release in CATEGORY_OPS if release in QUIRKS["long kind"]}
 _LONG_KIND_WITH_SIN = _LONG_KIND.intersection(FUNCTIONS["sin"].kind_releases)
 
@@ -94,11 +98,37 @@ def _require_reader(program: str, command: list[str]) -> None:
 
 
 def _run(command: list[str], text: str) -> subprocess.CompletedProcess[bytes]:
+    """Of the standard error only the end is kept, as a program may flood it."""
     try:
-        return subprocess.run(
-            command, input=text.encode(), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, timeout=TIME_LIMIT
-        )
-    except subprocess.TimeoutExpired:
-        raise SpecializeError(f"{command[0]} did not answer within {TIME_LIMIT} seconds") from None
+        process = subprocess.Popen(command, bufsize=0, stdin=PIPE, stdout=subprocess.DEVNULL, stderr=PIPE)
     except OSError as error:
         raise SpecializeError(f"cannot run {command[0]}: {error.strerror}") from None
+    answers: list[subprocess.CompletedProcess[bytes]] = []
+    # In a thread, as Windows cannot wait for a pipe with a time limit.
+    talk = Thread(target=lambda: answers.append(_answer(process, text)), daemon=True)
+    try:
+        talk.start()
+        talk.join(TIME_LIMIT)
+        if not answers:
+            raise SpecializeError(f"{command[0]} did not answer within {TIME_LIMIT} seconds")
+        return answers[0]
+    finally:
+        process.kill()
+
+
+def _answer(process: subprocess.Popen[bytes], text: str) -> subprocess.CompletedProcess[bytes]:
+    assert process.stdin and process.stderr
+    errors = b""
+    with process:
+        with suppress(OSError), process.stdin:  # it may end without reading
+            process.stdin.write(text.encode())  # a probe fits in the pipe
+        while more := process.stderr.read(2**16):
+            errors = _shortened(errors + more)
+    return subprocess.CompletedProcess(process.args, process.returncode, None, errors)
+
+
+def _shortened(errors: bytes) -> bytes:
+    """The start of the last line that is not blank, and a little on both sides of that line."""
+    said = errors.rstrip()
+    before, newline, line = said.rpartition(b"\n")
+    return before.rstrip()[-_KEPT:] + newline + line[:_KEPT] + errors[len(said) :][:_KEPT]

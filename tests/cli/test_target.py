@@ -2,32 +2,19 @@
 
 import json
 import os
+import tracemalloc
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
+from linalg_specialize import SpecializeError
 from linalg_specialize.cli import probe
 from linalg_specialize.cli.command import command
 
+from .mocks import REJECTED, mock_opt
 from .running import contents, output_of, script, usage_error_of
 from .samples import GENERIC, NAMED
-
-# What each release's mlir-opt rejects, as shell patterns.
-REJECTED = {
-    19: "*linalg.elementwise*|*indexing_maps*",
-    20: "*linalg.elementwise*",
-    21: "*'elementwise <'*|*'<sin>'*",
-    22: "*'elementwise <'*|*'<sin>'*|*matmul_transpose*",
-    23: "*'elementwise <'*|*matmul_transpose*",
-    24: "*kind=*|*linalg.exp*|*matmul_transpose*",
-}
-
-
-def mock_opt(rejected: str, name: str = "opt") -> str:
-    return script(
-        name, f'case "$(cat)" in {rejected}) exit 1;; func.func*) echo noise; echo noise >&2;; *) exit 1;; esac'
-    )
 
 
 def target_of(*arguments: str) -> int:
@@ -105,8 +92,38 @@ def test_a_program_that_cannot_start_is_refused() -> None:
     assert "cannot run ./opt" in usage_error_of("--target", "./opt")
 
 
-def test_a_program_that_hangs_is_given_up(monkeypatch: pytest.MonkeyPatch) -> None:
+@pytest.mark.parametrize("body", ["exec sleep 600", "exec sleep 600 2>&-", "exec yes >&2"])
+def test_a_program_that_never_ends_is_given_up(monkeypatch, body):
     monkeypatch.setattr(probe, "TIME_LIMIT", 0.1)
-    result = CliRunner().invoke(command, ["--target", script("opt", "exec sleep 600")])
+    result = CliRunner().invoke(command, ["--target", script("opt", body)])
     assert result.exit_code == 2
     assert "./opt did not answer" in result.stderr
+
+
+FLOOD = f"head -c {2**28} /dev/zero | tr '\\0' x >&2"
+
+
+@pytest.mark.parametrize(
+    ("body", "complaint"),
+    [
+        (f"{FLOOD}; echo >&2; echo '  no libMLIR.so' >&2; yes '' | head -n 200000 >&2", "  no libMLIR.so"),
+        (f"printf 'one line ' >&2; {FLOOD}", "one line ".ljust(200, "x")),
+    ],
+    ids=["before its complaint", "within it"],
+)
+def test_a_flood_of_errors_takes_neither_memory_nor_disk(body, complaint):
+    program = script("opt", f"ulimit -f 1; {body}; exit 1")  # so it cannot write the flood to a file
+    tracemalloc.start()
+    try:
+        with pytest.raises(SpecializeError) as raised:
+            probe.probe_release(program)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert raised.value.message.endswith(f"; it says: {complaint}")
+    assert peak < 2**22
+
+
+def test_a_program_that_says_much_is_still_probed():
+    talkative = script("talkative", f"head -c {2**20} /dev/zero >&2; exec {mock_opt(REJECTED[22])}")
+    assert probe.probe_release(talkative) == 22
