@@ -9,11 +9,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import pytest
+
 Done = subprocess.CompletedProcess[bytes]
 
 PROGRAM = (str(Path(sysconfig.get_path("scripts"), "linalg-specialize")),)
 WITH_WORKERS = (sys.executable, str(Path(__file__).with_name("rigged.py")))
 PATIENCE = 120  # seconds; only a hang reaches it
+needs_full_device = pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")
 
 
 def run(*arguments: str, program: Sequence[str] = PROGRAM, **settings: Any) -> Done:
@@ -64,3 +67,7 @@ def script(name: str, body: str) -> str:
     Path(name).write_text(f"#!/bin/sh\n{body}\n")
     os.chmod(name, 0o755)
     return f"./{name}"
+
+
+def redirected(redirection: str) -> tuple[str, ...]:
+    return ("sh", "-c", f'exec "$@" {redirection}', "sh", *PROGRAM)

@@ -1,5 +1,8 @@
 """Small inputs, and what they must become."""
 
+from pathlib import Path
+
+NETWORK = Path(__file__).parents[2] / "examples/network.mlir"
 _GENERIC = """\
   linalg.generic {indexing_maps = [#i, #i], iterator_types = ["parallel"]}
       ins(%a : memref<4xf32>) outs(%c : memref<4xf32>) {

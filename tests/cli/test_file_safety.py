@@ -14,9 +14,8 @@ import pytest
 from linalg_specialize import SpecializeError, parse, specialize
 from linalg_specialize.cli import workers
 
-from .running import PROGRAM, contents, create, error_of, output_of, run, usage_error_of
+from .running import PROGRAM, contents, create, error_of, needs_full_device, output_of, redirected, run, usage_error_of
 from .samples import GENERIC, GENERIC_OP, MALFORMED, NAMED, PRECIOUS, function
-from .test_streams import needs_full_device, redirected
 
 needs_proc = pytest.mark.skipif(not Path("/proc/self/fd").exists(), reason="there is no /proc")
 

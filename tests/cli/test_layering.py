@@ -6,10 +6,9 @@ import pytest
 
 from linalg_specialize import specialize
 
+from .mocks import REJECTED, mock_opt
 from .running import create, output_of, run
-from .samples import DEFAULT_OPTIONS, GENERIC_OP, function
-from .test_profiles import NETWORK
-from .test_target import REJECTED, mock_opt
+from .samples import DEFAULT_OPTIONS, GENERIC_OP, NETWORK, function
 
 FUNCTIONS = ("exp", "log", "tanh")  # the profile iree skips tanh
 THREE_OPS = function(*(GENERIC_OP.replace(b"exp", name.encode()) for name in FUNCTIONS))

@@ -10,13 +10,12 @@ from linalg_specialize.catalog.releases import RELEASES
 from linalg_specialize.cli.command import command
 from linalg_specialize.options import profiles
 
-from ..unit.test_filters import OPS
+from ..unit.variants import OPS
+from .mocks import REJECTED, mock_opt
 from .running import contents, create, output_of, run, script, usage_error_of
-from .samples import GENERIC, MALFORMED, NAMED, PRECIOUS
-from .test_target import REJECTED, mock_opt
+from .samples import GENERIC, MALFORMED, NAMED, NETWORK, PRECIOUS
 
 TANH = GENERIC.replace(b"math.exp", b"math.tanh")
-NETWORK = Path(__file__).parents[2] / "examples/network.mlir"
 
 
 def test_the_command_line_wins():

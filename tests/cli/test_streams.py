@@ -3,14 +3,11 @@
 import os
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 
 import pytest
 
-from .running import PROGRAM, contents, create, error_of, output_of, run
+from .running import contents, create, error_of, needs_full_device, output_of, redirected, run
 from .samples import GENERIC, GENERIC_OP, MALFORMED_OP, NAMED, function
-
-needs_full_device = pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")
 
 
 @pytest.fixture
@@ -19,10 +16,6 @@ def closed_pipe() -> Iterator[int]:
     os.close(reader)
     yield writer
     os.close(writer)
-
-
-def redirected(redirection: str) -> tuple[str, ...]:
-    return ("sh", "-c", f'exec "$@" {redirection}', "sh", *PROGRAM)
 
 
 @pytest.mark.parametrize("arguments", [(), ("-",), ("-o", "-"), ("/dev/stdin",)])

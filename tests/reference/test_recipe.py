@@ -4,7 +4,7 @@ import os
 import subprocess
 import sysconfig
 
-from ..unit.test_docs import blocks
+from ..manual import blocks
 from .mlir import driver
 
 

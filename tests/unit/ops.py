@@ -7,7 +7,7 @@ and %C, with the block arguments %a, %b and %c; the output is %O, with %o. Loops
 import re
 from typing import NamedTuple
 
-from linalg_specialize import parse
+from linalg_specialize import parse, specialize
 
 MULTIPLY_ADD = "%p = arith.mulf %a, %b : f32; %r = arith.addf %o, %p : f32"
 
@@ -51,3 +51,23 @@ def parsed(*args, **settings):
 
 MATMUL = generic("ijk", ["2x4: i, k", "4x3: k, j"], "2x3: i, j", MULTIPLY_ADD)
 EXP = generic("i", ["4: i"], "4: i", "%r = math.exp %a : f32")
+
+
+TWO_RESULTS = """\
+%r:2 = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>, affine_map<(i) -> (i)>],
+                       iterator_types = ["parallel"]}
+    ins(%x : tensor<4xf32>) outs(%y, %y : tensor<4xf32>, tensor<4xf32>) {
+^bb0(%a: f32, %o: f32, %p: f32):
+  %s = math.exp %a : f32
+  linalg.yield %s, %a : f32, f32
+} -> (tensor<4xf32>, tensor<4xf32>)
+"test.use"(%r#0) : (tensor<4xf32>) -> ()
+"""
+
+
+def fate(text, **options):
+    """What the last op became, or the code of its reason."""
+    result = specialize(text, **options)
+    assert specialize(result.text, **options).text == result.text
+    op = result.report.ops[-1]
+    return op.result or op.reason.code

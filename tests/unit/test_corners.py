@@ -4,27 +4,8 @@ import pytest
 
 from linalg_specialize import SpecializeError, specialize
 
-from .ops import EXP, MULTIPLY_ADD, function, generic
+from .ops import EXP, MULTIPLY_ADD, TWO_RESULTS, fate, function, generic
 from .programs import program
-
-TWO_RESULTS = """\
-%r:2 = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i)>, affine_map<(i) -> (i)>],
-                       iterator_types = ["parallel"]}
-    ins(%x : tensor<4xf32>) outs(%y, %y : tensor<4xf32>, tensor<4xf32>) {
-^bb0(%a: f32, %o: f32, %p: f32):
-  %s = math.exp %a : f32
-  linalg.yield %s, %a : f32, f32
-} -> (tensor<4xf32>, tensor<4xf32>)
-"test.use"(%r#0) : (tensor<4xf32>) -> ()
-"""
-
-
-def fate(text, **options):
-    """What the last op became, or the code of its reason."""
-    result = specialize(text, **options)
-    assert specialize(result.text, **options).text == result.text
-    op = result.report.ops[-1]
-    return op.result or op.reason.code
 
 
 def copy_through(index, source, output):

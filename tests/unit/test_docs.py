@@ -16,17 +16,9 @@ import linalg_specialize
 from linalg_specialize import limits, specialize
 from linalg_specialize.cli.command import command
 
-ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+from ..manual import PAGES, ROOT, blocks, page
+
 LOOSE = doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS
-
-
-def page(name):
-    return (ROOT / name).read_text(encoding="utf-8")
-
-
-def blocks(name, language):
-    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page(name))
 
 
 def first_cells(text):

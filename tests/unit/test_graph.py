@@ -4,8 +4,7 @@ import pytest
 
 from linalg_specialize import parse, specialize
 
-from .ops import MULTIPLY_ADD, function, generic
-from .test_corners import TWO_RESULTS, fate
+from .ops import MULTIPLY_ADD, TWO_RESULTS, fate, function, generic
 
 RECIPROCAL = generic("i", ["4: i"], "4: i", "%r = arith.divf %one, %a : f32").text
 FILL = generic("i", [], "4: i", "%r = arith.constant 1.0 : f32", kind="memref")

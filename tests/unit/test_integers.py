@@ -147,6 +147,11 @@ def test_an_index_has_one_spelling(text, plainly):
     assert written(text, 24, 4, 6) == written(plainly, 24, 4, 6)
 
 
+@pytest.mark.xfail(strict=True, reason="a weight is not reduced by the divisor, which can only lose a proof")
+def test_a_weight_above_the_divisor_is_taken_out():
+    assert divide(integer(3) * N, integer(2))[0] is N + divide(N, integer(2))[0]
+
+
 @pytest.mark.parametrize("divisor", [ZERO, -ONE, alone(Loop(1, N))])
 def test_a_division_by_what_may_not_be_positive_is_refused(divisor):
     with pytest.raises(Refusal):

@@ -1,21 +1,12 @@
 """Whole networks, as front ends emit them."""
 
-import re
-from functools import cache
-
 import pytest
 
 from linalg_specialize import specialize
 
 from .. import corpus
+from .networks import GENERIC, rewritten
 from .promises import assert_lossless
-
-GENERIC = re.compile(r'linalg\.generic \{|"linalg\.generic"\(')
-
-
-@cache
-def rewritten(path, **options):
-    return specialize(corpus.read(path), **options)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 from linalg_specialize import is_contraction, is_convolution, parse, specialize
 
 from .. import corpus
-from .test_models import GENERIC, rewritten
+from .networks import GENERIC, rewritten
 
 ADDED_OP = re.compile(r"^ *(%ls\d+_\w+) = ((?:tensor|arith)\..*|linalg\.(?:fill|broadcast|transpose) .*)", re.M)
 

@@ -132,7 +132,7 @@ def slice_rows(is_quoted):
         "a slice that may be out of bounds, and whose elements are not read": row(
             MATRICES,
             "r = z[i, j] <- s",
-            *each(f"{corner('$, 0 | 4, 4 | 1, 1', 'e')}; r = e[i, j] <- s", "4", "%n"),
+            *(f"{corner(lists, 'e')}; r = e[i, j] <- s" for lists in each("$, 0 | 4, 4 | 1, 1", "4", "%n")),
         ),
     }
 
