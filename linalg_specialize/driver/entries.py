@@ -45,7 +45,8 @@ class Entries:
 
     def of(self, graph: Graph, outcome: Fates) -> Iterator[OpReport]:
         """The entries of one graph, in the order of the text."""
-        homes = sorted({home_of(site, outcome) for site in outcome.history.absorbed}, key=_name_start)
+        self._homes: dict[Site, Site] = {}
+        homes = sorted({home_of(site, outcome, self._homes) for site in outcome.history.absorbed}, key=_name_start)
         self._places_of_homes = {home: self._source_ahead.locate(home.name_start) for home in homes}
         sites = (site for site in graph.sites if is_reported(site, outcome, self._options))
         unread = (gap for gap in graph.gaps if self._is_unread(gap))
@@ -90,7 +91,7 @@ class Entries:
         notes = list(dict.fromkeys(note for proved in proofs for note in self._notes_on(proved)))
         if near_softmax := self._near_softmax(site, outcome):
             notes.append(near_softmax.message)
-        home = home_of(site, outcome)
+        home = home_of(site, outcome, self._homes)
         main = home.main_op
         entry = entry._replace(
             result=main.name if main else "nothing",
@@ -110,23 +111,24 @@ class Entries:
 
     def _near_softmax(self, site: Site, outcome: Fates) -> Reason | None:
         """Why the chain that this op ends did not become a softmax, if it nearly is one."""
-        if site not in outcome.near_softmaxes or home_of(site, outcome) is not site:
+        if site not in outcome.near_softmaxes or home_of(site, outcome, self._homes) is not site:
             return None
         from ..reasons.softmax import why_no_softmax
 
         return why_no_softmax(outcome.near_softmaxes[site], self._options)
 
 
-def home_of(site: Site, outcome: Fates) -> Site:
-    """The site of the op that this one became, or that it went into."""
-    seen = {site}
-    while site.is_changed and not site.main_op:
+def home_of(site: Site, outcome: Fates, known: dict[Site, Site]) -> Site:
+    """The site of the op that this one became, or that it went into. `known` keeps a chain from being walked twice."""
+    path = {site}
+    while site not in known and site.is_changed and not site.main_op:
         into = outcome.history.absorbed.get(site)
-        if into is None or into in seen:
+        if into is None or into in path:
             break
         site = into
-        seen.add(site)
-    return site
+        path.add(site)
+    known.update(dict.fromkeys(path, known.get(site, site)))
+    return known[site]
 
 
 def _name(op: Site | Gap) -> str:

@@ -1,6 +1,9 @@
 """What --raise folds, shares and removes, beside reshapes, added ops and ops that it cannot read."""
 
+from itertools import pairwise
+
 from linalg_specialize import specialize
+from linalg_specialize.graph.nodes import Site
 
 from .programs import program
 
@@ -74,3 +77,13 @@ def test_raising_removes_no_op_that_it_cannot_read():
     output = specialize(text, emit="best", raise_=True, verify=True).text
     assert "%t" not in output
     assert malformed in output
+
+
+def test_the_report_walks_a_chain_of_folded_ops_once(monkeypatch):
+    names = ["x", *(f"t{at}" for at in range(99)), "r"]
+    lines = [f"{new} = z[i, j, k] <- {old}[j, k, i]" for old, new in pairwise(names)]
+    asked, main_op = [], Site.main_op.fget
+    monkeypatch.setattr(Site, "main_op", property(lambda site: asked.append(site) or main_op(site)))
+    *folded, last = specialize(program("x z: tensor<4x4x4xf32>", *lines), raise_=True).report.ops
+    assert [op.into for op in folded] == [{"line": last.line, "column": last.column}] * 99
+    assert len(asked) < 10 * len(lines)
