@@ -8,8 +8,12 @@ With several loops it stands for their product, and with none for an axis of ext
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice, permutations, product
+from functools import cache
+from heapq import merge
+from itertools import chain, islice, permutations, product, starmap
+from operator import itemgetter
 
 from ..analysis.patterns import accumulated, operands_read
 from ..catalog.entry import OpDef
@@ -21,9 +25,9 @@ from ..ir.affine import AffineMap
 from ..ir.payload import Value, operations
 from ..ir.scalar_ops import CONVERSIONS
 from ..ir.structured import StructuredOp
-from ..ir.types import element_class
+from ..ir.types import ElementClass, element_class
 from ..records import NamedTuple
-from .roles import Role, Sliding, factor_operands, roles_of
+from .roles import Choices, Role, Sliding, factor_operands, roles_of
 
 _MOST_ASSIGNMENTS = 256
 
@@ -42,7 +46,7 @@ class Arrangement(NamedTuple):
 
     @property
     def is_transposed(self) -> bool:
-        return self.value is not None and self.order != sorted(self.order)
+        return self.value is not None and (order := self.order) != sorted(order)
 
 
 class Cost(NamedTuple):
@@ -71,6 +75,9 @@ class Layout(NamedTuple):
     cost: Cost
 
 
+_Group = tuple[Cost, Iterator[Layout]]  # a cost that none of them beats, and the layouts of one spelling
+
+
 class _Spelling(NamedTuple):
     """The axes that a catalog op has on its two shaped inputs and its output, and the `indexing_maps` that say so."""
 
@@ -82,32 +89,42 @@ class _Spelling(NamedTuple):
         return [axis for axis in self.operands[0] if axis.window is not None]
 
 
-def layouts(op: StructuredOp, release: int, *, keeps_order: bool) -> list[Layout]:
+def layouts(op: StructuredOp, release: int, *, keeps_order: bool) -> Iterator[Layout]:
     """The layouts of an op, the cheapest first. They are guesses: only the shape of the payload has been looked at."""
+    groups = _groups(op, release, keeps_order=keeps_order)
+    if any(value.type.has_holes for value in op.values):  # then none is known to be the cheapest
+        return (layout for _, group in groups for layout in group)
+    return (layout for _, layout in merge(*starmap(_by_cost, groups), key=itemgetter(0)) if layout)
+
+
+def _by_cost(least: Cost, group: Iterator[Layout]) -> Iterator[tuple[Cost, Layout | None]]:
+    yield least, None  # so a group is searched only once all cheaper layouts have been tried
+    yield from sorted(((layout.cost, layout) for layout in group), key=itemgetter(0))
+
+
+def _groups(op: StructuredOp, release: int, *, keeps_order: bool) -> Iterator[_Group]:
     term = accumulated(op.yields[0])
-    entries = [entry for entry in FORMULA_OPS if release in entry.releases and _has_payload_of(op, entry)]
+    kind, used = element_class(op.yields[0].type), {node.op for node in operations(op.yields)} - CONVERSIONS
+    entries = [entry for entry in FORMULA_OPS if release in entry.releases and _scalar_ops(entry, kind) == used]
     is_sum_of_squares = len(op.inputs) == 1 and term and len(term.args) == 2 and len(operands_read(op)) == 1
     if term is None or not entries or is_sum_of_squares:
-        return []
+        return
     is_product = len(entries[0].formula.reads) > 1
     factors = [factor_operands(op, factor) for factor in (term.args if is_product else [term])]
     if not all(factors):
-        return []
-    found: list[Layout] = []
+        return
     for order in permutations(factors):
         if roles := roles_of(op, [operands[0] for operands in order]):
             zero_points = tuple(operand.value for operands in order for operand in operands[1:])
             search = _Search(op, roles, zero_points, keeps_order=keeps_order)
             for entry in entries:
-                found += search.layouts(entry, release)
-    return sorted(found, key=lambda layout: layout.cost)
+                yield from search.groups(entry, release)
 
 
-def _has_payload_of(op: StructuredOp, entry: OpDef) -> bool:
-    """Whether the payload has the same scalar ops as the formula, casts aside."""
-    kind = element_class(op.yields[0].type)
-    wanted = {FUNCTIONS[name].ops.get(kind) for name in entry.formula.term.names if name in FUNCTIONS}
-    return wanted == {node.op for node in operations(op.yields)} - CONVERSIONS
+@cache
+def _scalar_ops(entry: OpDef, kind: ElementClass) -> set[str | None]:
+    """Those of its formula, casts aside."""
+    return {FUNCTIONS[name].ops.get(kind) for name in entry.formula.term.names if name in FUNCTIONS}
 
 
 class _Search:
@@ -122,7 +139,9 @@ class _Search:
         self._scalars = scalars
         self._windows = roles[0].windows
         self._loops = sorted(set().union(*(role.loops for role in roles)))
-        self._operands_of_loop = {loop: [loop in role.loops for role in roles] for loop in self._loops}
+        self._loops_by_operands: dict[tuple[bool, ...], list[int]] = {}
+        for loop in self._loops:
+            self._loops_by_operands.setdefault(tuple([loop in role.loops for role in roles]), []).append(loop)
         self._orders = [self._order(favoured) for favoured in roles]
 
     def _order(self, favoured: Role) -> list[int]:
@@ -134,55 +153,64 @@ class _Search:
 
         return [*self._summed, *(loop for loop in sorted(self._loops, key=axis_of) if loop not in self._summed)]
 
-    def layouts(self, entry: OpDef, release: int) -> Iterator[Layout]:
+    def groups(self, entry: OpDef, release: int) -> Iterator[_Group]:
         if any(role.windows for role in self._roles[1:]) or len(entry.formula.scalars) != len(self._scalars):
             return
         for spelling in _spellings(entry, release):
-            window_axes = spelling.window_axes
-            for chosen in permutations(window_axes, len(self._windows)):
+            for chosen in permutations(spelling.window_axes, len(self._windows)):
                 placed = dict(zip(chosen, self._windows))
-                for slots in self._assignments(spelling, placed):
-                    if self._is_natural(entry, window_axes, slots):
-                        for ordered in self._ordered(slots):
-                            if self._keeps_the_order(entry, ordered, release):
-                                yield self._layout(entry, spelling, ordered, placed)
+                choices = self._choices(spelling, placed)
+                if all(choices.values()):
+                    wanted = zip(self._roles, spelling.operands)
+                    transposed = [role.must_be_transposed(axes, choices) for role, axes in wanted]
+                    empty = _slots_in(chain(*spelling.operands)).difference(*choices.values())
+                    least = self._cost(entry, spelling, transposed, len(empty))
+                    yield least, self._layouts(entry, spelling, placed, release)
+
+    def _layouts(
+        self, entry: OpDef, spelling: _Spelling, placed: Mapping[Subscript, Sliding], release: int
+    ) -> Iterator[Layout]:
+        window_axes, empty = spelling.window_axes, dict.fromkeys(sorted(_slots_in(chain(*spelling.operands))), ())
+        for chosen in islice(product(*self._choices(spelling, placed).values()), _MOST_ASSIGNMENTS):
+            slots: dict[int, tuple[int, ...]] = dict(empty)
+            for loop, slot in zip(self._loops, chosen):
+                slots[slot] += (loop,)
+            if self._is_natural(entry, window_axes, slots):
+                for ordered in self._ordered(slots):
+                    if self._keeps_the_order(entry, ordered, release):
+                        yield self._layout(entry, spelling, ordered, placed)
 
     def _keeps_the_order(self, entry: OpDef, slots: Slots, release: int) -> bool:
         in_order = sorted(slots, key=entry.loop_numbers(release).__getitem__)
         summed = [loop for slot in in_order for loop in slots[slot] if loop in self._summed]
         return summed == sorted(summed)
 
-    def _assignments(self, spelling: _Spelling, placed: Mapping[Subscript, Sliding]) -> Iterator[Slots]:
-        """The ways to put each loop into a slot that indexes the same operands.
+    def _choices(self, spelling: _Spelling, placed: Mapping[Subscript, Sliding]) -> Choices:
+        """For each loop, the slots to try: those that index the same operands.
 
         `placed` has the op's window on each of the catalog op's axes that got one. That fixes the slots of its loops.
         """
         slots_of_operands = [_slots_in(axes) for axes in spelling.operands]
-        slots = sorted(set().union(*slots_of_operands))
-        operands_of_slot = {slot: [slot in each for each in slots_of_operands] for slot in slots}
         fixed: dict[int | None, int | None] = {}
         for axis, window in placed.items():
             fixed |= {window.position: axis.loop, window.offset: axis.window}
-        taken = _slots_in(placed)
-        if not self._windows:
-            # An op without windows can be a convolution only with windows of one element.
-            taken |= {axis.window for axis in spelling.operands[0] if axis.window is not None}
-        free = [slot for slot in slots if slot not in taken]
-        choices = []
-        for loop, operands in self._operands_of_loop.items():
-            candidates = [fixed[loop]] if loop in fixed else free
-            choices.append([slot for slot in candidates if slot is not None and operands_of_slot[slot] == operands])
-        for chosen in islice(product(*choices), _MOST_ASSIGNMENTS):
-            yield {slot: tuple(loop for loop, own in zip(self._loops, chosen) if own == slot) for slot in slots}
+        # An op without windows can be a convolution only with windows of one element.
+        taken = _slots_in(placed) if self._windows else {axis.window for axis in spelling.operands[0]}
+        choices: Choices = {loop: [] for loop in self._loops}
+        for slot in sorted(set().union(*slots_of_operands)):
+            for loop in self._loops_by_operands.get(tuple([slot in each for each in slots_of_operands]), ()):
+                if fixed.get(loop, None if slot in taken else slot) == slot:
+                    choices[loop].append(slot)
+        ways = 1
+        for slots in reversed(choices.values()):
+            del slots[math.ceil(_MOST_ASSIGNMENTS / ways) :]  # the search ends before it gets to those
+            ways *= len(slots) or 1
+        return choices
 
     def _ordered(self, slots: Slots) -> list[Slots]:
         """The orders of the loops within the slots that are worth a try."""
-        found: list[Slots] = []
-        for order in self._orders:
-            ordered = {slot: tuple(sorted(loops, key=order.index)) for slot, loops in slots.items()}
-            if ordered not in found:
-                found.append(ordered)
-        return found
+        found = [tuple([tuple(sorted(loops, key=order.index)) for loops in slots.values()]) for order in self._orders]
+        return [dict(zip(slots, ordered)) for ordered in dict.fromkeys(found)]
 
     def _is_natural(self, entry: OpDef, window_axes: Sequence[Subscript], slots: Slots) -> bool:
         """Whether a back end would recognise the op in this layout."""
@@ -206,13 +234,11 @@ class _Search:
 
     def _layout(self, entry: OpDef, spelling: _Spelling, slots: Slots, placed: Mapping[Subscript, Sliding]) -> Layout:
         def own_axes(role: Role, axis: Subscript) -> tuple[int, ...]:
-            if axis in placed:
-                return (placed[axis].axis,)
             loops = slots[axis.loop] + (() if axis.window is None else slots[axis.window])
-            return tuple(role.axes[loop] for loop in loops)
+            return (placed[axis].axis,) if axis in placed else tuple(map(role.axes.__getitem__, loops))
 
         arrangements = tuple(
-            Arrangement(role.value, tuple(own_axes(role, axis) for axis in axes))
+            Arrangement(role.value, tuple([own_axes(role, axis) for axis in axes]))
             for role, axes in zip(self._roles, spelling.operands)
         )
         windows = [placed.get(axis) for axis in spelling.window_axes]
@@ -220,14 +246,14 @@ class _Search:
         dilations = tuple(window.dilation if window else 1 for window in windows)
         if not entry.formula.stride_count and set(strides + dilations) <= {1}:
             strides = dilations = ()
-        cost = self._cost(entry, arrangements, slots, restored=windows.count(None), has_maps=spelling.maps is not None)
+        cost = self._cost(entry, spelling, [each.is_transposed for each in arrangements], [*slots.values()].count(()))
+        if has_two_dynamic_axes(self._op.outputs[0].type.shape, arrangements[-1].axes):
+            cost = cost._replace(needs_flat_reshape=True)
         return Layout(entry, spelling.maps, slots, arrangements, self._scalars, strides, dilations, cost)
 
-    def _cost(
-        self, entry: OpDef, operands: Sequence[Arrangement], slots: Slots, *, restored: int, has_maps: bool
-    ) -> Cost:
-        """The cost of a layout. `restored` counts the catalog op's windows that the op lacks."""
-        first, second, output = (role.size if each.is_transposed else 0 for role, each in zip(self._roles, operands))
+    def _cost(self, entry: OpDef, spelling: _Spelling, transposed: Sequence[bool], unit_axes: int) -> Cost:
+        restored = len(spelling.window_axes) - len(self._windows)  # the catalog op's windows that the op lacks
+        first, second, output = (role.size if is_copied else 0 for role, is_copied in zip(self._roles, transposed))
         copied = first + second + 2 * output  # the init, and the result
         if restored and restored + len(self._windows) > 2:
             copied += self._roles[1].size + 1  # a third window is not worth saving a transpose of the filter
@@ -235,10 +261,10 @@ class _Search:
             windows_restored_in_vain=restored if copied else 0,
             copied_elements=copied,
             is_contraction_as_convolution=restored > 0 and not self._windows,
-            needs_flat_reshape=has_two_dynamic_axes(self._op.outputs[0].type.shape, operands[-1].axes),
-            unit_axes=sum(not loops for loops in slots.values()),
+            needs_flat_reshape=False,
+            unit_axes=unit_axes,
             loops=len(entry.loops),
-            has_maps=has_maps,
+            has_maps=spelling.maps is not None,
         )
 
 

@@ -6,11 +6,14 @@ import math
 from collections.abc import Sequence
 
 from ..analysis.patterns import uncast
+from ..catalog.formula import Subscript
 from ..ir.payload import Expr, Value
 from ..ir.structured import Operand, StructuredOp
 from ..records import NamedTuple
 
 _TYPICAL_DYNAMIC_EXTENT = 64
+
+Choices = dict[int, list[int]]  # the slots that each loop may go into
 
 
 class Sliding(NamedTuple):
@@ -40,6 +43,14 @@ class Role(NamedTuple):
         """An estimate of the number of its elements."""
         shape = self.value.type.shape if self.value else ()
         return math.prod(_TYPICAL_DYNAMIC_EXTENT if extent is None else extent for extent in shape)
+
+    def must_be_transposed(self, wanted: Sequence[Subscript], choices: Choices) -> bool:
+        """Whether no choice of slots has its loops in the order of the axes that a catalog op wants."""
+        places = {slot: place for place, axis in enumerate(wanted) for slot in (axis.loop, axis.window)}
+        reached = 0
+        for loop in self.axes:
+            reached = min([places[slot] for slot in choices[loop] if places[slot] >= reached], default=len(wanted))
+        return self.value is not None and reached == len(wanted) > 0
 
 
 def factor_operands(op: StructuredOp, factor: Expr) -> list[Operand]:
