@@ -123,12 +123,13 @@ def _subsets(rank: int) -> list[tuple[int, ...]]:
     return [axes for size in range(rank + 1) for axes in combinations(range(rank), size)]
 
 
+def retyped(value, **fields):
+    return Value(value.name, value.type._replace(**fields))
+
+
 def with_types(call: Call, field: str, settings: Iterable[object]) -> Call:
     """Sets one field of each operand's type."""
-    values = tuple(
-        value._replace(type=value.type._replace(**{field: setting}))
-        for value, setting in zip(call.inputs + call.outputs, settings)
-    )
+    values = tuple(retyped(value, **{field: setting}) for value, setting in zip(call.inputs + call.outputs, settings))
     return call._replace(inputs=values[: len(call.inputs)], outputs=values[len(call.inputs) :])
 
 

@@ -12,7 +12,7 @@ from linalg_specialize.ir.affine import AffineMap
 
 from ..mlir import GENERALIZE, RELEASES, functions, opt, opt_each
 from .agreement import difference, summary
-from .calls import on_memrefs, plain_calls, with_elements, with_workable_elements
+from .calls import on_memrefs, plain_calls, retyped, with_elements, with_workable_elements
 from .texts import printed
 
 _UNSIGNED = "cast = #linalg.type_fn<cast_unsigned>"
@@ -51,16 +51,14 @@ def property_cases(release: int) -> dict[str, str]:
             cases[f"{name} memoized"] = with_property(call, f"{MEMOIZED_MAPS} = [{maps}]", release)
         if entry.formula.has_window:
             # With an image of unknown extents, every stride fits.
-            image = call.inputs[0]._replace(type=call.inputs[0].type._replace(shape=(None,) * call.inputs[0].type.rank))
+            image = retyped(call.inputs[0], shape=(None,) * call.inputs[0].type.rank)
             call = call._replace(inputs=(image, *call.inputs[1:]))
             for attribute in ("strides", "dilations"):
                 factors = f"dense<2> : tensor<{entry.formula.stride_count or 1}xi64>"
                 cases[f"{name} {attribute}"] = with_property(call, f"{attribute} = {factors}", release)
         if entry.map_choices:
-            square = [value._replace(type=value.type._replace(shape=(3,) * value.type.rank)) for value in call.inputs]
-            output = call.outputs[0]._replace(
-                type=call.outputs[0].type._replace(shape=(3,) * call.outputs[0].type.rank)
-            )
+            square = [retyped(value, shape=(3,) * value.type.rank) for value in call.inputs]
+            output = retyped(call.outputs[0], shape=(3,) * call.outputs[0].type.rank)
             lhs, rhs, result = default_maps(call)
             swapped = AffineMap(rhs.loop_count, (*rhs.results[:-2], rhs.results[-1], rhs.results[-2]))
             call = call._replace(inputs=tuple(square), outputs=(output,))
