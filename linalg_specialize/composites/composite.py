@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cached_property
+from typing import Literal
 
 from ..catalog.notation import Expression
 from ..records import NamedTuple
@@ -17,6 +19,9 @@ REDUCTIONS = ("sum", "mean")
 FUNCTIONS = {"exp": 1, "log": 1, "sqrt": 1, "tanh": 1, "erf": 1, "where": 3, **dict.fromkeys(REDUCTIONS, 1)}
 
 
+Kind = Literal["tensor", "broadcast", "constant"]  # a tensor marked `broadcast` may lack some of its indices
+
+
 class Layout(NamedTuple):
     """A word for each tensor and for the result, with a letter for each axis."""
 
@@ -26,16 +31,28 @@ class Layout(NamedTuple):
         return f"{','.join(self.words[:-1])}->{self.words[-1]}"
 
 
-class Composite(NamedTuple):
+class Composite:
     """`indices` has the letters of each tensor and of each line's left side. The last line is the result."""
 
-    name: str
-    tensors: tuple[str, ...]
-    constants: tuple[str, ...]
-    broadcasts: frozenset[str]  # the tensors that may lack some of their indices
-    indices: Mapping[str, str]
-    lines: Mapping[str, Expression]
-    text: str
+    def __init__(
+        self,
+        name: str,
+        parameters: Mapping[str, Kind],
+        indices: Mapping[str, str],
+        lines: Mapping[str, Expression],
+        text: str,
+    ) -> None:
+        self.name = name
+        self.tensors = tuple(each for each, kind in parameters.items() if kind != "constant")
+        self.constants = tuple(each for each, kind in parameters.items() if kind == "constant")
+        self.broadcasts = frozenset(each for each, kind in parameters.items() if kind == "broadcast")
+        self.indices = indices
+        self.lines = lines
+        self.text = text
+        self._definition = (name, list(parameters.items()), indices, lines)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Composite) and self._definition == other._definition
 
     def __hash__(self) -> int:
         return hash(self.name)
@@ -49,13 +66,13 @@ class Composite(NamedTuple):
         """One axis for each index, in the formula's order."""
         return Layout(tuple([self.indices[name] for name in (*self.tensors, self.result)]))
 
-    @property
+    @cached_property
     def letters(self) -> str:
         """Those of the result come first."""
         *tensors, result = self.plain_layout.words
         return "".join(dict.fromkeys(result + "".join(tensors)))
 
-    @property
+    @cached_property
     def summed_letters(self) -> frozenset[str]:
         return frozenset().union(
             *(

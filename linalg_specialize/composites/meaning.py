@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from itertools import product
 
 from ..catalog.notation import Expression
 from ..ir.reason import Refusal
@@ -13,6 +14,8 @@ from ..reals.forms import READ, Atom, Form, Indices, alone, constant
 from ..reals.numbers import HALF, Number
 from ..records import NamedTuple
 from .composite import REDUCTIONS, Composite, letters_in
+
+_MOST_MIXES = 24
 
 # The value of each constant, by its name. An `id` stands for a number of the formula, or for what a mean divides by.
 Values = Mapping[str | int, Number | float]
@@ -96,13 +99,21 @@ def _number(value: Number | float) -> Form:
     return infinity(is_negative=value < 0) if math.isinf(value) else constant(Number(value))
 
 
-def typical_values(composite: Composite) -> dict[str | int, Number | float]:
-    """Positive values of its constants, with which nothing cancels by chance."""
-    return {name: Number(Fraction(37 + 12 * place, 101)) for place, name in enumerate(composite.constants)}
+def typical_values(names: Sequence[str | int]) -> Iterator[dict[str | int, Number | float]]:
+    """Values for some constants, the usual ones first. A form has another shape where one is negative, 0 or infinite.
+
+    Those given as a `Number` stand for any of their sign, and cancel with nothing.
+    """
+    mixes = sorted(product((1.0, 0.0, -1.0, -math.inf), repeat=len(names)), key=lambda mix: -mix.count(1.0))
+    for mix in mixes[:_MOST_MIXES]:
+        yield {
+            name: Number(Fraction(int(kind) * (37 + 12 * place), 101)) if abs(kind) == 1 else kind
+            for place, (name, kind) in enumerate(zip(names, mix))
+        }
 
 
-def typical_form(composite: Composite) -> Form:
-    """Its form for some extents and constants. Raises a `Refusal` if it has none."""
+def typical_form(composite: Composite, values: Values | None = None) -> Form:
+    """Its form for some extents. Raises a `Refusal` if it has none."""
     numbers = {letter: number for number, letter in enumerate(composite.letters)}
     words = composite.plain_layout.words[:-1]
     indexing = Indexing(
@@ -110,4 +121,4 @@ def typical_form(composite: Composite) -> Form:
         [Atom(READ, name=place, indices=map(numbers.__getitem__, word)) for place, word in enumerate(words)],
         {number: constant(Number(7 + 4 * number)) for number in numbers.values()},
     )
-    return Meaning(composite, indexing, typical_values(composite)).form
+    return Meaning(composite, indexing, values or next(typical_values(composite.constants))).form

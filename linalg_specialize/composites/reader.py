@@ -14,7 +14,7 @@ from ..catalog.notation import Expression, NotNotation, expression_of, subscript
 from ..errors import SpecializeError
 from ..ir.reason import Refusal
 from ..reals.forms import READ
-from .composite import FUNCTIONS, KEYS, REDUCTIONS, Composite, letters_in
+from .composite import FUNCTIONS, KEYS, REDUCTIONS, Composite, Kind, letters_in
 from .meaning import typical_form
 
 ALL = "all"
@@ -53,7 +53,7 @@ def _read_file(path: str, known: dict[str, Composite]) -> dict[str, Composite]:
     try:
         for statement in _statements(text, path):
             composite = _Reader(statement, text).composite
-            if known.setdefault(composite.name, composite)._replace(text="") != composite._replace(text=""):
+            if known.setdefault(composite.name, composite) != composite:
                 raise NotNotation(statement, f"'{composite.name}' is defined already, by another formula")
     except NotNotation as problem:
         line = text.split("\n")[problem.node.lineno - 1]
@@ -110,15 +110,12 @@ class _Reader:
         for statement in statements:
             self._read_line(statement)
         self._require_all_used(statements)
-        self.composite = Composite(
-            definition.name,
-            tuple(name for name in self._parameters if name in self._tensors),
-            tuple(name for name in self._parameters if name not in self._tensors),
-            frozenset(name for name, parameter in self._parameters.items() if parameter.annotation),
-            self._indices,
-            self._lines,
-            ast.get_source_segment(text, definition) or "",
-        )
+        kinds: dict[str, Kind] = {
+            name: "broadcast" if parameter.annotation else "tensor" if name in self._tensors else "constant"
+            for name, parameter in self._parameters.items()
+        }
+        own_text = ast.get_source_segment(text, definition) or ""
+        self.composite = Composite(definition.name, kinds, self._indices, self._lines, own_text)
         self._require_a_meaning(statements)
 
     def _read_header(self) -> dict[str, ast.arg]:

@@ -31,7 +31,7 @@ def argument_lists(flow: Flow, window: Window, count: int) -> Iterator[list[Argu
     """Where the window has too few inputs, each use of one may be a tensor of its own, and so may a splat constant."""
     uses: dict[Variable, list[Use]] = {}
     for op in sorted(window.ops, key=lambda op: op.site.start):
-        for _, position in flow.reads(op):
+        for position in flow.parts[op].reads:
             uses.setdefault(flow.origin(op.operands[position]), []).append((op, position))
     inputs = [origin for origin in uses if origin in window.inputs]
     missing = count - len(inputs)

@@ -81,22 +81,22 @@ class Body:
         """`argument` is the one that the value is a view of."""
         op = variable.definer
         assert op
-        if (op, argument) not in self._numbers:
+        if (number := self._numbers.get((op, argument))) is None:
             self._depth += 1
-            if max(self._depth, len(self.items)) > _MOST_ITEMS:
+            if self._depth + len(self.items) > _MOST_ITEMS:
                 raise Refusal("size", "it has too many ops")
             operands = tuple([self._operand(op, position, argument) for position in range(len(op.operands))])
             self._depth -= 1
-            self._numbers[op, argument] = len(self.items)
+            number = self._numbers[op, argument] = len(self.items)
             self.items.append(Item(op, operands))
-        return Slot("result", self._numbers[op, argument], op.results.index(variable))
+        return Slot("result", number, op.results.index(variable))
 
     def _operand(self, op: Op, position: int, viewed: int | None) -> Slot:
         flow, variable = self._flow, op.operands[position]
-        is_read = flow.parts[op].does_read(position)
-        argument = self._places.get((op, position), viewed if is_read else None)
-        if op.kernel.operands[position].type == INDEX and not variable.constant:
+        is_read = position in flow.parts[op].reads
+        if not is_read and op.kernel.operands[position].type == INDEX and not variable.constant:
             return self._outside("size", op, position)
+        argument = self._places.get((op, position), viewed) if is_read else None
         if argument is not None:
             if variable is not self.arguments[argument].variable:
                 return self._result(variable, argument)

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import takewhile
 
 from ..composites.composite import Composite
 from ..graph.nodes import Variable
@@ -14,115 +17,105 @@ from .matching import Match, Matcher, Tag
 from .windows import Window
 
 Depths = tuple[int, ...]  # in the chain of each argument, and in that of the result
+_Chains = list[list[Variable]]
 
 
 class Claims:
-    """A value that one composite takes as an argument must not vanish into another."""
+    """A value that one composite is passed must not vanish into another, between that one's root and its result."""
 
     def __init__(self) -> None:
-        self._passed: dict[Variable, set[Candidate]] = {}
-        self._swallowed: set[Variable] = set()
-
-    def allow(self, candidate: Candidate, depths: Depths) -> bool:
-        passed, swallowed = candidate.ends(depths)
-        return self._swallowed.isdisjoint(passed) and not any(map(self._passed.get, swallowed))
-
-    def move(self, candidate: Candidate, depths: Depths) -> None:
-        for variable in candidate.ends(candidate.depths)[0]:
-            self._passed.get(variable, set()).discard(candidate)
-        passed, swallowed = candidate.ends(depths)
-        for variable in passed:
-            self._passed.setdefault(variable, set()).add(candidate)
-        self._swallowed.update(swallowed)
+        self.passed: Counter[Variable] = Counter()
+        self.swallowed: set[Variable] = set()
 
 
 class Candidate:
-    """It has a `tag` once that has been proved for its `depths`."""
+    """It has a `tag` once that has been proved for its `body`."""
 
-    def __init__(
-        self,
-        flow: Flow,
-        matcher: Matcher,
-        window: Window,
-        composite: Composite,
-        arguments: Sequence[Argument],
-        match: Match,
-    ) -> None:
-        self.window = window
+    def __init__(self, flow: Flow, matcher: Matcher, body: Body, composite: Composite, match: Match) -> None:
+        self.window = body.window
         self.composite = composite
         self.match = match
-        self.depths: Depths = (0,) * (len(arguments) + 1)
         self.tag: Tag | None = None
         self._flow = flow
         self._matcher = matcher
-        self._arguments = [arguments[place] for place in match.order]
-        self._chains = [*(argument.chain for argument in self._arguments), result_chain(flow, window.root)]
-        self._bodies: dict[Depths, Body | None] = {}
-
-    @property
-    def body(self) -> Body:
-        body = self._body(self.depths)
-        assert body
-        return body
-
-    def ends(self, depths: Depths) -> tuple[list[Variable], Sequence[Variable]]:
-        """The values that it is passed, and those that vanish between its root and its result."""
-        return [chain[depth] for chain, depth in zip(self._chains[:-1], depths)], self._chains[-1][: depths[-1]]
+        self._arguments = [body.arguments[place] for place in match.order]
+        self._results = result_chain(flow, body.window.root)
+        self._depths: Depths = (0,) * (len(self._arguments) + 1)
+        self.body = Body(flow, self.window, self._arguments, body.result)
 
     def settle(self, claims: Claims) -> bool:
         """Takes in the fewest views that make the layout sayable. Returns whether its tag is proved then."""
-        depths, flaws = self.depths, self._flaws(self.depths, claims)
-        for place in 2 * list(range(len(depths))):  # one tensor's word may need another's first
-            for deeper in self._deeper(depths, place, len(self._chains[place])) if flaws[0] else ():
-                if (fewer := self._flaws(deeper, claims))[0] < flaws[0]:
-                    depths, flaws = deeper, fewer
-                    break
-        self._prove(depths, claims)
+        self._move(self._fewest, self._free_chains(claims), claims)
         return self.tag is not None
 
     def spread(self, claims: Claims) -> None:
         """Takes in all the views that keep it sayable. A kernel can often do without them."""
-        depths, flaws = self.depths, self._flaws(self.depths, claims)
+        *arguments, results = self._free_chains(claims)
+        self._move(self._most, [*map(self._worthwhile, arguments), results], claims)
+
+    def _free_chains(self, claims: Claims) -> _Chains:
+        """The chains, as far as no other composite is in the way."""
+        arguments = [list(takewhile(lambda each: each not in claims.swallowed, each.chain)) for each in self._arguments]
+        unneeded = list(takewhile(lambda each: not claims.passed[each], self._results))
+        return [*arguments, list(self._results[: len(unneeded) + 1])]
+
+    def _worthwhile(self, chain: list[Variable]) -> list[Variable]:
+        """A copy of a transpose that others use, or of a view from outside a loop, would be more work."""
+        flow, window = self._flow, self.window
+        for depth, view in enumerate(chain[:-1]):
+            is_outside = view.definer is not None and view.definer.site.block is not window.root.site.block
+            if is_outside or (flow.part_behind(view).reorders and not flow.readers(view) <= window.ops):
+                return chain[: depth + 1]
+        return chain
+
+    def _move(self, choose: Callable[[_Chains], Depths], chains: _Chains, claims: Claims) -> None:
+        views = [chain[:-1] for chain in chains[:-1]] + [chains[-1][1:]]
+        kinds = tuple([tuple([(op.kernel, op.site.extents) for view in own if (op := view.definer)]) for own in views])
+        key = (self.tag is None, self.body.key, self.composite, self._depths, kinds)
+        depths = self._matcher.kept(key, partial(choose, chains)) if all(chains) else None
+        if depths is None or (self.tag and depths == self._depths):
+            return
+        body = self._body(depths)
+        if body and not body.obstacle() and (tag := self._matcher.tag(body, self.composite, self.match)):
+            claims.passed.subtract(each.variable for each in self.body.arguments if self.tag)
+            claims.passed.update(each.variable for each in body.arguments)
+            claims.swallowed.update(self._results[: depths[-1]])
+            self._depths, self.body, self.tag = depths, body, tag
+
+    def _fewest(self, chains: _Chains) -> Depths:
+        depths, flaws = self._depths, self._flaws(self._depths)
+        for place in 2 * list(range(len(depths))):  # one tensor's word may need another's first
+            for deeper in _deeper(depths, place, chains) if flaws[0] else ():
+                if (fewer := self._flaws(deeper))[0] < flaws[0]:
+                    depths, flaws = deeper, fewer
+                    break
+        return depths
+
+    def _most(self, chains: _Chains) -> Depths:
+        depths, flaws = self._depths, self._flaws(self._depths)
+        deepest = tuple([max(len(chain) - 1, depth) for chain, depth in zip(chains, depths)])
+        if self._flaws(deepest) <= flaws:
+            return deepest
         for place in range(len(depths)):
-            for deeper in reversed(list(self._deeper(depths, place, self._worthwhile(place)))):
-                if (same := self._flaws(deeper, claims)) <= flaws:
+            for deeper in reversed(list(_deeper(depths, place, chains))):
+                if (same := self._flaws(deeper)) <= flaws:
                     depths, flaws = deeper, same
                     break
-        self._prove(depths, claims)
+        return depths
 
-    def _deeper(self, depths: Depths, place: int, end: int) -> Iterator[Depths]:
-        return ((*depths[:place], depth, *depths[place + 1 :]) for depth in range(depths[place] + 1, end))
-
-    def _worthwhile(self, place: int) -> int:
-        """Where a chain stops paying: a copy of a shared transpose, or of one outside a loop, would be more work."""
-        chain, block = self._chains[place], self.window.root.site.block
-        for depth, view in enumerate(chain[:-1] if place < len(self._arguments) else ()):
-            is_shared = len(self._flow.readers(view) - self.window.ops) > 0
-            if (view.definer and view.definer.site.block is not block) or (
-                is_shared and self._flow.part_behind(view).reorders
-            ):
-                return depth + 1
-        return len(chain)
-
-    def _flaws(self, depths: Depths, claims: Claims) -> tuple[int, int]:
-        body = self._allowed_body(depths, claims)
+    def _flaws(self, depths: Depths) -> tuple[int, int]:
+        body = self._body(depths)
         return (body and self._matcher.flaws(body, self.composite)) or (len(depths) + 1, 0)
 
-    def _prove(self, depths: Depths, claims: Claims) -> None:
-        body = self._allowed_body(depths, claims)
-        if body and (tag := self._matcher.tag(body, self.composite, self.match)):
-            claims.move(self, depths)
-            self.depths, self.tag = depths, tag
-
-    def _allowed_body(self, depths: Depths, claims: Claims) -> Body | None:
-        body = self._body(depths) if claims.allow(self, depths) else None
-        return body if body and not body.obstacle() else None
-
     def _body(self, depths: Depths) -> Body | None:
-        if depths not in self._bodies:
-            arguments = [argument._replace(depth=depth) for argument, depth in zip(self._arguments, depths)]
-            self._bodies[depths] = body_of(self._flow, self.window, arguments, self._chains[-1][depths[-1]])
-        return self._bodies[depths]
+        if depths == self._depths:
+            return self.body
+        arguments = [argument._replace(depth=depth) for argument, depth in zip(self._arguments, depths)]
+        return body_of(self._flow, self.window, arguments, self._results[depths[-1]])
+
+
+def _deeper(depths: Depths, place: int, chains: _Chains) -> Iterator[Depths]:
+    return ((*depths[:place], depth, *depths[place + 1 :]) for depth in range(depths[place] + 1, len(chains[place])))
 
 
 def body_of(flow: Flow, window: Window, arguments: Sequence[Argument], result: Variable) -> Body | None:

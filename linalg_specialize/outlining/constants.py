@@ -3,40 +3,26 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import islice, product
 
-from ..composites.meaning import Values
+from ..composites.meaning import Values, typical_values
 from ..ir.reason import Refusal
 from ..reals.forms import Form
 from ..reals.numbers import Number
 
 Unknown = str | int  # a key of `Values`
-# A form has another shape where a constant is negative, 0 or infinite. The first two are solved for.
-_KINDS = (1.0, 0.0, -1.0, -math.inf)
-_MOST_KINDS_TRIED = 24
 _FINEST_DECIMAL = 2.0**-24  # a constant is written with no more digits than f32 holds, unless its literal has more
 
 
 def solved(wanted: Form, form_of: Callable[[Values], Form], unknowns: Sequence[Unknown]) -> dict[Unknown, float] | None:
-    for start in starts(unknowns):
+    for start in typical_values(unknowns):
         with suppress(Refusal):
             values = _solved_from(start, wanted, form_of) if form_of(start).shape == wanted.shape else None
             if values is not None and wanted.agrees_with(form_of(values)):
                 return values
     return None
-
-
-def starts(unknowns: Sequence[Unknown]) -> Iterator[dict[Unknown, Number | float]]:
-    """Values for each mix of kinds, the usual ones first. Those to be solved for cancel with nothing."""
-    mixes = sorted(product(_KINDS, repeat=len(unknowns)), key=lambda mix: -mix.count(_KINDS[0]))
-    for mix in islice(mixes, _MOST_KINDS_TRIED):
-        yield {
-            name: Number(Fraction(int(kind) * (37 + 12 * place), 101)) if abs(kind) == 1 else kind
-            for place, (name, kind) in enumerate(zip(unknowns, mix))
-        }
 
 
 def _solved_from(

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 
 from ..graph.memory import Memory
 from ..graph.nodes import Gap, Graph, Op, Variable
-from ..ir.types import INDEX, Type
+from ..ir.types import Type
 from ..kernels.kernel import Kernel
 from .parts import Part
 
@@ -26,7 +27,8 @@ class Flow:
         self.made: set[Variable] = set()
         self.inputs: dict[Op, list[Variable]] = {}  # of each op that computes with data: the origins of that data
         self._origins: dict[Variable, Variable] = {}
-        self._readers: dict[Variable, frozenset[Op | Gap]] = {}
+        self.readers = cache(self._readers)
+        self.all_readers = cache(self._all_readers)
         for site in graph.sites:
             if site.original:
                 self._add(site.original, part_of(site.original.kernel))
@@ -37,7 +39,7 @@ class Flow:
         self.parts[op] = part = part._replace(kind="other") if is_early or not op.site.packs else part
         if part.kind == "other":
             return
-        read = [op.operands[position] for _, position in self.reads(op)]
+        read = [op.operands[position] for position in part.reads]
         if part.kind == "view" and read:
             self._origins[op.results[0]] = self.origin(read[0])
         data = [self.origin(variable) for variable in read if variable not in self.made]
@@ -45,11 +47,6 @@ class Flow:
             self.made.update(op.results)
         elif part.kind == "computes":
             self.inputs[op] = data
-
-    def reads(self, op: Op) -> list[Use]:
-        """Its uses of elements, and of scalars that are no sizes."""
-        part = self.parts[op]
-        return [(op, at) for at, value in enumerate(op.kernel.operands) if part.does_read(at) and value.type != INDEX]
 
     def origin(self, variable: Variable) -> Variable:
         return self._origins.get(variable, variable)
@@ -60,8 +57,7 @@ class Flow:
     def viewed(self, variable: Variable) -> Variable:
         """What the result of a view is a view of."""
         assert variable.definer
-        op, position = self.reads(variable.definer)[0]
-        return op.operands[position]
+        return variable.definer.operands[self.parts[variable.definer].reads[0]]
 
     def chain(self, variable: Variable) -> list[Variable]:
         """The value, what it is a view of, and so on."""
@@ -80,22 +76,24 @@ class Flow:
             user
             for user in variable.uses
             if isinstance(user, Gap)
-            or any(each is variable and self.parts[user].does_read(at) for at, each in enumerate(user.operands))
+            or (self.parts[user].kind == "other" and not user.name.endswith(".dim"))
+            or any(user.operands[position] is variable for position in self.parts[user].reads)
         ]
 
-    def readers(self, origin: Variable) -> frozenset[Op | Gap]:
+    def _readers(self, origin: Variable) -> frozenset[Op | Gap]:
         """Those of a value and of its views. A view that nothing uses counts as one."""
-        if origin not in self._readers:
-            found: set[Op | Gap] = set()
-            values = [origin]
-            for value in values:
-                for user in self.direct_readers(value):
-                    if isinstance(user, Op) and self.parts[user].kind == "view" and user.results[0].uses:
-                        values.append(user.results[0])
-                    else:
-                        found.add(user)
-            self._readers[origin] = frozenset(found)
-        return self._readers[origin]
+        found: set[Op | Gap] = set()
+        values = [origin]
+        for value in values:
+            for user in self.direct_readers(value):
+                if isinstance(user, Op) and self.parts[user].kind == "view" and user.results[0].uses:
+                    values.append(user.results[0])
+                else:
+                    found.add(user)
+        return frozenset(found)
+
+    def _all_readers(self, op: Op) -> frozenset[Op | Gap]:
+        return frozenset().union(*map(self.readers, op.results))
 
 
 def type_at(op: Op, position: int) -> Type:

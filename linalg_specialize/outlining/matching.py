@@ -18,6 +18,7 @@ from .bodies import Body
 from .constants import Unknown, solved
 from .letters import Lettering, Letters
 from .pieces import pieces_of
+from .silhouettes import silhouette, silhouettes_of
 from .sizes import Sizes, sizes_of
 
 Answer = TypeVar("Answer")
@@ -77,6 +78,11 @@ class Analysis:
             yield from ((order, lettering) for lettering in list(by_sums.values())[:_MOST_LETTERINGS])
 
     @cached_property
+    def silhouettes(self) -> list[Hashable]:
+        form = self.reading(respells=False).form
+        return [silhouette(form, place) for place in range(len(self.computation.arguments))]
+
+    @cached_property
     def sizes(self) -> Sizes:
         return sizes_of(self.computation, self._outside)
 
@@ -114,9 +120,12 @@ class Matcher:
         return self.kept(("match", body.key, composite), partial(self._match, body, composite))
 
     def _match(self, body: Body, composite: Composite) -> Match | None:
-        analysis = self.analysis(body)
-        for order, lettering in analysis.fits(composite) if analysis else ():
-            for respells, reading in analysis.readings() if analysis else ():
+        if (analysis := self.analysis(body)) is None:
+            return None
+        for order, lettering in analysis.fits(composite):
+            if tuple(map(analysis.silhouettes.__getitem__, order)) not in silhouettes_of(composite):
+                continue
+            for respells, reading in analysis.readings():
                 constants = solved(reading.form, form_of(composite, reading, order, lettering), composite.constants)
                 if constants is not None:
                     return Match(order, constants, respells)

@@ -9,7 +9,7 @@ from itertools import permutations
 from ..catalog.notation import Expression
 from ..catalog.other_ops import RETURN_OPS
 from ..composites.composite import Composite
-from ..composites.meaning import Meaning, Values, summed_indices
+from ..composites.meaning import Meaning, Values, summed_indices, typical_values
 from ..graph.nodes import Gap
 from ..ir.reason import Refusal
 from ..proof.tags import Reading
@@ -18,7 +18,7 @@ from ..reals.numbers import Number
 from ..records import NamedTuple
 from .bodies import Body
 from .candidates import Candidate
-from .constants import solved, starts
+from .constants import solved
 from .flow import Flow
 from .letters import Lettering
 from .matching import Analysis, Matcher, form_of
@@ -118,7 +118,7 @@ def _other_form(
                 return _ONE_NUMBER, f"it divides by {own}, where `mean` divides by {wording.form(count)}"
     if (usual := _of_one_shape(reading.form, formula, composite)) is not None:
         return (_NUMBERS, f"it computes {wording.form(reading.form)}") if composite.size > 1 and usual else None
-    theirs = {atom.kind for atom in formula(next(starts(composite.constants))).atoms()}
+    theirs = {atom.kind for atom in formula(next(typical_values(composite.constants))).atoms()}
     extra = [atom for atom in reading.form.atoms() if atom.kind not in theirs and atom.args]
     if extra and composite.size > 1:
         return _ONE_PART, f"it has {wording.atom(extra[0])}, which the formula lacks"
@@ -130,7 +130,7 @@ def _is_a_number(part: Expression) -> bool:
 
 
 def _of_one_shape(form: Form, formula: Callable[[Values], Form], composite: Composite) -> Form | None:
-    for start in starts(composite.constants):
+    for start in typical_values(composite.constants):
         try:
             if (own := formula(start)).shape == form.shape:
                 return own

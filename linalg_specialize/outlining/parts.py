@@ -15,13 +15,14 @@ from ..ops.elements import Extract, Splat
 from ..ops.linalg import Linalg
 from ..ops.reshapes import FlatReshape, Reshape
 from ..ops.scalars import Scalar
-from ..ops.sizes import Cast, Dim, Empty, FromElements
+from ..ops.sizes import Cast, Empty, FromElements
 from ..ops.softmax import Softmax
 from ..proof.real_terms import REAL_OPS
 from ..records import NamedTuple
 
 _FUNCTIONS = {"math.expm1": "exp", "math.log1p": "log", "math.erfc": "erf", "math.rsqrt": "sqrt", "math.powf": "sqrt"}
 _COUNTED = ("exp", "log", "tanh", "erf", "sqrt")
+_ADDITIONS = ("arith.addf", "arith.subf", "math.fma")
 _CASTS = ("arith.extf", "arith.truncf")
 
 
@@ -29,15 +30,12 @@ class Part(NamedTuple):
     """A view is a reshape, a transpose, a broadcast or a float cast of one value. No composite holds an "other"."""
 
     kind: Literal["view", "computes", "other"]
-    reads: tuple[int, ...] | None = None  # the positions of the operands whose elements matter; None for all
+    reads: tuple[int, ...] = ()  # the positions of the operands whose elements matter, and of scalars that are no sizes
     functions: tuple[str, ...] = ()  # those of the notation that it may compute, each as often as it does
     broadcasts: bool = False
     reorders: bool = False
     widening: int = 0  # how many bits its elements gain
     is_doubtful: bool = False  # only the extents around it can tell whether it is a view
-
-    def does_read(self, position: int) -> bool:
-        return self.reads is None or position in self.reads
 
 
 _OTHER = Part("other")
@@ -45,8 +43,6 @@ _OTHER = Part("other")
 
 def part_of(kernel: Kernel) -> Part:
     step = kernel.step
-    if isinstance(step, Dim):
-        return Part("other", reads=())
     if step is None or any(each.type.kind == "memref" or each.type.layout for each in step.operands + step.results):
         return _OTHER
     if isinstance(step, Linalg):
@@ -54,7 +50,7 @@ def part_of(kernel: Kernel) -> Part:
     if isinstance(step, Softmax):
         return Part("computes", (kernel.operands.index(step.source),), ("exp", "sum"))
     if isinstance(step, Scalar):
-        return _computing(walk([step.expr]), None)
+        return _computing(walk([step.expr]), tuple(at for at, each in enumerate(kernel.operands) if each.type != INDEX))
     if isinstance(step, Empty):
         return Part("computes", ())
     if isinstance(step, Splat):
@@ -79,15 +75,15 @@ def _structured(op: StructuredOp, kernel: Kernel) -> Part:
     if any(node.op in (LOOP_INDEX, GATHER) for node in walk(op.yields[:1])):
         return _OTHER
     part = _computing(op.nodes, reads)
-    is_sum = op.reduction_loops and any(node.op in ("arith.addf", "math.fma") and _adds_up(node) for node in op.nodes)
-    return part._replace(functions=(*part.functions, "sum")) if is_sum else part
+    sums = sum(any(node.op in _ADDITIONS and _adds_up(node) for node in walk([update])) for update in op.yields)
+    return part._replace(functions=part.functions + ("sum",) * (sums if op.reduction_loops else 0))
 
 
 def _adds_up(node: Expr) -> bool:
     return any(each.op == INIT for each in walk(node.args))
 
 
-def _computing(nodes: list[Expr], reads: tuple[int, ...] | None) -> Part:
+def _computing(nodes: list[Expr], reads: tuple[int, ...]) -> Part:
     if any(node.args and node.type in FLOAT_FORMATS and node.op not in REAL_OPS for node in nodes):
         return _OTHER
     names = (_FUNCTIONS.get(node.op) or node.op.removeprefix("math.") for node in nodes)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence, Set
 from functools import cache
+from itertools import groupby
 
 from ..composites.composite import Composite
 from ..graph.nodes import Graph, Op
@@ -82,15 +83,15 @@ class Search:
     def _attempts(
         self, flow: Flow, window: Window, composites: Sequence[Composite]
     ) -> Iterator[tuple[Composite, Body, Candidate | None]]:
-        bodies = cache(lambda count: list(_bodies(flow, window, count)))
-        for composite in composites:
-            for body in bodies(len(composite.tensors)):
+        for count, alike in groupby(composites, key=lambda each: len(each.tensors)):
+            for body, composite in _pairs(_bodies(flow, window, count), list(alike)):
                 match = self._matcher.match(body, composite)
-                yield (
-                    composite,
-                    body,
-                    match and Candidate(flow, self._matcher, window, composite, body.arguments, match),
-                )
+                yield composite, body, match and Candidate(flow, self._matcher, body, composite, match)
+
+
+def _pairs(bodies: Iterator[Body], composites: list[Composite]) -> Iterator[tuple[Body, Composite]]:
+    """Unlike `product`, it makes a body only when its turn comes."""
+    return ((body, composite) for body in bodies for composite in composites)
 
 
 def _bodies(flow: Flow, window: Window, count: int) -> Iterator[Body]:

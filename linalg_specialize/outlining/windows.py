@@ -9,7 +9,7 @@ from functools import cache
 from ..composites.composite import REDUCTIONS, Composite
 from ..composites.meaning import typical_form
 from ..graph.nodes import Op, Variable
-from ..reals.forms import EXP, Form
+from ..reals.forms import EXP, SUM, Form
 from ..records import NamedTuple
 from .flow import Flow
 
@@ -21,6 +21,9 @@ _FUNCTIONS = ("exp", "log", "tanh", "erf")
 _REPEATS = 4  # fusion computes a value again for each use, and a sum may go an axis at a time
 
 Functions = tuple[str, ...]  # sorted, each as often as it is computed
+
+
+_Undecided = tuple[int, Op, frozenset[Variable]]  # where an op starts, the op, and its results that a window reads
 
 
 class Window(NamedTuple):
@@ -39,6 +42,7 @@ class Sieve:
     def __init__(self, composites: Sequence[Composite], *, keeps_near_misses: bool) -> None:
         self.keeps_near_misses = keeps_near_misses
         self._needs = {composite: _needs(composite) for composite in composites}
+        self._least_sums = {each: _sums(typical_form(each)) for each in composites}
         self.growing = cache(self._growing)
         self.complete = cache(self._complete)
 
@@ -58,7 +62,9 @@ class Sieve:
         return [
             composite
             for composite in self.growing(functions, inputs)
-            if inputs + _MOST_REUSED >= len(composite.tensors) and set(+self._needs[composite]) <= set(functions)
+            if inputs + _MOST_REUSED >= len(composite.tensors)
+            and functions.count("sum") >= self._least_sums[composite]
+            and set(+self._needs[composite]) <= set(functions)
         ]
 
 
@@ -69,6 +75,11 @@ def _needs(composite: Composite) -> Counter[str]:
     needs["sum"] = composite.count(*REDUCTIONS)
     needs["sqrt"] = int(_has_root(typical_form(composite)))
     return needs
+
+
+def _sums(form: Form) -> int:
+    """How many sums it needs at the least. Several over the same indices may be one sum of several terms."""
+    return len({(atom.indices, atom.free) for atom in form.atoms() if atom.kind == SUM})
 
 
 def _has_root(form: Form) -> bool:
@@ -82,34 +93,37 @@ def _has_root(form: Form) -> bool:
 def windows(flow: Flow, root: Op, sieve: Sieve, taken: Set[Op]) -> Iterator[tuple[Window, list[Composite]]]:
     """It goes back from the root, and takes in or leaves out each op in turn, the latest first."""
     most_shared = _MOST_SHARED if sieve.keeps_near_misses else 0
-    pending = [_with(flow, Window(root, frozenset(), frozenset(), ()), (), root)]
+    pending = [_with(flow, Window(root, frozenset(), frozenset(), ()), [], root)]
     for _ in range(_MOST_STEPS):
         if not pending:
             break
         window, undecided = pending.pop()
-        if not sieve.growing(window.functions, len(window.inputs)):
+        _, ops, inputs, functions, shared = window
+        if not sieve.growing(functions, len(inputs)):
             continue
         if not undecided:
-            if composites := sieve.complete(window.functions, len(window.inputs)):
+            if composites := sieve.complete(functions, len(inputs)):
                 yield window, composites
             continue
-        op = max((each.definer for each in undecided if each.definer), key=lambda op: op.site.start)
-        others = tuple([each for each in undecided if each.definer is not op])
-        pending.append((window._replace(inputs=window.inputs.union(undecided).difference(others)), others))
-        if not all(flow.readers(result) <= window.ops for result in op.results):
-            window = window._replace(shared=(*window.shared, op))
-        if len(window.shared) <= most_shared and len(window.ops) < _MOST_OPS and op not in taken:
+        *others, (_, op, values) = undecided
+        pending.append((Window(root, ops, inputs | values, functions, shared), others))
+        if not flow.all_readers(op) <= ops:
+            window = Window(root, ops, inputs, functions, (*shared, op))
+        if len(window.shared) <= most_shared and len(ops) < _MOST_OPS and op not in taken:
             pending.append(_with(flow, window, others, op))
 
 
-def _with(flow: Flow, window: Window, undecided: tuple[Variable, ...], op: Op) -> tuple[Window, tuple[Variable, ...]]:
-    """The window with one more op, and the values whose ops may yet be taken in."""
-    inputs, block = window.inputs, window.root.site.block
+def _with(flow: Flow, window: Window, undecided: Sequence[_Undecided], op: Op) -> tuple[Window, Sequence[_Undecided]]:
+    """The window with one more op, and the ops that may yet be taken in, in order."""
+    root, ops, inputs, functions, shared = window
+    by_start = {each[0]: each for each in undecided}
     for origin in flow.inputs[op]:
-        if origin.definer in flow.inputs and origin.definer and origin.definer.site.block is block:
-            undecided += (origin,)
+        definer = origin.definer
+        if definer and definer in flow.inputs and definer.site.block is root.site.block:
+            start = definer.site.start
+            by_start[start] = (start, definer, frozenset([origin, *(by_start[start][2] if start in by_start else ())]))
         else:
             inputs |= {origin}
     own = flow.parts[op].functions
-    functions = tuple(sorted(window.functions + own)) if own else window.functions
-    return Window(window.root, window.ops | {op}, inputs, functions, window.shared), undecided
+    functions = tuple(sorted(functions + own)) if own else functions
+    return Window(root, ops | {op}, inputs, functions, shared), sorted(by_start.values())

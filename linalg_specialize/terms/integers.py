@@ -89,6 +89,7 @@ class Integer:
         """What the atom is multiplied by: `4 * n` for `i` in `4 * n * i + j`."""
         return total((rest, factor) for atoms, factor in self.parts if (rest := _without(atoms, [atom])) is not None)
 
+    @lru_cache(MOST_REMEMBERED)  # noqa: B019  (equal integers are one object, and the cache is bounded)
     def over(self, divisor: Integer) -> Integer | None:
         """The quotient, if the division is exact whatever the atoms are."""
         if divisor is ZERO:
