@@ -37,8 +37,10 @@ def body_of(source: Source, gap: Gap) -> Region | None:
             return None if is_empty and gap.is_function else region
         if not gap.is_quoted and not region.is_in_parentheses:
             # It is the first pair of braces that holds no attributes.
-            tokens = [token.text for token in gap.tokens if token.start < region.start]
-            is_in_a_type = tokens.count(b"<") > tokens.count(b">")
-            if not is_in_a_type and tokens[-1:] != [b"attributes"]:
+            tokens = [token for token in gap.tokens if token.start < region.start]
+            texts = [token.text for token in tokens]
+            is_in_a_type = texts.count(b"<") > texts.count(b">")
+            holds_attributes = texts[-1:] == [b"attributes"] and skip_trivia(source, tokens[-1].end) == region.start
+            if not is_in_a_type and not holds_attributes:
                 return region
     return None

@@ -81,12 +81,12 @@ class Flow:
         ]
 
     def _readers(self, origin: Variable) -> frozenset[Op | Gap]:
-        """Those of a value and of its views. A view that nothing uses counts as one."""
+        """Those of a value and of its views."""
         found: set[Op | Gap] = set()
         values = [origin]
         for value in values:
             for user in self.direct_readers(value):
-                if isinstance(user, Op) and self.parts[user].kind == "view" and user.results[0].uses:
+                if isinstance(user, Op) and self.parts[user].kind == "view":
                     values.append(user.results[0])
                 else:
                     found.add(user)

@@ -22,6 +22,7 @@ from .constants import solved
 from .flow import Flow
 from .letters import Lettering
 from .matching import Analysis, Matcher, form_of
+from .silhouettes import silhouettes_of
 from .windows import Window
 from .wording import Wording
 
@@ -96,6 +97,8 @@ def _other_index(analysis: Analysis, composite: Composite) -> tuple[int, str] | 
                     ("it", "the formula") if letter not in composite.summed_letters else ("the formula", "it")
                 )
                 return _ONE_INDEX, f"{does} sums over `{letter}`, and {does_not} does not"
+            if tuple(map(analysis.silhouettes.__getitem__, order)) not in silhouettes_of(composite):
+                continue
             place = order[composite.tensors.index(name)] if name in composite.tensors else len(order)
             letter_of = {index: letter for index, letter, _ in nearest}
             own = dict.fromkeys(letter_of[index] for axis in analysis.pieces.axes[place] for index in axis)

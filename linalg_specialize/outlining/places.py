@@ -32,7 +32,9 @@ class Places:
         if function is None or function.plain_name not in _CALLERS:
             return f"it is in no {' or '.join(_CALLERS)}"
         owner: Gap | None = block.region.owner
-        while owner and owner is not function:
+        while owner is not function:
+            if owner is None:
+                return "it is within braces that belong to no op"
             if owner.plain_name in (*MODULE_OPS, MASK_OP) or owner.plain_name.endswith((".module", "executable")):
                 return f"it is in a {owner.plain_name} within its function"
             owner = owner.block.region.owner

@@ -117,7 +117,7 @@ class Outlining:
             outer = decode(indentation_at(source, caller.start) or b"")
             indent = "\t" if b"\t" in (indentation_at(source, candidate.window.root.site.start) or b"") else "  "
             lines = [encode(self._newline + outer * bool(line) + line) for line in text.lines(symbol, indent)]
-            end = function_end(source, caller)
+            end = function_end(source, candidate.window.root.site.block.region)
             edit = Edit(end, end, b"".join(lines))
             self.edits.append(edit)
             self.origins[edit] = _origins(lines, text, is_quoted=caller.is_quoted)

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..graph.functions import body_of
-from ..graph.nodes import Gap
+from ..graph.nodes import Region
 from ..syntax.op_ends import quoted_end
 from ..syntax.skipping import skip_group
 from ..syntax.source import Source
@@ -57,9 +56,11 @@ def end_with_comment(source: Source, end: int) -> int:
     return comment.end() if comment else end
 
 
-def function_end(source: Source, function: Gap) -> int:
-    """Past a function that has a body, with its location and the comment that ends its line."""
-    body = body_of(source, function)
-    assert body
+def function_end(source: Source, within: Region) -> int:
+    """Past the function around a region, with its location and the comment that ends its line."""
+    body, function = within, within.function
+    assert function
+    while body.owner and body.owner is not function:
+        body = body.owner.block.region
     end = quoted_end(source, function.name_end) if function.is_quoted else body.end
     return end_with_comment(source, location_after(source, end)[1])
