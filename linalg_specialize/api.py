@@ -8,14 +8,14 @@ from os import PathLike
 from .catalog.releases import DEFAULT_RELEASE
 from .comparison import texts
 from .comparison.verdicts import Comparison
-from .driver.stages import rewrite
 from .errors import SpecializeError
 from .options.choices import Emit, options_from
 from .options.layers import Layer, merged
 from .options.profiles import Profile, profile_layers
 from .records import NamedTuple
 from .report import Diagnostic, OpReport, Report
-from .syntax.source import Source, decode, source_of
+from .stages import Stages, libraries_of, unused_implementations
+from .syntax.source import decode, source_of
 
 
 class Result(NamedTuple):
@@ -44,6 +44,8 @@ def specialize(
     fastmath: str | Iterable[str] | None = None,
     outline: str | Iterable[str] | None = None,
     formulas: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
+    link: str | PathLike[str] | Iterable[str | PathLike[str]] | None = None,
+    inventory: bool | None = None,
     verify: bool | None = None,
     warnings_as_errors: bool | None = None,
     profile: Profile | Iterable[Profile] | None = None,
@@ -70,26 +72,27 @@ def specialize(
         "fastmath": fastmath,
         "outline": outline,
         "formulas": formulas,
+        "link": link,
+        "inventory": inventory,
         "verify": verify,
         "warnings_as_errors": warnings_as_errors,
     }
     given = {name: value for name, value in keywords.items() if value is not None}
     profiles = [] if profile is None else profile_layers(profile, target)
     options = options_from(merged([*profiles, Layer("the keywords", given)]))
+    libraries = libraries_of(options)
     source = source_of(text, path)
 
     pieces: list[bytes] = []
     entries: list[OpReport] = []
-    report = rewrite(source, options, pieces.append, take_entry=entries.append).report
+    outcome = Stages(source, options, libraries, entries.append).run(pieces.append)
     on_options = [Diagnostic(source.path, 0, 0, message) for message in options.filters.warnings(options.target)]
-    report = report._replace(ops=tuple(entries), warnings=(*on_options, *report.warnings))
+    warnings = (*on_options, *outcome.report.warnings, *unused_implementations(libraries, outcome.used))
+    report = outcome.report._replace(ops=tuple(entries), warnings=warnings)
     if options.warnings_as_errors and report.warnings:
         first = report.warnings[0]
         raise SpecializeError(first.message, first.path, first.line, first.column)
-    output = b"".join(pieces)
-    if options.verify:
-        texts.verify(source, Source(output, texts.OUTPUT_NAME), options)
-    return Result(decode(output), report)
+    return Result(decode(b"".join(pieces)), report)
 
 
 def compare(

@@ -36,7 +36,7 @@ from .ir.constant import Constant
 from .ir.payload import Value
 from .ir.reason import Reason
 from .ir.types import Type
-from .report import CompositeReport, Diagnostic, NearMiss, OpReport, Report
+from .report import CompositeReport, Diagnostic, KernelReport, LinkReport, NearMiss, OpReport, Report
 
 __all__ = [
     "AffineMap",
@@ -48,7 +48,9 @@ __all__ = [
     "ConvolutionDims",
     "Diagnostic",
     "Document",
+    "KernelReport",
     "LinalgOp",
+    "LinkReport",
     "NearMiss",
     "OpReport",
     "Place",

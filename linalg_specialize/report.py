@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from .errors import diagnostic
@@ -58,6 +58,45 @@ class NearMiss(NamedTuple):
     message: str
 
 
+class LinkReport(NamedTuple):
+    """A tagged function or a named op that a library implements. Either `implementation` or `reason` is set."""
+
+    line: int
+    column: int
+    function: str  # the tagged function, or the one around the op
+    name: str
+    calls: int  # of the tagged function; 1 for an op
+    implementation: str | None
+    reason: Reason | None
+
+
+class KernelReport(NamedTuple):
+    """A composite, a named op or a generic of the output. `flops` and `bytes` are for one run, and None if dynamic."""
+
+    name: str
+    kind: str  # "composite", "named" or "generic"
+    operands: tuple[str, ...]
+    count: int  # type: ignore[assignment]  # it hides a method of tuples
+    linked: bool
+    flops: int | None
+    bytes: int | None
+    layout: str | None = None
+
+
+def merged_kernels(kernels: Iterable[KernelReport]) -> tuple[KernelReport, ...]:
+    """Equal ones as one, the heaviest first. Those of unknown weight come after all that have arithmetic."""
+    counts: Counter[KernelReport] = Counter()
+    for kernel in kernels:
+        counts[kernel._replace(count=0)] += kernel.count
+    merged = [kernel._replace(count=count) for kernel, count in counts.items()]
+    return tuple(
+        sorted(
+            merged,
+            key=lambda each: (-each.count * (each.flops or 0), each.flops is not None, -each.count * (each.bytes or 0)),
+        )
+    )
+
+
 class Diagnostic(NamedTuple):
     """A warning. One about an option has line 0."""
 
@@ -79,6 +118,8 @@ class Report(NamedTuple):
     warnings: tuple[Diagnostic, ...]
     composites: tuple[CompositeReport, ...] = ()
     near_misses: tuple[NearMiss, ...] = ()
+    links: tuple[LinkReport, ...] = ()
+    kernels: tuple[KernelReport, ...] | None = None  # with `inventory`
 
     def to_json(self) -> dict[str, Any]:
         """The document that `--report` writes, ready for `json.dump`."""
@@ -89,7 +130,8 @@ class Report(NamedTuple):
         return {
             "version": REPORT_VERSION,
             "target": self.target,
-            "files": [{"path": self.path, "ops": list(map(op_json, self.ops)), **lists_json(self)}],
+            "files": [{"path": self.path, "ops": list(map(record_json, self.ops)), **lists_json(self)}],
+            **summary.lists_json(),
             "summary": summary.to_json(),
         }
 
@@ -111,10 +153,19 @@ class Summary:
         self.by_result: Counter[str] = Counter()
         self.by_reason: Counter[str] = Counter()
         self.by_composite: Counter[str] = Counter()
+        self.linked = 0
+        self.kernels: tuple[KernelReport, ...] | None = None
 
     def add_file(self, report: Report) -> None:
         """All but its ops."""
         self.by_composite.update(each.name for each in report.composites)
+        self.linked += linked_count(report)
+        if report.kernels is not None:
+            self.kernels = merged_kernels([*(self.kernels or ()), *report.kernels])
+
+    def lists_json(self) -> dict[str, list[dict[str, Any]]]:
+        """What the report has between its files and its summary."""
+        return {} if self.kernels is None else {"kernels": list(map(record_json, self.kernels))}
 
     def add(self, op: OpReport) -> None:
         self.op_count += 1
@@ -135,29 +186,41 @@ class Summary:
             "by_result": dict(self.by_result.most_common()),
             "by_reason": dict(self.by_reason.most_common()),
             "by_composite": dict(self.by_composite.most_common()),
+            "linked": self.linked,
         }
 
 
-def op_json(op: OpReport) -> dict[str, Any]:
-    return op._asdict() | {
-        "emitted": list(op.emitted),
-        "notes": list(op.notes),
-        "fastmath": list(op.fastmath),
-        "reason": op.reason._asdict() if op.reason else None,
+def linked_count(report: Report) -> int:
+    return sum(each.calls for each in report.links if each.implementation)
+
+
+def record_json(record: OpReport | CompositeReport | LinkReport | KernelReport) -> dict[str, Any]:
+    fields = record._asdict().items()
+    return {
+        key: each._asdict() if isinstance(each, Reason) else list(each) if isinstance(each, tuple) else each
+        for key, each in fields
     }
 
 
 def lists_json(report: Report) -> dict[str, list[dict[str, Any]]]:
     """All that a file has after its ops."""
     return {
-        "warnings": [{"line": each.line, "column": each.column, "message": each.message} for each in report.warnings],
+        "warnings": [_warning_json(each, report.path) for each in report.warnings],
         "composites": list(map(_composite_json, report.composites)),
         "near_misses": [each._asdict() for each in report.near_misses],
+        "links": list(map(record_json, report.links)),
+        **({} if report.kernels is None else {"kernels": list(map(record_json, report.kernels))}),
     }
+
+
+def _warning_json(warning: Diagnostic, path: str) -> dict[str, Any]:
+    """One about a library has no place in the file, as one about an option has none."""
+    if warning.path == path:
+        return {"line": warning.line, "column": warning.column, "message": warning.message}
+    return {"line": 0, "column": 0, "message": f"{warning.path}:{warning.line}:{warning.column}: {warning.message}"}
 
 
 def _composite_json(composite: CompositeReport) -> dict[str, Any]:
     """JSON has no number for an infinity, so that is a string."""
     constants = {name: value if math.isfinite(value) else str(value) for name, value in composite.constants.items()}
-    lists = {name: list(value) for name, value in composite._asdict().items() if isinstance(value, tuple)}
-    return composite._asdict() | lists | {"constants": constants}
+    return record_json(composite) | {"constants": constants}

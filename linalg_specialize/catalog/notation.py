@@ -6,6 +6,7 @@ It is a subset of Python, so Python parses it. Nothing in it is ever run.
 from __future__ import annotations
 
 import ast
+import sys
 from collections.abc import Callable, Iterator
 
 from ..records import NamedTuple
@@ -48,7 +49,9 @@ def expression_of(node: ast.expr, meet: Callable[[ast.expr, Expression], None]) 
             pass
         case ast.Subscript(ast.Name(name)) | ast.Name(name):
             args = []
-        case ast.Constant(value) if type(value) in (int, float):
+        case ast.Constant(int() | float() as value) if not isinstance(value, bool):
+            if value > sys.float_info.max:
+                raise NotNotation(node, "this number is too large")
             name, args = repr(value), []
         case _:
             raise NotNotation(node, "this is outside the notation, which has numbers, names, + - * / ** and functions")

@@ -25,6 +25,10 @@ COLLAPSE_IGNORES_UNIT_STRIDES = since(20)  # before, memref.collapse_shape wants
 IDENTITY_TRANSPOSE_COPIES = since(20)  # before, a transpose that moves no axis is folded away, even on memrefs
 MAPS_PRINTED_UNREADABLY = {20}  # a matmul's indexing_maps come after its result type, where no release reads them
 UNARY_ON_VECTORS = {19, 20, 24}  # exp and its kin, on elements that are vectors
+TO_BUFFER = since(21)  # before, bufferization.to_buffer is called to_memref
+BUFFER_OPS_HAVE_TWO_TYPES = since(
+    20
+)  # `: tensor<...> to memref<...>`; before, to_memref and to_tensor have the memref's
 WINOGRAD_FMR = since(21)  # the Winograd ops take fmr(F_4_3); before, m(4) r(3)
 
 # Spellings that only some releases read.

@@ -68,6 +68,15 @@ def collapsed_type(type: Type, groups: Groups, release: int) -> Type:
     return type._replace(shape=shape, layout=f"strided<[{listed}]{offset}>")
 
 
+def strides_of(type: Type) -> list[int | None]:
+    """The stride of each axis of a memref, and last its offset. A dynamic one is None."""
+    if not type.layout:
+        later = (type.shape[axis + 1 :] for axis in range(type.rank))
+        return [*(None if None in extents else math.prod(filter(None, extents)) for extents in later), 0]
+    numbers = [None if each == "?" else int(each) for each in re.findall(r"-?\d+|\?", type.layout)]
+    return numbers if "offset" in type.layout else [*numbers, 0]
+
+
 def may_overlap_itself(type: Type) -> bool:
     """Whether the layout of a memref may give two elements one address. Dynamic strides are assumed not to."""
     if type.kind != "memref" or not type.layout.startswith(("strided<", "affine_map<")):

@@ -115,6 +115,8 @@ class _Command(click.Command):
 @click.option(
     "--formulas", metavar="FILE", type=_FILE, multiple=True, help="Add the composites that this file defines."
 )
+@click.option("--link", metavar="FILE", type=_FILE, multiple=True, help="Call this library's kernels where they fit.")
+@click.option("--inventory/--no-inventory", help="Show the kernels that the output needs, heaviest first.")
 @click.option("--verify/--no-verify", help="Read the output again, and prove it before writing it.")
 @click.option("--compare", metavar="FILE", type=_FILE, help="Write nothing; prove that FILE computes what PATH does.")
 @click.option("--keep-flags/--no-keep-flags", help="Leave ops with fast-math or overflow flags.")

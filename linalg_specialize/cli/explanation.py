@@ -15,7 +15,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ..errors import printable
-from ..report import CompositeReport, FileEntries, NearMiss, OpReport, Report, Summary
+from ..report import CompositeReport, FileEntries, LinkReport, NearMiss, OpReport, Report, Summary
 from .display import drawn
 
 _OPS_DRAWN_AT_ONCE = 256
@@ -41,7 +41,7 @@ def explanation(files: Iterable[FileEntries], goal: str) -> Iterator[str]:
     yield drawn(totals.parts(goal), stderr=True)
 
 
-def _place(path: str, entry: OpReport | CompositeReport | NearMiss) -> tuple[str, str]:
+def _place(path: str, entry: OpReport | CompositeReport | NearMiss | LinkReport) -> tuple[str, str]:
     return printable(f"{path}:{entry.line}:{entry.column}: "), "bold"
 
 
@@ -56,6 +56,18 @@ def _composite_lines(report: Report) -> Iterator[Text]:
         yield from (Text.assemble(place, ("note: ", "cyan"), printable(note)) for note in each.notes)
     for miss in report.near_misses:
         yield Text.assemble(_place(report.path, miss), (f"no {miss.name}: ", "yellow"), printable(miss.message))
+
+    for link in report.links:
+        place, what = _place(report.path, link), link.name if "." in link.name else f"@{link.function}, a {link.name},"
+        if link.reason:
+            yield Text.assemble(
+                place,
+                ("not linked: ", "yellow"),
+                printable(f"{what} stays: {link.reason.message}"),
+                (f" [{link.reason.code}]", "dim"),
+            )
+        else:
+            yield Text.assemble(place, ("linked: ", "green"), printable(f"{what} calls @{link.implementation}"))
 
 
 def _lines(path: str, op: OpReport) -> list[Text]:
@@ -102,6 +114,8 @@ class _Totals:
         if composites := summary.by_composite:
             counts = ", ".join(f"{count} {name}" for name, count in composites.most_common())
             yield Text(f"\nOutlined {composites.total()} composite(s): {counts}", "bold")
+        if summary.linked:
+            yield Text(f"\nLinked {summary.linked} kernel(s)", "bold")
         yield Text(f"\nRewrote {results.total()} of {summary.op_count} ops for {goal}", "bold")
         if results:
             yield ""

@@ -4,22 +4,23 @@ from __future__ import annotations
 
 import gc
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ..driver.stages import Outcome, rewrite
 from ..errors import SpecializeError
 from ..options.choices import Options
 from ..output.splice import Edit
 from ..records import NamedTuple
 from ..report import Diagnostic, Report
+from ..stages import Outcome, Stages, unused_implementations
 from ..syntax.source import Buffer, Source
 from .files import Output, failing_as, mapped, read_input, rewriting, temporary_file, writing
 from .paths import can_be_replaced, display_name
 
 if TYPE_CHECKING:
+    from ..linking.library import Library
     from .entry_files import EntryWriter
 
 Writer = Callable[[bytes], object]
@@ -34,6 +35,8 @@ class Job(NamedTuple):
     in_place: bool = False
     with_report: bool = False
     with_diff: bool = False
+    libraries: Sequence[Library] = ()  # for the last stage
+    is_one_file: bool = True  # of several, only all together can tell that an implementation is unused
     folder: str = ""  # where to leave the report's entries and the diff's hunks, which may be too large for memory
 
 
@@ -47,7 +50,7 @@ class FileResult(NamedTuple):
 
     @staticmethod
     def of_failure(path: str, error: SpecializeError) -> FileResult:
-        return FileResult(Outcome(Report(path, 0, (), ()), changed=False, read_count=0, rewritten_count=0), error)
+        return FileResult(Outcome(Report(path, 0, (), ())), error)
 
     @property
     def report(self) -> Report:
@@ -80,16 +83,14 @@ def _process(job: Job, path: str, watch: Watcher) -> FileResult:
             source, stage_warnings = _after_stage(source, stage)
             earlier_warnings += stage_warnings
         watch(source)
-        with _verifying(source, options, output.write if output else None) as write:
-            take_entry = entries.add if entries else None
-            outcome = rewrite(
-                source, options, write, take_entry=take_entry, edits=edits, store=partial(_stored, source.path)
-            )
+        stages = Stages(source, options, job.libraries, entries.add if entries else None, partial(_stored, source.path))
+        outcome = stages.run(output.write if output else None, edits)
         entries_file = entries.finish() if entries else None
         hunks_file = _save_hunks(source, edits, job.folder) if edits else None
         source.close()  # Windows cannot replace a file that is mapped
 
         warnings = _without_repeats(earlier_warnings, outcome.report.warnings)
+        warnings += tuple(unused_implementations(job.libraries, outcome.used)) if job.is_one_file else ()
         has_failed = options.warnings_as_errors and bool(warnings)
         if output and (has_failed or (job.in_place and not outcome.changed)):
             output.wanted = False
@@ -120,27 +121,12 @@ def _destination(job: Job, path: str, status: os.stat_result) -> AbstractContext
 def _after_stage(source: Source, options: Options) -> tuple[Source, Sequence[Diagnostic]]:
     """What a stage before the last makes of the source, and its warnings. The source is closed."""
     with closing(source), temporary_file() as file:
-        with _verifying(source, options, file.write) as write:
-            report = rewrite(source, options, write, store=partial(_stored, source.path)).report
+        report = (
+            Stages(source, options._replace(inventory=False), store=partial(_stored, source.path))
+            .run(file.write)
+            .report
+        )
         return mapped(file, source.path), report.warnings
-
-
-@contextmanager
-def _verifying(source: Source, options: Options, write: Writer | None) -> Iterator[Writer | None]:
-    """Gives the writer for a run. With --verify, the output waits in a temporary file until it has been proved."""
-    if not options.verify:
-        yield write
-        return
-    from ..comparison.texts import OUTPUT_NAME, verify
-
-    with failing_as("verify it", source.path), temporary_file() as file:
-        yield file.write
-        rewritten = mapped(file, OUTPUT_NAME)
-    with closing(rewritten):
-        verify(source, rewritten, options)
-        if write:
-            for piece in rewritten.pieces(0, rewritten.size):
-                write(piece)
 
 
 def _without_repeats(earlier: Sequence[Diagnostic], last: Sequence[Diagnostic]) -> tuple[Diagnostic, ...]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from click import UsageError
 
@@ -13,12 +13,16 @@ from ..errors import SpecializeError
 from ..options.choices import Options, options_from
 from ..options.layers import Layer, merged
 from ..records import NamedTuple
+from ..stages import libraries_of
 from .files import say, writing
 from .jobs import Job
 from .opt_flags import Pass, read_pipelines
 from .origins import goal, options_in_effect
 from .paths import STANDARD_STREAM, head_of_replaced_file, is_descriptor, is_same_file, mlir_files
 from .session import Session
+
+if TYPE_CHECKING:
+    from ..linking.library import Library
 
 COMMAND_LINE = "the command line"
 _STANDARD_INPUT, _STANDARD_OUTPUT = 0, 1
@@ -77,6 +81,7 @@ def execute(given: Mapping[str, Any]) -> int:
     try:
         layers_of_stages = _layers_of_stages(request, settings)
         stages = tuple(options_from(merged(layers)) for layers in layers_of_stages)
+        libraries = libraries_of(stages[-1])
     except SpecializeError as error:
         if not error.line:
             raise UsageError(error.message) from None
@@ -87,7 +92,7 @@ def execute(given: Mapping[str, Any]) -> int:
             return _list_ops(stages[-1])
         if request.compare is not None:
             return _compare(request, request.compare, stages[-1], layers_of_stages[-1])
-        return _rewrite(request, stages, layers_of_stages[-1])
+        return _rewrite(request, stages, libraries, layers_of_stages[-1])
     except SpecializeError as error:
         say(error)
         return 1
@@ -147,13 +152,21 @@ def _compare(request: Request, second: str, options: Options, layers: Sequence[L
     return compare_files(first, second, options, report=request.report, explain=request.explain, quiet=request.quiet)
 
 
-def _rewrite(request: Request, stages: tuple[Options, ...], layers: Sequence[Layer]) -> int:
+def _rewrite(
+    request: Request, stages: tuple[Options, ...], libraries: Sequence[Library], layers: Sequence[Layer]
+) -> int:
     files = mlir_files(request.inputs)
-    _refuse_conflicts(request, files)
+    _refuse_conflicts(request, files, stages[-1])
     if len(stages) > 1 and (request.takes_many_files or request.with_report):
         raise UsageError("several pass flags work only on one file, with no report")
     job = Job(
-        stages, request.destination, in_place=request.in_place, with_report=request.with_report, with_diff=request.diff
+        stages,
+        request.destination,
+        in_place=request.in_place,
+        with_report=request.with_report,
+        with_diff=request.diff,
+        libraries=libraries,
+        is_one_file=len(files) == 1,
     )
     session = Session(
         job,
@@ -172,7 +185,11 @@ def _explain_options(request: Request, layers: Sequence[Layer]) -> None:
         say(options_in_effect(layers))
 
 
-def _refuse_conflicts(request: Request, files: list[str]) -> None:
+def _refuse_conflicts(request: Request, files: list[str], options: Options) -> None:
+    if request.output is not None and any(
+        is_same_file(request.output, each) for each in (*options.link, *options.formulas)
+    ):
+        raise UsageError("-o would overwrite a library, or a file of formulas")
     if request.output is not None and request.takes_many_files:
         raise UsageError("-o cannot be combined with -i, --check or --diff")
     if request.in_place and (request.check or request.diff):

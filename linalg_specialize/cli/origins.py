@@ -17,10 +17,13 @@ _ALWAYS_SHOWN = ("target", "emit")
 def options_in_effect(layers: Sequence[Layer]) -> str:
     """A line for each place that has a say, such as "Options from the profile iree: --raise"."""
     settings = merged(layers)
-    options = options_from(settings)
+
+    def without(name: str) -> Options:
+        # The names of composites mean nothing without their formulas.
+        return options_from({other: value for other, value in settings.items() if other not in (name, "outline")})
 
     def is_default(name: str) -> bool:
-        return options == options_from({other: value for other, value in settings.items() if other != name})
+        return name != "outline" and without(name) == without("")
 
     shown = [*_ALWAYS_SHOWN, *(name for name in sorted(settings) if name not in _ALWAYS_SHOWN and not is_default(name))]
     defaults = Layer("the defaults", {name: Options._field_defaults[name] for name in _ALWAYS_SHOWN})

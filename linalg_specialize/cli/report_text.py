@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 
-from ..report import REPORT_VERSION, FileEntries, Summary, lists_json, op_json
+from ..report import REPORT_VERSION, FileEntries, Summary, lists_json, record_json
 
 HEAD_BYTES = 256  # enough to know a report by
 _INDENT = "  "
@@ -21,6 +21,8 @@ def report_text(files: Iterable[FileEntries], target: int) -> Iterator[str]:
     summary = Summary()
     yield f'{{\n  "version": {REPORT_VERSION},\n  "target": {target},\n  "files": '
     yield from _array((_file(file, summary) for file in files), depth=1)
+    for key, entries in summary.lists_json().items():
+        yield f',\n  "{key}": {_value(entries, depth=1)}'
     yield f',\n  "summary": {_value(summary.to_json(), depth=1)}\n}}\n'
 
 
@@ -28,7 +30,7 @@ def _file(file: FileEntries, summary: Summary) -> Iterator[str]:
     def ops() -> Iterator[list[str]]:
         for op in file.ops:
             summary.add(op)
-            yield [_value(op_json(op), depth=4)]
+            yield [_value(record_json(op), depth=4)]
 
     summary.add_file(file.report)
     yield f'{{{_new_line(3)}"path": {json.dumps(file.report.path)},{_new_line(3)}"ops": '

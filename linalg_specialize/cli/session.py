@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 
 from ..errors import diagnostic, printable
-from ..report import Diagnostic, FileEntries
+from ..options.choices import Options
+from ..report import Diagnostic, FileEntries, linked_count
+from ..stages import Outcome, unused_implementations
 from .files import copy, say, temporary_folder, writing
 from .jobs import FileResult, Job
 from .paths import STANDARD_STREAM, names_for_patch
@@ -23,6 +25,7 @@ class Session:
         self._check = check
         self._explain = explain
         self._report = report
+        self._quiet = quiet
         self._is_chatty = not quiet and sys.stderr.isatty()
         options = job.stages[-1]
         self._target = options.target
@@ -43,9 +46,10 @@ class Session:
             outcomes = self._process_and_report(job, paths)
             if job.with_diff:
                 _print_diff(paths, outcomes)
+            unused = self._warn_of_unused(outcomes)
             self._conclude(outcomes)
         has_found_changes = self._check and any(each.outcome.changed for each in outcomes)
-        return 1 if has_found_changes or any(map(self._has_failed, outcomes)) else 0
+        return 1 if has_found_changes or (unused and self._warnings_fail) or any(map(self._has_failed, outcomes)) else 0
 
     def _process_and_report(self, job: Job, paths: Sequence[str]) -> list[FileResult]:
         if self._report is None:
@@ -82,9 +86,27 @@ class Session:
             say(outcome.error)
         for warning in outcome.report.warnings:
             self._warn(warning)
-        if self._check and (done := outcome.outcome).changed:
-            outlined = f", and outline {done.outlined_count} composite(s)" if done.outlined_count else ""
-            say(printable(f"{done.report.path}: would rewrite {done.rewritten_count} op(s){outlined}"))
+        options, done = self._job.stages[-1], outcome.outcome
+        if self._check and done.changed:
+            say(
+                printable(
+                    f"{done.report.path}: would rewrite {done.rewritten_count} op(s){_composites([done], options)}"
+                )
+            )
+        symbols = ", ".join(
+            dict.fromkeys(f"@{each.implementation}" for each in done.report.links if each.implementation)
+        )
+        if options.verify and symbols and not self._quiet:
+            note = f"--verify proved all but the implementations, which are taken at their word: {symbols}"
+            say(diagnostic(done.report.path, 0, 0, "note", note))
+
+    def _warn_of_unused(self, outcomes: Sequence[FileResult]) -> bool:
+        """Returns whether there are implementations that none of several files used."""
+        used = frozenset().union(*[each.outcome.used for each in outcomes])
+        warnings = [] if self._job.is_one_file else unused_implementations(self._job.libraries, used)
+        for warning in warnings:
+            self._warn(warning)
+        return bool(warnings)
 
     def _warn(self, warning: Diagnostic) -> None:
         severity = "error" if self._warnings_fail else "warning"
@@ -116,18 +138,29 @@ class Session:
                 say(piece, end="")
         elif self._is_chatty and not has_all_failed:
             say(self._summary(outcomes))
+        if self._job.stages[-1].inventory and not has_all_failed:
+            from .inventory import inventory
+
+            say(inventory([kernel for each in outcomes for kernel in each.report.kernels or ()]), end="")
 
     def _summary(self, outcomes: Sequence[FileResult]) -> str:
         done = [each.outcome for each in outcomes if not self._has_failed(each)]
         verb = "would rewrite" if self._check or self._job.with_diff else "rewrote"
         ops = f"{sum(each.rewritten_count for each in done)} of {sum(each.read_count for each in done)} ops"
         files = f" in {sum(each.changed for each in done)} of {len(outcomes)} files" if len(outcomes) != 1 else ""
-        outlined = (
-            f"; composites outlined: {sum(each.outlined_count for each in done)}"
-            if self._job.stages[-1].outline
-            else ""
-        )
-        return f"linalg-specialize: {verb} {ops}{files} for {self._goal}{outlined}"
+        return f"linalg-specialize: {verb} {ops}{files} for {self._goal}{_composites(done, self._job.stages[-1])}"
+
+
+def _composites(outcomes: Sequence[Outcome], options: Options) -> str:
+    """The end of a summary."""
+    outlined = (
+        f"; {sum(each.outlined_count for each in outcomes)} composite(s) outlined"
+        if options.outline or options.link
+        else ""
+    )
+    return outlined + (
+        f"; {sum(linked_count(each.report) for each in outcomes)} kernel(s) linked" if options.link else ""
+    )
 
 
 def _print_diff(paths: Sequence[str], outcomes: Sequence[FileResult]) -> None:

@@ -9,7 +9,7 @@ from itertools import product
 
 from ..catalog.notation import Expression
 from ..ir.reason import Refusal
-from ..reals.domain import Domain, infinity, odd_function, where
+from ..reals.domain import Domain, minus_infinity, odd_function, where
 from ..reals.forms import READ, Atom, Form, Indices, alone, constant
 from ..reals.numbers import HALF, Number
 from ..records import NamedTuple
@@ -96,7 +96,9 @@ def summed_indices(
 def _number(value: Number | float) -> Form:
     if isinstance(value, Number):
         return constant(value)
-    return infinity(is_negative=value < 0) if math.isinf(value) else constant(Number(value))
+    if value == math.inf:
+        raise Refusal("formula", "only minus infinity may fill a branch")
+    return minus_infinity() if value == -math.inf else constant(Number(value))
 
 
 def typical_values(names: Sequence[str | int]) -> Iterator[dict[str | int, Number | float]]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import math
 import os
 import warnings
 from collections.abc import Iterable
@@ -161,8 +160,6 @@ class _Reader:
             self._check_call(node, part)
         elif isinstance(node, ast.Subscript | ast.Name):
             self._check_use(node, part.name)
-        elif isinstance(node, ast.Constant) and not (isinstance(node.value, int | float) and node.value < math.inf):
-            raise NotNotation(node, "this number is too large")
         elif isinstance(node, ast.BinOp) and part.name == "pow" and set(part.args[1].names) & set(self._indices):
             raise NotNotation(node.right, "an exponent must be a number")
 

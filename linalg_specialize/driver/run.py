@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from typing import TYPE_CHECKING
 
 from ..graph.builder import Builder
@@ -32,6 +32,7 @@ class Run:
     """`write` takes the output; with None, only `changed` tells. `edits` collects the edits, for a diff.
 
     `take_entry` is given each op's entry as it is made. The report holds only the warnings.
+    The functions that start at the offsets in `kept` are passed over.
     """
 
     def __init__(
@@ -41,9 +42,11 @@ class Run:
         write: Callable[[bytes], object] | None,
         take_entry: Callable[[OpReport], object] | None = None,
         edits: list[Edit] | None = None,
+        kept: Set[int] = frozenset(),
     ) -> None:
         self._source = source
         self._options = options
+        self._kept = kept
         removals = comment_removals(source, options.split_marker) if options.strip_comments else ()
         self._splicer = Splicer(source, write, edits, removals)
         self._editor = Editor(source, keeps_comments=not options.strip_comments)
@@ -69,7 +72,7 @@ class Run:
                 require_transparent(source)
             migration = self._migration() if options.retarget else None
             pipeline = Pipeline(source, options)
-            for graphs in _in_batches(self._builder):
+            for graphs in _in_batches(map(self._without_kept, self._builder)):
                 for graph, fates in [(graph, pipeline.run(graph)) for graph in graphs]:
                     self._write(graph, fates, migration)
                     graph.release()
@@ -83,6 +86,13 @@ class Run:
             raise source.error(problem) from None
         warnings = [Diagnostic(source.path, *source.locate(offset), text) for offset, text in sorted(self._warnings)]
         return Report(source.path, options.target, (), tuple(warnings))
+
+    def _without_kept(self, graph: Graph) -> Graph:
+        for sites in (graph.sites, graph.linalg_sites) if self._kept else ():
+            sites[:] = [
+                site for site in sites if not ((around := site.block.region.function) and around.start in self._kept)
+            ]
+        return graph
 
     def _refuse_if_chosen(self, site: Site) -> None:
         """A malformed op that the options do not ask for only gets a warning."""

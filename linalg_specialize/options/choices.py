@@ -18,8 +18,8 @@ FORMS: tuple[Form, ...] = get_args(Form)
 
 # Options as a user gives them, by the library's keywords. One that is left out has its default.
 Settings = Mapping[str, Any]
-_LISTS = ("only", "skip", "sources", "fastmath", "outline", "formulas")
-FILE_LISTS = ("formulas",)
+_LISTS = ("only", "skip", "sources", "fastmath", "outline", "formulas", "link")
+FILE_LISTS = ("formulas", "link")
 
 if TYPE_CHECKING:
     from ..composites.composite import Composite
@@ -45,6 +45,8 @@ class Options(NamedTuple):
     fastmath: frozenset[str] = frozenset()
     outline: tuple[Composite, ...] = ()
     formulas: tuple[str, ...] = ()  # the files
+    link: tuple[str, ...] = ()  # the files
+    inventory: bool = False
     split_marker: bytes = b"// -----"  # splits a file into independent parts
     readers: tuple[int, ...] = ()  # the other releases that may read the output: all, if no target is named
     named_only: bool = False  # set by the pipeline, to try named ops before category ops
@@ -100,6 +102,7 @@ def options_from(settings: Settings) -> Options:
         filters=Filters(read_patterns(lists.get("only", ())), read_patterns(lists.get("skip", ()))),
         fastmath=_fastmath_flags(lists.get("fastmath", ())),
         formulas=tuple(lists.get("formulas", ())),
+        link=tuple(lists.get("link", ())),
         outline=_composites(lists.get("outline", ()), lists.get("formulas", ())),
         sources=_source_forms(lists["sources"]) if "sources" in lists else _default_source_forms(options),
     ).validated()

@@ -37,6 +37,7 @@ _KEYS: dict[str, tuple[str, type]] = {
     "fastmath": ("fastmath", list),
     "outline": ("outline", list),
     "formulas": ("formulas", list),
+    "link": ("link", list),
     **{name.rstrip("_").replace("_", "-"): (name, bool) for name in SWITCHES},
 }
 _TYPE_NAMES = {str: "a string", list: "a list of strings", int: "a number", bool: "true or false"}

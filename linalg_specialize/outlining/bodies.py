@@ -70,7 +70,9 @@ class Body:
         start, end = min(op.site.start for op in ops), ops[-1].site.start
         is_in_one_block = all(op.site.block is ops[-1].site.block for op in ops)
         if memory.may_change(
-            [each.variable for each in self.arguments], start, end if is_in_one_block else sys.maxsize
+            [each for slot, each in self.outside.items() if slot.kind != "size"],
+            start,
+            end if is_in_one_block else sys.maxsize,
         ):
             return "a buffer that it reads may be written between its ops"
         if any(not op.is_pure and memory.writes_before(op.site.start) < memory.writes_before(end) for op in ops):

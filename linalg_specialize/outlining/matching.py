@@ -152,7 +152,7 @@ class Matcher:
         layouts = [each.layout for each in analysis.letters(composite).letterings()[:_MOST_LETTERINGS] if each.layout]
         for layout in layouts:
             try:
-                prove_tag(reading, composite, layout, match.constants)
+                guards = prove_tag(reading, composite, layout, match.constants)
             except Refusal:
                 continue
             spellings = sorted(reading.terms.spellings) if match.respells else []
@@ -160,7 +160,5 @@ class Matcher:
                 f"it has {each} for {KNOWN_SPELLINGS[each][1]}, which is {KNOWN_SPELLINGS[each][0]:.6f}"
                 for each in spellings
             ]
-            return Tag(
-                composite, layout, match.constants, tuple(sorted(reading.terms.guards)), tuple(notes), analysis.sizes
-            )
+            return Tag(composite, layout, match.constants, guards, tuple(notes), analysis.sizes)
         return None

@@ -12,7 +12,7 @@ from ..composites.composite import Composite
 from ..composites.meaning import Meaning, Values, summed_indices, typical_values
 from ..graph.nodes import Gap
 from ..ir.reason import Refusal
-from ..proof.tags import Reading
+from ..proof.tags import Reading, guards_of
 from ..reals.forms import Form
 from ..reals.numbers import Number
 from ..records import NamedTuple
@@ -70,6 +70,10 @@ def _undefined(matcher: Matcher, candidate: Candidate) -> str | None:
     reading, order = analysis.reading(respells=candidate.match.respells), range(len(composite.tensors))
     meaning = Meaning(composite, reading.indexing(letterings[0].letters, order), candidate.match.constants)
     if (form := reading.terms.domain.beyond(meaning.domain)) is None:
+        try:
+            guards_of(reading, composite, meaning.form)
+        except Refusal as refusal:
+            return refusal.reason.message
         return None
     return (
         f"it is undefined for some values of {Wording(composite, order, letterings[0]).form(form)}, unlike the formula"

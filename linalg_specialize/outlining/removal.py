@@ -27,7 +27,7 @@ class Removal:
         self._called = {each.body.result.definer for each in found}
         self._moved = {op for each in found for op, _ in each.body.items if each.body.is_moved(op)}
         # Users come later than what they use, so the latest op is decided first.
-        ops = {op.site.start: op for op in self._moved}
+        ops = {op.site.start: op for op in (*self._moved, *self._other_views())}
         pending = sorted(-start for start in ops)
         while pending:
             op = ops[-heapq.heappop(pending)]
@@ -37,6 +37,14 @@ class Removal:
                     if definer and definer.site.start not in ops:
                         ops[definer.site.start] = definer
                         heapq.heappush(pending, -definer.site.start)
+
+    def _other_views(self) -> list[Op]:
+        """Those of the values that moved. One that nothing uses goes too."""
+        values = [result for op in self._moved - self._called for result in op.results]
+        for value in values:
+            users = (user for user in self._flow.direct_readers(value) if isinstance(user, Op))
+            values += [view.results[0] for view in users if view not in self._moved]
+        return [value.definer for value in values if value.definer]
 
     def _goes(self, op: Op) -> bool:
         if op in self._called:

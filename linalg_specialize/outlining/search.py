@@ -15,7 +15,7 @@ from .flow import Flow
 from .matching import Matcher
 from .near_misses import Miss, blocked, different
 from .parts import part_of
-from .places import Places
+from .places import Places, obstacle_to_calls
 from .windows import Sieve, Window, windows
 
 
@@ -39,7 +39,7 @@ class Search:
         taken: set[Op] = set()
         claims, found = Claims(), []
         for window, composites in self._windows(flow, self._sieve, taken):
-            if self._places.obstacle(window.root.site.block):
+            if obstacle_to_calls(window.root.site.block):
                 continue
             for _, _, candidate in self._attempts(flow, window, composites):
                 if candidate and candidate.settle(claims):
@@ -56,7 +56,7 @@ class Search:
         taken = {op for each in found for op in each.window.ops}
         misses = []
         for window, composites in self._windows(flow, self._wide_sieve, taken):
-            obstacle = self._places.obstacle(window.root.site.block)
+            obstacle = obstacle_to_calls(window.root.site.block)
             own = [
                 blocked(flow, self._matcher, candidate, obstacle)
                 if candidate

@@ -41,7 +41,7 @@ def sizes_of(computation: Computation, outside: Mapping[Slot, Tensor]) -> Sizes:
             continue
         dynamic = [extent for extent, static in zip(tensor.shape, tensor.type.shape) if static is None]
         wanted = [side.integer(tensor.term)] if slot.kind == "size" else map(side.equalities.resolved, dynamic)
-        found = [_recipe(size, extents) for size in wanted]
+        found = [recipe_for(size, extents) for size in wanted]
         if all(found):
             recipes[slot] = tuple(filter(None, found))
         elif slot.kind == "size":
@@ -51,7 +51,7 @@ def sizes_of(computation: Computation, outside: Mapping[Slot, Tensor]) -> Sizes:
     return Sizes(recipes, tuple(passed))
 
 
-def _recipe(size: Integer, extents: Mapping[tuple[int, int], Integer]) -> Recipe | None:
+def recipe_for(size: Integer, extents: Mapping[tuple[int, int], Integer]) -> Recipe | None:
     used = []
     while size.value is None:
         quotients = [

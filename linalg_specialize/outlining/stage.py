@@ -8,17 +8,26 @@ from itertools import accumulate, chain, repeat
 from ..graph.builder import Builder
 from ..graph.functions import function_name
 from ..graph.nodes import Gap, Op
+from ..graph.symbols import library_code_starts
 from ..ir.payload import Value
 from ..ir.types import INDEX
 from ..options.choices import Options
 from ..output.functions import Dialect
-from ..output.layout import function_end, indentation_at, location_after, newline_of, with_comments
+from ..output.layout import (
+    function_end,
+    indent_step,
+    indentation_at,
+    location_after,
+    newline_of,
+    on_new_lines,
+    with_comments,
+)
 from ..output.splice import Edit, blank_end, whole_line
 from ..output.staged import Origins
 from ..output.symbols import Symbols
 from ..report import CompositeReport, NearMiss
 from ..syntax.skipping import comments_in, outside_strings, skip_group
-from ..syntax.source import Source, decode, encode
+from ..syntax.source import Source, encode
 from ..syntax.tokens import BLANK, COMMENT, WORD_START
 from .candidates import Candidate
 from .flow import Flow, type_of
@@ -43,12 +52,14 @@ class Outlining:
         self._source = source
         self._options = options
         self._explains = explains
-        self._newline = decode(newline_of(source))
         self._symbols = Symbols(source)
         self._shared: dict[Hashable, str] = {}  # the symbol of each function
         builder = Builder(source, options.input_release, options.split_marker)
         self._attributes = builder.kernels.attributes
-        search = Search(options.outline, Places(builder.kernels))
+        search = Search(
+            options.outline,
+            Places(builder.kernels, library_code_starts(source, options.input_release, options.split_marker)),
+        )
         for graph in builder:
             flow = search.flow(graph)
             found = search.composites(flow)
@@ -89,7 +100,7 @@ class Outlining:
     def _dropped(self, op: Op) -> Edit:
         """An op that is made anew in another way. Its comments stay."""
         source, start, end = self._source, op.site.start, location_after(self._source, op.site.end)[1]
-        next_line = encode(self._newline) + (indentation_at(source, start) or b"")
+        next_line = newline_of(source) + (indentation_at(source, start) or b"")
         if comments := b"".join(source.data[slice(*span)] + next_line for span in comments_in(source, start, end)):
             return Edit(start, end, comments)
         return Edit(*(whole_line(source, start, end) or (start, blank_end(source, end))), b"")
@@ -114,13 +125,15 @@ class Outlining:
         if key not in self._shared:
             symbol = self._shared[key] = self._symbols.fresh(tag.composite.name)
             text = FunctionText(source, flow, body, tag, spans, _dialect(candidate), self._options.target)
-            outer = decode(indentation_at(source, caller.start) or b"")
-            indent = "\t" if b"\t" in (indentation_at(source, candidate.window.root.site.start) or b"") else "  "
-            lines = [encode(self._newline + outer * bool(line) + line) for line in text.lines(symbol, indent)]
-            end = function_end(source, candidate.window.root.site.block.region)
+            indent = indent_step(source, candidate.window.root.site.start)
+            lines = on_new_lines(source, text.lines(symbol, indent), caller.start)
+            end = function_end(source, candidate.window.root.site.block.region, self._options.split_marker)
             edit = Edit(end, end, b"".join(lines))
             self.edits.append(edit)
-            self.origins[edit] = _origins(lines, text, is_quoted=caller.is_quoted)
+            self.origins[edit] = [
+                (0, candidate.window.root.site.name_start),
+                *_origins(lines, text, is_quoted=caller.is_quoted),
+            ]
         return self._shared[key]
 
     def _trivia(self, start: int, end: int) -> tuple[bytes, ...]:

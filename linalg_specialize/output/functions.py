@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 
@@ -10,10 +11,12 @@ from ..ir.constant import number
 from ..ir.payload import CONSTANT, Expr, Value, captured
 from ..ir.types import INDEX, Type, scalar
 from ..ops.scalars import Scalar
-from ..ops.sizes import Dim, Empty
+from ..ops.sizes import Cast, Dim, Empty
 from ..ops.step import Step
 from ..printing.printer import Printer, dictionary, quoted
 from ..records import NamedTuple
+from ..syntax.source import decode, encode
+from ..syntax.tokens import WORD
 
 
 class Dialect(NamedTuple):
@@ -22,13 +25,16 @@ class Dialect(NamedTuple):
     name: str  # func or util
     is_quoted: bool
 
-    def call(self, symbol: str, operands: Sequence[Value], results: Sequence[Type]) -> str:
-        """From its name on."""
+    def call(self, symbol: str, operands: Sequence[Value], results: Sequence[Type], carried: Sequence[str] = ()) -> str:
+        """From its name on. `carried` are its discardable attributes."""
         names, types = _names(operands), _types(operands)
         returned = str(results[0]) if len(results) == 1 else f"({', '.join(map(str, results))})"
         if self.is_quoted:
-            return quoted(f"{self.name}.call", names, [f"callee = @{symbol}"], types, returned)
-        return f"{self.name}.call @{symbol}({names}) : ({types}) -> {returned}"
+            return quoted(
+                f"{self.name}.call", names, [f"callee = {reference(symbol)}"], types, returned, dictionary(carried)
+            )
+        head = f"{self.name}.call {reference(symbol)}({names}) {dictionary(carried)}".rstrip()
+        return f"{head} : ({types}) -> {returned}"
 
     def function(
         self,
@@ -59,6 +65,12 @@ class Dialect(NamedTuple):
         if self.is_quoted:
             return quoted(name, result.name, (), str(result.type), "()")
         return f"{name.removeprefix('func.')} {result.name} : {result.type}"
+
+
+def reference(symbol: str) -> str:
+    if re.fullmatch(WORD, encode(symbol)):
+        return f"@{symbol}"
+    return '@"' + decode(re.sub(rb'[^ -~]|["\\]', lambda found: b"\\%02X" % ord(found[0]), encode(symbol))) + '"'
 
 
 def _names(values: Iterable[Value]) -> str:
@@ -131,6 +143,9 @@ class Listing:
                 self._known[result, size] = self.add(Scalar(self.value("size", INDEX), expr))
             result = self._known[result, size]
         return result
+
+    def cast(self, tensor: Value, type: Type) -> Value:
+        return tensor if tensor.type == type else self.add(Cast(self.value("cast", type), tensor))
 
     def empty(self, type: Type, sizes: Sequence[Value]) -> Value:
         return self.add(Empty(self.value("empty", type), sizes))

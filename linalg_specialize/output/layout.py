@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from ..graph.nodes import Region
 from ..syntax.op_ends import quoted_end
 from ..syntax.skipping import skip_group
-from ..syntax.source import Source
+from ..syntax.source import Source, encode
 from ..syntax.tokens import BLANK, COMMENT
 from .splice import blank_end, blank_start
 
@@ -41,26 +42,33 @@ def with_comments(source: Source, start: int, end: int, split_marker: bytes) -> 
     while indentation_at(source, start) is not None and (line_feed := blank_start(source, start) - 1) > source.start:
         above = source.data.rfind(b"\n", max(line_feed - _LONGEST_COMMENT, 0), line_feed)
         first = blank_end(source, above + 1)
-        if (
-            above < 0
-            or source.data[first : first + 2] != b"//"
-            or source.data[first:line_feed].startswith(split_marker)
-        ):
+        if above < 0 or source.data[first : first + 2] != b"//" or split_marker in source.data[first:line_feed]:
             break
         start = first
-    return start, end_with_comment(source, end)
+    return start, _end_with_comment(source, end, split_marker)
 
 
-def end_with_comment(source: Source, end: int) -> int:
+def _end_with_comment(source: Source, end: int, split_marker: bytes) -> int:
     comment = _TRAILING_COMMENT.match(source.data, end)
-    return comment.end() if comment else end
+    return comment.end() if comment and split_marker not in comment[0] else end
 
 
-def function_end(source: Source, within: Region) -> int:
+def on_new_lines(source: Source, lines: Iterable[str], beside: int) -> list[bytes]:
+    """Each line with a line end before it, and indented as the op that starts at an offset is."""
+    newline, indentation = newline_of(source), indentation_at(source, beside) or b""
+    return [newline + indentation * bool(line) + encode(line) for line in lines]
+
+
+def indent_step(source: Source, op: int) -> str:
+    """One step of indentation, in the style of the op that starts at an offset."""
+    return "\t" if b"\t" in (indentation_at(source, op) or b"") else "  "
+
+
+def function_end(source: Source, within: Region, split_marker: bytes) -> int:
     """Past the function around a region, with its location and the comment that ends its line."""
     body, function = within, within.function
     assert function
     while body.owner and body.owner is not function:
         body = body.owner.block.region
     end = quoted_end(source, function.name_end) if function.is_quoted else body.end
-    return end_with_comment(source, location_after(source, end)[1])
+    return _end_with_comment(source, location_after(source, end)[1], split_marker)

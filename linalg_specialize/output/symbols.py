@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
 
 from ..syntax.source import Source, decode, encode, unquoted
@@ -18,13 +18,17 @@ class Symbols:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._fresh: dict[str, Iterator[str]] = {}
+        self._reserved: set[str] = set()
+
+    def reserve(self, names: Iterable[str]) -> None:
+        self._reserved.update(names)
 
     def fresh(self, stem: str) -> str:
         """Such as `gelu_0`."""
         if stem not in self._fresh:
             taken = set(self._followers(encode(stem) + b"_"))
             self._fresh[stem] = (f"{stem}_{number}" for number in count() if number not in taken)
-        return next(self._fresh[stem])
+        return next(name for name in self._fresh[stem] if name not in self._reserved)
 
     def _followers(self, prefix: bytes) -> Iterator[int]:
         """The numbers that follow a prefix, also in a name with escapes."""

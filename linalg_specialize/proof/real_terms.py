@@ -6,33 +6,29 @@ import math
 from collections.abc import Mapping, Sequence
 from itertools import permutations
 
-from ..composites.composite import MASKED_ROWS
 from ..ir.constant import number
 from ..ir.floats import FLOAT_FORMATS
 from ..ir.reason import Refusal
 from ..ir.types import bit_width
-from ..reals.domain import Domain, infinity, odd_function, where
-from ..reals.forms import EXP, EXTENT, INFINITY, READ, SUM, Atom, Form, Indices, alone, constant
+from ..reals.domain import Domain, minus_infinity, odd_function, where
+from ..reals.forms import EXTENT, READ, SUM, Atom, Form, Indices, alone, constant
 from ..reals.numbers import HALF, MINUS_ONE, ONE, Number, literal
 from ..records import NamedTuple
 from ..terms import integers
 from ..terms.digits import unflattened
 from ..terms.integers import Integer, Loop, Symbol
 from ..terms.side import Side
-from ..terms.terms import ACCUMULATOR, REDUCTION, Node, Term, is_true
+from ..terms.terms import ACCUMULATOR, REDUCTION, Node, Term
+from .selections import EXTREMES, Guard, as_extreme, float_of, guard_of, without_negations
 
 # Literals that front ends write for another number, with that number and its name.
 KNOWN_SPELLINGS = {"0.797724": (math.sqrt(2 / math.pi), "sqrt(2 / pi)")}  # torch-mlir's
 
 _CASTS = ("arith.extf", "arith.truncf")
 _POWERS = {"math.sqrt": HALF, "math.rsqrt": -HALF}
-_EXTREMES = {
-    **dict.fromkeys(("arith.maximumf", "arith.maxnumf", "arith.maximumnumf"), "max"),
-    **dict.fromkeys(("arith.minimumf", "arith.minnumf", "arith.minimumnumf"), "min"),
-}
 _OTHERS = ("arith.addf", "arith.subf", "arith.mulf", "arith.divf", "arith.negf", "arith.sitofp", "arith.uitofp")
 _MATH = ("fma", "absf", "powf", "fpowi", "exp", "expm1", "log", "log1p", "tanh", "erf", "erfc")
-REAL_OPS = frozenset([*_CASTS, *_POWERS, *_EXTREMES, *_OTHERS, "arith.select", *(f"math.{name}" for name in _MATH)])
+REAL_OPS = frozenset([*_CASTS, *_POWERS, *EXTREMES, *_OTHERS, "arith.select", *(f"math.{name}" for name in _MATH)])
 _RUNNING = alone(Atom(ACCUMULATOR))
 _DEEPEST = 150  # terms can be deeper than Python's stack
 
@@ -61,7 +57,7 @@ class RealTerms:
         self._depth = 0
         self.extents = {index: self._size(extent) for index, extent in extents.items()}
         self.domain = Domain(self.extents)
-        self.guards: set[str] = set()
+        self.has_guard = False
         self.spellings: set[str] = set()  # the known ones that it has met
 
     def form(self, term: Term, places: Places) -> Form:
@@ -106,7 +102,7 @@ class RealTerms:
             return self._reduction(term)
         if node.op not in REAL_OPS:
             raise Refusal("payload", f"it has {node.op}")
-        if extreme := _as_extreme(term):
+        if extreme := as_extreme(term):
             return self._extreme(*extreme)
         if node.op == "arith.select":
             return self._selection(*term.arguments)
@@ -170,7 +166,7 @@ class RealTerms:
         return _Value(alone(Atom(READ, name=name, indices=places)), places)
 
     def _literal(self, node: Node) -> Form:
-        value = _float(node)
+        value = float_of(node)
         if not math.isfinite(value):
             raise Refusal("payload", "it computes with a constant that is no real number")
         own = literal(value, node.type)
@@ -209,7 +205,7 @@ class RealTerms:
         if len(term.node.arguments) != 2:
             raise Refusal("payload", "it has a reduction with several running values")
         update, start = term.arguments
-        if extreme := _as_extreme(update):
+        if extreme := as_extreme(update):
             return self._reduced_extreme(term.loops, start, *extreme)
         step, first = self._value(update), self._value(start)
         summand = step.form - _RUNNING
@@ -250,106 +246,38 @@ class RealTerms:
             raise Refusal("payload", "it has a reduction that is no sum")
         value = self._value(element)
         indices, places, _ = self._bound(loops, value.places)
-        is_neutral = _float(start.node) == (-math.inf if kind == "max" else math.inf)
+        is_neutral = float_of(start.node) == (-math.inf if kind == "max" else math.inf)
         starts, start_places = self._forms([] if is_neutral else [start])
         if any(each.free & indices for each in starts):
             raise _two_places()
         return _Value(alone(Atom(kind, value.form, *starts, indices=indices)), _merged(places, start_places))
 
     def _selection(self, condition: Term, chosen: Term, otherwise: Term) -> _Value:
-        test, is_as_written = _without_negations(condition)
-        if not is_as_written:
-            chosen, otherwise = otherwise, chosen
+        if guard := guard_of(condition, chosen, otherwise):
+            return self._guarded(guard)
+        test, agrees = without_negations(condition)
         if test.node not in self._tensors:
-            return self._guarded(test, chosen, otherwise)
-        values = [self._read(test), self._branch(chosen), self._branch(otherwise)]
+            raise Refusal("payload", "it selects by a condition that it computes")
+        values = [self._read(test), *map(self._branch, (chosen, otherwise) if agrees else (otherwise, chosen))]
         return _Value(where(*(value.form for value in values)), _merged(*(value.places for value in values)))
 
     def _branch(self, term: Term) -> _Value:
-        value = _float(term.node)
-        return _Value(infinity(is_negative=value < 0), {}) if math.isinf(value) else self._value(term)
+        return _Value(minus_infinity(), {}) if float_of(term.node) == -math.inf else self._value(term)
 
-    def _guarded(self, test: Term, chosen: Term, otherwise: Term) -> _Value:
-        """A select that gives 0 where a softmax is 0 / 0, as its whole row is minus infinity, and else the softmax."""
-        if test.node.op == REDUCTION and test.node.arguments[0].node.op == "arith.ori":
-            chosen, otherwise = otherwise, chosen
-        is_nan_test = test.node.op == "arith.cmpf" and test.node.detail in ("uno", "une")
-        is_nan_test = is_nan_test and all(map(otherwise.equals, test.arguments))
-        row = _masked_row(test)
-        if _float(chosen.node) != 0 or not (row or is_nan_test):
-            raise Refusal("payload", "it selects by a condition that it computes")
-        value = self._value(otherwise)
+    def _guarded(self, guard: Guard) -> _Value:
+        """A guard may act only where the value is undefined, as that is divided by the sum of its row."""
+        value = self._value(guard.otherwise)
         divisors = [{atom for atom, power in each if atom.kind == SUM and power.value < 0} for each in value.form.terms]
-        if row:
-            element = self._value(row)
-            indices, places, _ = self._bound(test.loops, element.places)
+        if guard.row:
+            element = self._value(guard.row)
+            indices, places, _ = self._bound(guard.loops, element.places)
             sums = self.domain.sum(indices, self.domain.exp(element.form)).terms
             divisors = [each & {atom for product in sums for atom, _ in product} for each in divisors]
             value = value._replace(places=_merged(value.places, places))
         if not divisors or not all(divisors):
             raise Refusal("payload", "it selects by a condition that it computes")
-        if any(_may_be_infinite(atom.args[0]) for atom in value.form.atoms() if atom.kind == EXP):
-            self.guards.add(MASKED_ROWS)
+        self.has_guard = True
         return value
-
-
-def _may_be_infinite(exponent: Form) -> bool:
-    """Whether it is a tensor's own element, as a mask is, or has an infinite fill."""
-    atoms = list(exponent.atoms())
-    return [atom.kind for atom in atoms] == [READ] or any(atom.kind == INFINITY for atom in atoms)
-
-
-def _float(node: Node) -> float:
-    """A float constant's value, or else NaN."""
-    return node.constant.value if node.constant and isinstance(node.constant.value, float) else math.nan
-
-
-def _as_extreme(term: Term) -> tuple[str, Term, Term] | None:
-    """Of a maximum or a minimum, also where a select spells it."""
-    node = term.node
-    if node.op in _EXTREMES:
-        return _EXTREMES[node.op], *term.arguments  # type: ignore[return-value]
-    if node.op == "arith.select":
-        test, chosen, otherwise = term.arguments
-        order = str(test.node.detail)[1:] if test.node.op == "arith.cmpf" else ""
-        for (left, right), orders in (((chosen, otherwise), ("gt", "ge")), ((otherwise, chosen), ("lt", "le"))):
-            if order in ("gt", "ge", "lt", "le") and all(map(Term.equals, (left, right), test.arguments)):
-                return "max" if order in orders else "min", chosen, otherwise
-    return None
-
-
-def _without_negations(condition: Term) -> tuple[Term, bool]:
-    """The test within a condition, and whether the two agree. Torch negates by comparing a float with 0."""
-    agrees = True
-    while len(condition.node.arguments) == 2:
-        node, (value, other) = condition.node, sorted(condition.arguments, key=lambda term: bool(term.node.constant))
-        if node.op == "arith.xori" and is_true(other):
-            condition = value
-        elif (node.op, node.detail, value.node.op) == ("arith.cmpf", "oeq", "arith.uitofp") and _float(other.node) == 0:
-            if value.arguments[0].node.type != "i1":
-                break
-            condition = value.arguments[0]
-        else:
-            break
-        agrees = not agrees
-    return condition, agrees
-
-
-def _masked_row(test: Term) -> Term | None:
-    """The `x` of `all(x == -inf)`, or of `any(x != -inf)`."""
-    if test.node.op != REDUCTION or len(test.node.arguments) != 2:
-        return None
-    update, start = test.arguments
-    is_all = update.node.op == "arith.andi"
-    if not (is_all or update.node.op == "arith.ori") or not start.node.constant or is_true(start) != is_all:
-        return None
-    running, element = sorted(update.arguments, key=lambda term: term.node.op != ACCUMULATOR)
-    comparison, agrees = _without_negations(element)
-    predicates = ("oeq", "ueq") if is_all == agrees else ("one", "une")
-    if running.node.op != ACCUMULATOR or element.node.accumulators or comparison.node.detail not in predicates:
-        return None
-    value, limit = comparison.arguments
-    return value if comparison.node.op == "arith.cmpf" and _float(limit.node) == -math.inf else None
 
 
 def _merged(*all_places: Places) -> Places:

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from ..composites.composite import UNIT, Composite, Layout
+from ..composites.composite import MASKED_ROWS, UNIT, Composite, Layout
 from ..composites.meaning import Indexing, Meaning, Values
 from ..ir.reason import Refusal
-from ..reals.forms import READ, Atom
+from ..reals.forms import EXP, INFINITY, READ, Atom, Form
 from ..records import NamedTuple
 from ..terms.digits import flattened
 from ..terms.integers import ONE, Integer, Loop, alone, product
 from ..terms.side import Side
 from ..terms.tensors import Tensor
+from .masks import DEFINED, Masked, State
 from .real_terms import Axes, RealTerms
 
 
@@ -52,9 +53,15 @@ class Reading:
         own = [index for axis in pieces.axes[-1] for index in axis]
         places = {index: alone(Loop(number, pieces.extents[index])) for number, index in enumerate(own)}
         element = [flattened([places[i] for i in axis], [pieces.extents[i] for i in axis]) for axis in pieces.axes[-1]]
-        self.form = self.terms.form(side.read(side.resolved(result), element), places)
+        self._term = side.read(side.resolved(result), element)
+        self._nodes = [tensor.term.node for tensor in arguments]
+        self.form = self.terms.form(self._term, places)
         for check in side.checks:
             self.terms.need(check.terms[0])
+
+    def with_masks(self, places: Iterable[int], *, is_whole_row: bool) -> State:
+        """What the result is if these arguments, and any infinite fill, mask some keys."""
+        return Masked({self._nodes[place] for place in places}, is_whole_row=is_whole_row).state(self._term)
 
     def indexing(self, letters: Mapping[str, Sequence[int]], order: Sequence[int]) -> Indexing:
         """For a formula whose tensors are the arguments in some order."""
@@ -62,17 +69,37 @@ class Reading:
         return Indexing({letter: frozenset(each) for letter, each in letters.items()}, reads, self.terms.extents)
 
 
-def prove_tag(reading: Reading, composite: Composite, layout: Layout, constants: Values) -> None:
-    """Raises a `Refusal` unless the computation is the composite, with its arguments in the formula's order."""
-    letters = _indices_of_letters(reading.pieces, composite, layout)
+def prove_tag(reading: Reading, composite: Composite, layout: Layout, constants: Values) -> tuple[str, ...]:
+    """Returns the guards of a computation that is the composite, with its arguments in the formula's order."""
+    letters = indices_of_letters(reading.pieces, composite, layout)
     meaning = Meaning(composite, reading.indexing(letters, range(len(composite.tensors))), constants)
     if not reading.form.agrees_with(meaning.form):
         raise Refusal("formula", "it computes something else")
     if reading.terms.domain.beyond(meaning.domain) is not None:
         raise Refusal("undefined", "it may be undefined where the formula is not")
+    return guards_of(reading, composite, meaning.form)
 
 
-def _indices_of_letters(pieces: Pieces, composite: Composite, layout: Layout) -> dict[str, list[int]]:
+def guards_of(reading: Reading, composite: Composite, formula: Form) -> tuple[str, ...]:
+    """Refuses a computation that cannot take a mask of minus infinity as the formula does."""
+    # A tensor that is an exponent by itself may be a mask.
+    exponents = [list(atom.args[0].atoms()) for atom in formula.atoms() if atom.kind == EXP]
+    added = {first.name for first, *others in filter(None, exponents) if first.kind == READ and not others}
+    masks = {place for place in added if composite.tensors[place] in composite.broadcasts}
+    if reading.with_masks(masks, is_whole_row=False) not in DEFINED:
+        raise Refusal("undefined", "it may give NaN where a mask holds minus infinity")
+    has_fill = any(atom.kind == INFINITY for atom in formula.atoms())
+    whole_row = (
+        reading.with_masks(masks or added, is_whole_row=True)
+        if reading.terms.has_guard and (added or has_fill)
+        else "nan"
+    )
+    if whole_row not in (*DEFINED, "nan"):
+        raise Refusal("undefined", "what it gives for a wholly masked row cannot be told")
+    return (MASKED_ROWS,) if whole_row in DEFINED else ()
+
+
+def indices_of_letters(pieces: Pieces, composite: Composite, layout: Layout) -> dict[str, list[int]]:
     """Each letter must be the same indices, in the same order, in every tensor that has it."""
     letters: dict[str, list[int]] = {}
     names = (*composite.tensors, composite.result)

@@ -97,7 +97,7 @@ class Domain:
             raise Refusal("undefined", "it divides by 0, or takes its logarithm")
         product_of_rest, leading = rest.in_order[0]
         scale = leading if may_be_negative else abs(leading)
-        rest = rest.scaled(Number(1 / scale.value, scale.slack))
+        rest = rest.scaled(scale**MINUS_ONE)
         if rest == constant(ONE):
             return scale, common
         if rest.number and not may_be_negative:
@@ -143,13 +143,13 @@ def where(condition: Form, chosen: Form, otherwise: Form) -> Form:
     """The leading factor of the first branch is pulled out."""
     finite = [each for each in (chosen, otherwise) if each.terms and not is_infinite(each)]
     scale = finite[0].in_order[0][1] if finite else ONE
-    inverse, sign = Number(1 / scale.value, scale.slack), ONE if scale.value > 0 else MINUS_ONE
+    inverse, sign = scale**MINUS_ONE, ONE if scale.value > 0 else MINUS_ONE
     branches = [each.scaled(sign if is_infinite(each) else inverse) for each in (chosen, otherwise)]
     return alone(Atom(WHERE, condition, *branches)).scaled(scale)
 
 
-def infinity(*, is_negative: bool) -> Form:
-    return alone(Atom(INFINITY)).scaled(MINUS_ONE if is_negative else ONE)
+def minus_infinity() -> Form:
+    return -alone(Atom(INFINITY))
 
 
 def is_infinite(form: Form) -> bool:

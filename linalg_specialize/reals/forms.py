@@ -14,7 +14,8 @@ from typing import Any
 from ..ir.reason import Refusal
 from .numbers import MINUS_ONE, ONE, Number
 
-MOST_TERMS = 256  # of one form
+MOST_TERMS = 128  # of one form
+_HIGHEST_POWER = 16  # of a sum that is multiplied out
 MOST_ATOMS = 4096  # of one form, however deep
 
 # The kinds of atom. Any other kind is a function of its arguments, such as tanh.
@@ -99,7 +100,7 @@ class Form:
 
     def repeated(self, count: int) -> Form:
         """The form to a whole power that is not negative."""
-        if count > MOST_TERMS:
+        if count > (_HIGHEST_POWER if len(self.terms) > 1 else MOST_TERMS):
             raise too_large()
         result = constant(ONE)
         for _ in range(count):
@@ -152,7 +153,8 @@ def _place(factor: tuple[Atom, Number]) -> tuple[Any, ...]:
 
 
 def too_large() -> Refusal:
-    return Refusal("size", f"multiplied out, it has more than {MOST_TERMS} terms or {MOST_ATOMS} atoms")
+    limits = f"{MOST_TERMS} terms, {MOST_ATOMS} atoms, and sums to the power {_HIGHEST_POWER}"
+    return Refusal("size", f"it multiplies out to more than the limits of {limits}")
 
 
 def constant(number: Number) -> Form:

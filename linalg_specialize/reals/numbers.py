@@ -9,17 +9,19 @@ from ..ir.floats import FLOAT_FORMATS
 from ..ir.reason import Refusal
 
 OWN_ROUNDING = 2.0**-48  # roots, logarithms and pi are worked out in doubles
+_MOST_ROUNDINGS = 4  # of its coarsest literal that a number is allowed, or a long product could pass for anything
 _MOST_BITS = 8192  # repeated squaring would fill memory
 
 
 class Number:
     """`slack` is the relative error that the rounding of its literals allows. Numbers are equal if their values are."""
 
-    __slots__ = ("_hash", "slack", "value")
+    __slots__ = ("_hash", "_rounding", "slack", "value")
 
-    def __init__(self, value: Fraction | float, slack: float = 0.0) -> None:
+    def __init__(self, value: Fraction | float, slack: float = 0.0, *made_from: Number) -> None:
         self.value = Fraction(value)
-        self.slack = slack
+        self._rounding: float = max(each._rounding for each in made_from) if made_from else slack
+        self.slack = min(slack, _MOST_ROUNDINGS * self._rounding)
         self._hash = hash(self.value.as_integer_ratio())
         if self.value.numerator.bit_length() + self.value.denominator.bit_length() > _MOST_BITS:
             raise Refusal("size", "a number grows too long")
@@ -36,18 +38,18 @@ class Number:
             return Number(total)
         # A sum is never allowed more than its widest summand, or large numbers that cancel would pass for anything.
         error = abs(self.value) * Fraction(self.slack) + abs(other.value) * Fraction(other.slack)
-        return Number(total, float(min(error / abs(total), Fraction(widest))))
+        return Number(total, float(min(error / abs(total), Fraction(widest))), self, other)
 
     def __neg__(self) -> Number:
-        return Number(-self.value, self.slack)
+        return Number(-self.value, self.slack, self)
 
     def __abs__(self) -> Number:
-        return Number(abs(self.value), self.slack)
+        return Number(abs(self.value), self.slack, self)
 
     def __mul__(self, other: Number) -> Number:
         if self is ONE or other is ONE:
             return other if self is ONE else self
-        return Number(self.value * other.value, self.slack + other.slack)
+        return Number(self.value * other.value, self.slack + other.slack, self, other)
 
     def __pow__(self, exponent: Number) -> Number:
         """Of a positive number, or to a whole power."""
@@ -55,14 +57,14 @@ class Number:
             return self
         power = _double(exponent.value)
         if exponent.is_whole and abs(power) <= 64:
-            return Number(self.value ** int(power), self.slack * abs(power))
+            return Number(self.value ** int(power), self.slack * abs(power), self)
         logarithm = power * math.log(_double(abs(self.value)))
         if abs(logarithm) > 600:
             raise Refusal("size", "a number grows too long")
-        return Number(_double(self.value) ** power, self.slack * abs(power) + exponent.slack)
+        return Number(_double(self.value) ** power, self.slack * abs(power) + exponent.slack, self, exponent)
 
     def log(self) -> Number:
-        return Number(math.log(_double(self.value)), self.slack)
+        return Number(math.log(_double(self.value)), self.slack, self)
 
     @property
     def is_whole(self) -> bool:
@@ -101,6 +103,6 @@ def literal(value: float, type: str) -> Number:
     """
     format = FLOAT_FORMATS[type]
     fraction, exponent = math.frexp(value)
-    half_step = math.ldexp(1, max(exponent - 1, 1 - format.bias) - format.fraction_bits - 1)
+    half_step = math.ldexp(1, exponent - format.fraction_bits - 2)  # a subnormal is allowed no more than others
     is_exact = abs(fraction) in (0, 0.5) or (value.is_integer() and half_step <= 0.5)
     return Number(value, 0.0 if is_exact else half_step / abs(value))

@@ -1,0 +1,1 @@
+"""Replaces composites and named ops by calls of the user's own kernels."""

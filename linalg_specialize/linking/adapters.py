@@ -1,0 +1,78 @@
+"""The bodies that call an implementation: for a composite, and for a named op."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..ir.payload import Value
+from ..ir.reason import Refusal
+from ..outlining.sizes import recipe_for
+from ..output.functions import Listing
+from ..records import NamedTuple
+from ..terms.integers import Integer
+from .calling import Caller
+from .fits import fitted_axes, literal_of
+from .implementations import Implementation
+from .rearranging import Axis, Rearranger, tensor_type
+from .tagged import Tagged
+
+
+class Adapter(NamedTuple):
+    """`passed` go to the implementation, after a cast or as buffers, and `received` is its result."""
+
+    lines: list[str]
+    passed: Sequence[Value]
+    received: Value
+    result: Value
+    axes: Sequence[Sequence[Axis]] = ()  # for a composite: of each of `passed`, and last of `received`
+    copied: int = 0  # bytes
+
+
+def composite_adapter(
+    tagged: Tagged, implementation: Implementation, symbol: str, release: int, *, is_quoted: bool
+) -> Adapter:
+    listing = Listing(release, (each.name for each in tagged.arguments), is_quoted=is_quoted)
+
+    def size_of(extent: Integer) -> Value:
+        return _size(listing, tagged, extent)
+
+    fitted, own, rearranger = fitted_axes(tagged, implementation), tagged.axes, Rearranger(listing, size_of)
+    passed = list(map(rearranger.rearranged, tagged.arguments, own[:-1], fitted))
+    constants = [
+        listing.constant(literal_of(name, value, type.element), type.element, name)
+        for (name, value), type in zip(tagged.constants.items(), implementation.scalars)
+    ]
+    tensors, numbers = iter(passed), iter(constants)
+    ordered = (next(numbers if type.kind == "scalar" else tensors, None) for type in implementation.parameters)
+    type = tensor_type(tagged.result_type.element, fitted[-1])
+    needs_sizes = implementation.result is None
+    sizes = [size_of(axis.extent) for axis in fitted[-1] if needs_sizes and axis.extent.value is None]
+    received = Caller(listing, implementation, symbol, is_quoted=is_quoted).call(
+        list(filter(None, ordered)), type, sizes
+    )
+    result = listing.cast(rearranger.rearranged(received, fitted[-1], own[-1]), tagged.result_type)
+    return Adapter(listing.lines, passed, received, result, fitted, rearranger.copied)
+
+
+def _size(listing: Listing, tagged: Tagged, extent: Integer) -> Value:
+    """From the extents of the function's tensors, and from the sizes that it is passed."""
+    known: dict[tuple[int, int], Integer] = {}
+    for place, (value, tensor) in enumerate(zip(tagged.arguments, map(tagged.side.resolved, tagged.given))):
+        known |= {(place, axis): size for axis, size in enumerate(tensor.shape) if value.type.shape[axis] is None}
+        known |= {(place, -1): tagged.side.integer(tensor.term)} if value.type.kind == "scalar" else {}
+    if (recipe := recipe_for(extent, known)) is None:
+        raise Refusal("shape", "needs a size that is no product of the function's extents")
+    arguments = tagged.arguments
+    sizes = [arguments[place] if axis < 0 else listing.extent(arguments[place], axis) for place, axis in recipe.extents]
+    return listing.product(recipe.factor, sizes)
+
+
+def op_adapter(
+    listing: Listing, operands: Sequence[Value], implementation: Implementation, symbol: str, *, is_quoted: bool
+) -> Adapter:
+    """`operands` are the op's inputs and its init."""
+    *inputs, init = operands
+    dynamic = [axis for axis, extent in enumerate(init.type.shape) if extent is None and implementation.result is None]
+    sizes = [listing.extent(init, axis) for axis in dynamic]
+    received = Caller(listing, implementation, symbol, is_quoted=is_quoted).call(inputs, init.type, sizes, init)
+    return Adapter(listing.lines, operands, received, listing.cast(received, init.type))

@@ -1,0 +1,177 @@
+"""All the work on one source, in stages that each take the text of the one before:
+
+    outline    link composites    rewrite    link named ops
+
+So the mode applies to the new functions as anywhere, and a generic is linked once it has a name.
+Each stage that a run does not need stays unloaded, as start-up counts.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence, Set
+from typing import TYPE_CHECKING, Any
+
+from .driver.run import Run
+from .options.choices import Options
+from .output.splice import Edit
+from .output.staged import Origins, Staged, Store
+from .records import NamedTuple
+from .report import Diagnostic, OpReport, Report
+from .syntax.source import Malformed, Source
+
+if TYPE_CHECKING:
+    from .composites.composite import Composite
+    from .linking.library import Library
+    from .linking.stage import Linking
+
+Writer = Callable[[bytes], object]
+
+
+class Outcome(NamedTuple):
+    """The report has no ops, as those are handed over one at a time."""
+
+    report: Report
+    changed: bool = False
+    read_count: int = 0
+    rewritten_count: int = 0
+    outlined_count: int = 0
+    used: frozenset[tuple[str, str]] = frozenset()  # the library and the symbol of each implementation that it calls
+
+
+def libraries_of(options: Options) -> tuple[Library, ...]:
+    """Reads those that the options name."""
+    if not options.link:
+        return ()
+    from .composites.reader import known_composites
+    from .linking.library import read_library
+
+    known = known_composites(options.formulas)
+    return tuple(read_library(path, known, options.target) for path in dict.fromkeys(options.link))
+
+
+def unused_implementations(libraries: Sequence[Library], used: Set[tuple[str, str]]) -> list[Diagnostic]:
+    return [warning for library in libraries for warning in library.unused(used)]
+
+
+class Stages:
+    """`take_entry` is given each op's entry. `store` keeps the texts between the stages."""
+
+    def __init__(
+        self,
+        source: Source,
+        options: Options,
+        libraries: Sequence[Library] = (),
+        take_entry: Callable[[OpReport], object] | None = None,
+        store: Store = b"".join,
+    ) -> None:
+        self._options = options
+        self._libraries = libraries
+        self._take_entry = take_entry
+        self._store = store
+        self._text = self._proved = source
+        self._staged: list[Staged] = []
+        self._outcome = Outcome(Report(source.path, options.target, (), ()))
+
+    def run(self, write: Writer | None, edits: list[Edit] | None = None) -> Outcome:
+        """`write` takes the output, and `edits` the edits of the source, for a diff."""
+        options = self._options
+        try:
+            if not (options.outline or self._libraries or options.inventory or options.verify):
+                self._rewrite(write, edits)  # its text is written as it is made, which bounds memory
+            else:
+                self._run_all()
+                self._hand_over(write, edits)
+        except Malformed as problem:
+            raise self._text.error(problem) from None
+        finally:
+            for text in self._staged:
+                text.close()
+        return self._outcome
+
+    def _run_all(self) -> None:
+        options = self._options
+        implementations = [each for library in self._libraries for each in library.implementations]
+        implemented = [each.composite for each in implementations if each.composite]
+        if options.outline or implemented:
+            self._outline(tuple(dict.fromkeys([*options.outline, *implemented])))
+        if implemented:
+            self._link(lambda linking: linking.link_composites())
+        edits: list[Edit] = []
+        self._rewrite(None, edits)
+        self._advance(edits)
+        self._verify()
+        self._options = options._replace(retarget=False)  # from here on, the text is in the target's own spelling
+        if any(each.op for each in implementations):
+            self._link(lambda linking: linking.link_ops())
+        if options.inventory:
+            from .composites.reader import known_composites
+            from .inventory.kernels import kernels_of
+
+            self._report(kernels=kernels_of(self._text, options, known_composites(options.formulas)))
+
+    def _outline(self, composites: tuple[Composite, ...]) -> None:
+        from .outlining.stage import Outlining
+
+        outlining = Outlining(
+            self._text, self._options._replace(outline=composites), explains=self._take_entry is not None
+        )
+        self._advance(outlining.edits, outlining.origins)
+        self._outcome = self._outcome._replace(outlined_count=outlining.count)
+        self._report(composites=tuple(outlining.composites), near_misses=tuple(outlining.near_misses))
+
+    def _link(self, work: Callable[[Linking], None]) -> None:
+        """Linking has proofs of its own, which stop at the implementation."""
+        from .linking.stage import Linking
+
+        linking = Linking(self._text, self._options, self._libraries)
+        work(linking)
+        if linking.edits:
+            self._verify()
+            self._advance(linking.edits)
+            self._proved = self._text
+        self._outcome = self._outcome._replace(used=self._outcome.used | linking.used)
+        self._report(links=(*self._outcome.report.links, *linking.links))
+
+    def _rewrite(self, write: Writer | None, edits: list[Edit] | None) -> None:
+        run = Run(self._text, self._options, write, self._take_entry, edits, self._library_code())
+        warnings = run.finish().warnings
+        # An op that was copied into several functions has one place.
+        self._report(warnings=tuple(sorted(set(warnings))) if self._staged else warnings)
+        self._outcome = self._outcome._replace(
+            changed=run.changed, read_count=run.read_count, rewritten_count=run.rewritten_count
+        )
+
+    def _library_code(self) -> Set[int]:
+        """A run that links leaves implementations as their author wrote them, unless it must retarget them."""
+        if not self._libraries or self._options.retarget:
+            return frozenset()
+        from .graph.symbols import library_code_starts
+
+        return library_code_starts(self._text, self._options.target, self._options.split_marker)
+
+    def _verify(self) -> None:
+        """Proves the text against the last one that was proved."""
+        if self._options.verify:
+            from .comparison.texts import OUTPUT_NAME, verify
+
+            verify(self._proved, Source(self._text.data, OUTPUT_NAME), self._options)
+            self._proved = self._text
+
+    def _advance(self, edits: Sequence[Edit], origins: Origins | None = None) -> None:
+        if edits:
+            self._staged.append(Staged(self._text, edits, origins or {}, self._store))
+            self._text = self._staged[-1]
+
+    def _report(self, **fields: Any) -> None:
+        self._outcome = self._outcome._replace(report=self._outcome.report._replace(**fields))
+
+    def _hand_over(self, write: Writer | None, edits: list[Edit] | None) -> None:
+        self._outcome = self._outcome._replace(changed=bool(self._staged))
+        if write:
+            for piece in self._text.pieces(0, self._text.size):
+                write(piece)
+        if edits is not None:
+            later: list[Edit] = []
+            for text in reversed(self._staged):
+                later = text.composed(later)
+            edits += later
