@@ -68,7 +68,7 @@ class Stages:
         self._libraries = libraries
         self._take_entry = take_entry
         self._store = store
-        self._text = self._proved = source
+        self._text = source
         self._staged: list[Staged] = []
         self._outcome = Outcome(Report(source.path, options.target, (), ()))
 
@@ -96,10 +96,10 @@ class Stages:
             self._outline(tuple(dict.fromkeys([*options.outline, *implemented])))
         if implemented:
             self._link(lambda linking: linking.link_composites())
-        edits: list[Edit] = []
+        before, edits = self._text, list[Edit]()
         self._rewrite(None, edits)
         self._advance(edits)
-        self._verify()
+        self._verify(before, options, only_moves=False)
         self._options = options._replace(retarget=False)  # from here on, the text is in the target's own spelling
         if any(each.op for each in implementations):
             self._link(lambda linking: linking.link_ops())
@@ -115,7 +115,10 @@ class Stages:
         outlining = Outlining(
             self._text, self._options._replace(outline=composites), explains=self._take_entry is not None
         )
+        before, options = self._text, self._options
         self._advance(outlining.edits, outlining.origins)
+        if outlining.edits:  # its text is still for the release that the input is
+            self._verify(before, options._replace(target=options.input_release), only_moves=True)
         self._outcome = self._outcome._replace(outlined_count=outlining.count)
         self._report(composites=tuple(outlining.composites), near_misses=tuple(outlining.near_misses))
 
@@ -125,10 +128,7 @@ class Stages:
 
         linking = Linking(self._text, self._options, self._libraries)
         work(linking)
-        if linking.edits:
-            self._verify()
-            self._advance(linking.edits)
-            self._proved = self._text
+        self._advance(linking.edits)
         self._outcome = self._outcome._replace(used=self._outcome.used | linking.used)
         self._report(links=(*self._outcome.report.links, *linking.links))
 
@@ -149,13 +149,14 @@ class Stages:
 
         return library_code_starts(self._text, self._options.target, self._options.split_marker)
 
-    def _verify(self) -> None:
-        """Proves the text against the last one that was proved."""
-        if self._options.verify:
+    def _verify(self, before: Source, options: Options, *, only_moves: bool) -> None:
+        if options.verify:
+            from .comparison.lockstep import prove_moved, prove_rewritten
             from .comparison.texts import OUTPUT_NAME, verify
 
-            verify(self._proved, Source(self._text.data, OUTPUT_NAME), self._options)
-            self._proved = self._text
+            verify(
+                before, Source(self._text.data, OUTPUT_NAME), options, prove_moved if only_moves else prove_rewritten
+            )
 
     def _advance(self, edits: Sequence[Edit], origins: Origins | None = None) -> None:
         if edits:

@@ -68,6 +68,11 @@ def prove_rewritten(original: Spine, rewritten: Spine, fastmath: frozenset[str])
     return _Lockstep(original, rewritten, Algebra(fastmath), sealable).prove(stretches)
 
 
+def prove_moved(original: Spine, outlined: Spine, fastmath: frozenset[str]) -> bool:
+    """For a text whose ops have only moved into functions. A copy of a view has no namesake, so names are ignored."""
+    return _Lockstep(original, outlined, Algebra(fastmath)).prove(matched(original, outlined, cut_at_guards=False))
+
+
 def _namesakes(stretch: Stretch, original: Spine, rewritten: Spine) -> list[tuple[Op, Op]]:
     """The pairs of an old op and a new one whose first results have the same name."""
     old_ops = _by_result_name(stretch.ops(original, FIRST))

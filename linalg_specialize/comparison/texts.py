@@ -37,7 +37,7 @@ def compare_sources(first: Source, second: Source, options: Options) -> Comparis
     return comparison
 
 
-def verify(source: Source, output: Source, options: Options) -> None:
+def verify(source: Source, output: Source, options: Options, prover: Prover = prove_rewritten) -> None:
     """Raises an error unless the output of a run, read anew, is proved to compute what its input does."""
     original = Program(source, options.input_release, options.split_marker, keep_going=True)
     try:
@@ -45,11 +45,11 @@ def verify(source: Source, output: Source, options: Options) -> None:
     except SpecializeError as error:
         message = f"--verify cannot read the output: {error.message}. {_OUR_BUG}"
         raise SpecializeError(message, source.path, 1, 1, error.excerpt) from None
-    failure = _first_failure(original, rewritten, options)
+    failure = _first_failure(original, rewritten, options, prover)
     if failure is None:
         return
     # A text that is not even proved equal to itself is not valid MLIR, and that is no fault of the rewrite.
-    if flaw := _first_failure(original, original, options):
+    if flaw := _first_failure(original, original, options, prover):
         place = flaw.places[0]
         message = f"--verify cannot follow the input: {flaw.message}"
         raise SpecializeError(message, source.path, place.line or 1, place.column or 1)
@@ -58,8 +58,8 @@ def verify(source: Source, output: Source, options: Options) -> None:
     raise SpecializeError(message, source.path, place.line or 1, place.column or 1, failure.side_by_side())
 
 
-def _first_failure(original: Program, rewritten: Program, options: Options) -> Verdict | None:
-    verdicts = _Comparer(original, rewritten, options, prove_rewritten).comparison().verdicts
+def _first_failure(original: Program, rewritten: Program, options: Options, prover: Prover) -> Verdict | None:
+    verdicts = _Comparer(original, rewritten, options, prover).comparison().verdicts
     return next((verdict for verdict in verdicts if not verdict.proved), None)
 
 

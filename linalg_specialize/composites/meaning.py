@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import cache
 from itertools import product
 
 from ..catalog.notation import Expression
@@ -40,12 +41,23 @@ class Meaning:
         self._known = dict(zip(composite.tensors, map(alone, indexing.reads)))
         self._known["pi"] = constant(Number(math.pi))
         self._known |= {name: _number(values[name]) for name in composite.constants}
-        for line, expression in composite.lines.items():
-            self.form = self._known[line] = self._form(expression, line)
+        self._line = cache(lambda name, _branches: self._form(composite.lines[name], name))
+        self.form: Form = self._line(composite.result, self.domain.branches)
 
     def _form(self, expression: Expression, line: str) -> Form:
         if id(expression) in self._values and not expression.args:
             return _number(self._values[id(expression)])
+        if expression.name in self._composite.lines and not expression.args:
+            return self._line(expression.name, self.domain.branches)
+        if expression.name == "where":
+            condition = self._form(expression.args[0], line)
+            return where(
+                condition,
+                *(
+                    self._branch(condition, holds, each, line)
+                    for holds, each in zip((True, False), expression.args[1:])
+                ),
+            )
         if not expression.args:
             return self._known.get(expression.name) or constant(Number(Fraction(expression.name)))
         domain = self.domain
@@ -73,9 +85,11 @@ class Meaning:
                 return domain.exp(first)
             case "log":
                 return domain.log(first)
-            case "where":
-                return where(first, *others)
         return odd_function(expression.name, first)
+
+    def _branch(self, condition: Form, holds: bool, expression: Expression, line: str) -> Form:
+        with self.domain.within(condition, holds=holds):
+            return self._form(expression, line)
 
     def _reduced(self, expression: Expression, summand: Form, line: str) -> Form:
         indices = summed_indices(self._composite, expression, line, self._letters)

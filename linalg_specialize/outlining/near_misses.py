@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import permutations
@@ -13,7 +14,7 @@ from ..composites.meaning import Meaning, Values, summed_indices, typical_values
 from ..graph.nodes import Gap
 from ..ir.reason import Refusal
 from ..proof.tags import Reading, guards_of
-from ..reals.forms import Form
+from ..reals.forms import GROUP, Form
 from ..reals.numbers import Number
 from ..records import NamedTuple
 from .bodies import Body
@@ -27,7 +28,7 @@ from .windows import Window
 from .wording import Wording
 
 # How near a miss is.
-_BLOCKED, _ONE_NUMBER, _NUMBERS, _ONE_INDEX, _ONE_PART = range(5)
+_BLOCKED, _ONE_NUMBER, _NUMBERS, _ONE_PART, _ONE_INDEX = range(5)
 _MOST_FITS = 24
 
 
@@ -117,7 +118,8 @@ def _other_form(
     formula, wording = form_of(composite, reading, order, lettering), Wording(composite, order, lettering)
     for line, expression in composite.lines.items():
         for part in (each for each in expression.parts() if _is_a_number(each)):
-            if values := solved(reading.form, formula, [*composite.constants, id(part)]):
+            values = solved(reading.form, formula, [*composite.constants, id(part)])
+            if values and _is_written(values[id(part)], reading):
                 own = Number(values[id(part)], 1e-6)
                 if not part.args:
                     return _ONE_NUMBER, f"it has {own}, where the formula has {part.name}"
@@ -126,10 +128,20 @@ def _other_form(
     if (usual := _of_one_shape(reading.form, formula, composite)) is not None:
         return (_NUMBERS, f"it computes {wording.form(reading.form)}") if composite.size > 1 and usual else None
     theirs = {atom.kind for atom in formula(next(typical_values(composite.constants))).atoms()}
-    extra = [atom for atom in reading.form.atoms() if atom.kind not in theirs and atom.args]
+    extra = [atom for atom in reading.form.atoms() if atom.kind not in (*theirs, GROUP) and atom.args]
     if extra and composite.size > 1:
         return _ONE_PART, f"it has {wording.atom(extra[0])}, which the formula lacks"
     return None
+
+
+def _is_written(number: float, reading: Reading) -> bool:
+    """Whether the ops have it, or its reciprocal. Another number may make up for a difference elsewhere."""
+    return any(
+        math.isclose(1, ratio, rel_tol=0.01)
+        for each in reading.terms.literals
+        if number
+        for ratio in (each / number, each * number)
+    )
 
 
 def _is_a_number(part: Expression) -> bool:

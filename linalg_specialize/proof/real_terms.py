@@ -10,7 +10,7 @@ from ..ir.constant import number
 from ..ir.floats import FLOAT_FORMATS
 from ..ir.reason import Refusal
 from ..ir.types import bit_width
-from ..reals.domain import Domain, minus_infinity, odd_function, where
+from ..reals.domain import Branches, Domain, minus_infinity, odd_function, where
 from ..reals.forms import EXTENT, READ, SUM, Atom, Form, Indices, alone, constant
 from ..reals.numbers import HALF, MINUS_ONE, ONE, Number, literal
 from ..records import NamedTuple
@@ -53,11 +53,12 @@ class RealTerms:
         self._tensors = tensors
         self._extents = extents
         self._respells = respells
-        self._values: dict[Term, _Value] = {}
+        self._values: dict[tuple[Term, Branches], _Value] = {}
         self._depth = 0
         self.extents = {index: self._size(extent) for index, extent in extents.items()}
         self.domain = Domain(self.extents)
         self.has_guard = False
+        self.literals: set[float] = set()
         self.spellings: set[str] = set()  # the known ones that it has met
 
     def form(self, term: Term, places: Places) -> Form:
@@ -76,13 +77,13 @@ class RealTerms:
         self.domain.power(left - right, MINUS_ONE)
 
     def _value(self, term: Term) -> _Value:
-        if term not in self._values:
+        if (key := (term, self.domain.branches)) not in self._values:
             self._depth += 1
             if self._depth > _DEEPEST:
                 raise Refusal("size", "it is nested too deeply")
-            self._values[term] = self._new_value(term)
+            self._values[key] = self._new_value(term)
             self._depth -= 1
-        return self._values[term]
+        return self._values[key]
 
     def _forms(self, terms: Sequence[Term]) -> tuple[list[Form], Places]:
         values = list(map(self._value, terms))
@@ -170,6 +171,7 @@ class RealTerms:
         if not math.isfinite(value):
             raise Refusal("payload", "it computes with a constant that is no real number")
         own = literal(value, node.type)
+        self.literals.add(value)
         for spelling, (meant, _) in KNOWN_SPELLINGS.items():
             if value in (number(spelling, node.type).value, number(spelling, "f32").value):
                 self.spellings.add(spelling)
@@ -258,7 +260,10 @@ class RealTerms:
         test, agrees = without_negations(condition)
         if test.node not in self._tensors:
             raise Refusal("payload", "it selects by a condition that it computes")
-        values = [self._read(test), *map(self._branch, (chosen, otherwise) if agrees else (otherwise, chosen))]
+        values = [self._read(test)]
+        for holds in (True, False):
+            with self.domain.within(values[0].form, holds=holds):
+                values.append(self._branch(chosen if holds == agrees else otherwise))
         return _Value(where(*(value.form for value in values)), _merged(*(value.places for value in values)))
 
     def _branch(self, term: Term) -> _Value:

@@ -5,7 +5,8 @@ Cancelling hides where an expression is undefined: `x / x` is 1. So each operati
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 from ..ir.reason import Refusal
 from .forms import (
@@ -28,6 +29,7 @@ from .numbers import MINUS_ONE, ONE, Number
 from .signs import has_no_negative_term, is_positive, is_positive_atom, is_variance
 
 _ZERO = Number(0)
+Branches = frozenset[tuple[Form, bool]]  # the conditions of the `where`s around an operation, and whether each holds
 
 
 class Domain:
@@ -35,8 +37,19 @@ class Domain:
 
     def __init__(self, extents: Mapping[int, Form]) -> None:
         self._extents = extents
-        self._not_zero: set[Form] = set()
-        self._not_negative: set[Form] = set()
+        self._not_zero: set[tuple[Branches, Form]] = set()
+        self._not_negative: set[tuple[Branches, Form]] = set()
+        self.branches: Branches = frozenset()
+
+    @contextmanager
+    def within(self, condition: Form, *, holds: bool) -> Iterator[None]:
+        """What a branch of a `where` needs is needed only where that is taken."""
+        outer = self.branches
+        self.branches = outer | {(condition, holds)}
+        try:
+            yield
+        finally:
+            self.branches = outer
 
     def beyond(self, other: Domain) -> Form | None:
         """A form that this expression needs not to be 0, or not to be negative, and the other does not."""
@@ -44,8 +57,10 @@ class Domain:
             (self._not_zero, other._not_zero, is_positive),
             (self._not_negative, other._not_negative, self.is_not_negative),
         ):
-            for form in sorted(own, key=lambda form: form.shape):
-                if not is_certain(form) and not any(map(form.agrees_with, theirs)):
+            for branches, form in sorted(own, key=lambda need: need[1].shape):
+                if not is_certain(form) and not any(
+                    where <= branches and form.agrees_with(same) for where, same in theirs
+                ):
                     return form
         return None
 
@@ -68,17 +83,20 @@ class Domain:
             return base
         factor, factors = self._factored(base, may_be_negative=exponent.is_whole)
         if exponent.value < 0:
-            self._not_zero.update(_opened(atom) for atom, power in factors if power.value > 0)
+            self._need_not_zero(factors)
         return term([(atom, power * exponent) for atom, power in factors], factor**exponent)
 
     def log(self, argument: Form) -> Form:
         factor, factors = self._factored(argument, may_be_negative=False)
-        self._not_zero.update(_opened(atom) for atom, power in factors if power.value > 0)
+        self._need_not_zero(factors)
         logarithms = [
             (atom.args[0] if atom.kind == EXP else alone(Atom(LOG, _opened(atom)))).scaled(power)
             for atom, power in factors
         ]
         return total([constant(factor.log()), *logarithms])
+
+    def _need_not_zero(self, factors: list[tuple[Atom, Number]]) -> None:
+        self._not_zero.update((self.branches, _opened(atom)) for atom, power in factors if power.value > 0)
 
     def _factored(self, form: Form, *, may_be_negative: bool) -> tuple[Number, list[tuple[Atom, Number]]]:
         """The form as one product. Unless it may be negative, no factor of that is, and this need is noted."""
@@ -106,7 +124,7 @@ class Domain:
         is_one_atom = list(rest.terms.values()) == [ONE] and len(product_of_rest) == 1
         last = product_of_rest[0] if is_one_atom and product_of_rest[0][1].value % 2 else (Atom(GROUP, rest), ONE)
         if not may_be_negative:
-            self._not_negative.add(_opened(last[0]))
+            self._not_negative.add((self.branches, _opened(last[0])))
         return scale, [*common, last]
 
     def exp(self, argument: Form) -> Form:

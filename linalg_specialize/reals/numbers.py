@@ -64,7 +64,8 @@ class Number:
         return Number(_double(self.value) ** power, self.slack * abs(power) + exponent.slack, self, exponent)
 
     def log(self) -> Number:
-        return Number(math.log(_double(self.value)), self.slack, self)
+        logarithm = math.log(_double(self.value))
+        return Number(logarithm, self.slack / max(abs(logarithm), 1), self)
 
     @property
     def is_whole(self) -> bool:
