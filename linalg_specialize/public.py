@@ -31,7 +31,7 @@ from .api import Result, compare, specialize
 from .comparison.verdicts import Comparison, Place, Verdict
 from .document import Document, LinalgOp, parse, parse_affine_map
 from .errors import SpecializeError
-from .ir.affine import AffineMap
+from .ir.affine import AffineExpr, AffineMap
 from .ir.constant import Constant
 from .ir.payload import Value
 from .ir.reason import Reason
@@ -39,6 +39,7 @@ from .ir.types import Type
 from .report import CompositeReport, Diagnostic, KernelReport, LinkReport, NearMiss, OpReport, Report
 
 __all__ = [
+    "AffineExpr",
     "AffineMap",
     "Answer",
     "Comparison",

@@ -8,12 +8,12 @@ Each stage that a run does not need stays unloaded, as start-up counts.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from typing import TYPE_CHECKING, Any
 
 from .driver.run import Run
 from .options.choices import Options
-from .output.splice import Edit
+from .output.splice import Edit, Shifts
 from .output.staged import Origins, Staged, Store
 from .records import NamedTuple
 from .report import Diagnostic, OpReport, Report
@@ -35,6 +35,7 @@ class Outcome(NamedTuple):
     read_count: int = 0
     rewritten_count: int = 0
     outlined_count: int = 0
+    placed_warnings: tuple[tuple[int, str], ...] = ()  # the report's, each with its offset in the output
     used: frozenset[tuple[str, str]] = frozenset()  # the library and the symbol of each implementation that it calls
 
 
@@ -76,7 +77,7 @@ class Stages:
         """`write` takes the output, and `edits` the edits of the source, for a diff."""
         options = self._options
         try:
-            if not (options.outline or self._libraries or options.inventory or options.verify):
+            if not (options.outline or self._libraries or options.inventory or options.verify or options.update_checks):
                 self._rewrite(write, edits)  # its text is written as it is made, which bounds memory
             else:
                 self._run_all()
@@ -97,12 +98,16 @@ class Stages:
         if implemented:
             self._link(lambda linking: linking.link_composites())
         before, edits = self._text, list[Edit]()
-        self._rewrite(None, edits)
+        mends = self._rewrite(None, edits)
         self._advance(edits)
         self._verify(before, options, only_moves=False)
+        rewritten = len(self._staged)
+        self._advance(mends)  # no proof is about checks and scripts
         self._options = options._replace(retarget=False)  # from here on, the text is in the target's own spelling
         if any(each.op for each in implementations):
             self._link(lambda linking: linking.link_ops())
+        for later in self._staged[rewritten:]:
+            self._place_warnings(self._outcome.placed_warnings, Shifts(later.edits))
         if options.inventory:
             from .composites.reader import known_composites
             from .inventory.kernels import kernels_of
@@ -132,13 +137,23 @@ class Stages:
         self._outcome = self._outcome._replace(used=self._outcome.used | linking.used)
         self._report(links=(*self._outcome.report.links, *linking.links))
 
-    def _rewrite(self, write: Writer | None, edits: list[Edit] | None) -> None:
+    def _rewrite(self, write: Writer | None, edits: list[Edit] | None) -> list[Edit]:
+        """Returns the edits that --update-checks still has to make."""
         run = Run(self._text, self._options, write, self._take_entry, edits, self._library_code())
-        warnings = run.finish().warnings
-        # An op that was copied into several functions has one place.
-        self._report(warnings=tuple(sorted(set(warnings))) if self._staged else warnings)
+        run.finish()
+        warnings = [Diagnostic(self._text.path, *self._text.locate(offset), text) for offset, text in run.warnings]
+        # An op that was copied into several functions has one place in the input.
+        self._report(warnings=tuple(sorted(set(warnings)) if self._staged else warnings))
+        self._place_warnings(run.warnings, run.shifts)
         self._outcome = self._outcome._replace(
             changed=run.changed, read_count=run.read_count, rewritten_count=run.rewritten_count
+        )
+
+        return run.mends
+
+    def _place_warnings(self, warnings: Iterable[tuple[int, str]], shifts: Shifts) -> None:
+        self._outcome = self._outcome._replace(
+            placed_warnings=tuple([(shifts.moved(at), text) for at, text in warnings])
         )
 
     def _library_code(self) -> Set[int]:

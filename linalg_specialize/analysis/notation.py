@@ -25,7 +25,8 @@ def element(operand: Operand) -> str:
 def formula(op: StructuredOp) -> str:
     """What an op computes, such as `%C[d0, d1] += %A[d0, d2] * %B[d2, d1]`."""
     if op.payload.unreadable:
-        return f"{', '.join(map(element, op.outs))} = opaque({', '.join(map(element, op.ins))})"
+        function = "softmax" if op.payload.unreadable.code == "softmax" else "opaque"
+        return f"{', '.join(map(element, op.outs))} = {function}({', '.join(map(element, op.ins))})"
     texts: dict[Expr, str] = {}
     for node in walk(op.yields):
         text = _term(op, node, texts)

@@ -25,7 +25,8 @@ Examples:
   linalg-specialize model.mlir --only 'matmul,conv_2d_*' --skip '*:f64' --diff
   linalg-specialize model.mlir --emit best --raise --verify -o out.mlir
   linalg-specialize before.mlir --compare after.mlir
-  linalg-specialize --retarget --target 24 -i tests/
+  linalg-specialize model.mlir --link kernels.mlir --inventory -o linked.mlir
+  linalg-specialize --retarget --update-checks --target 24 -i tests/
   linalg-specialize --strip-comments test.mlir | FileCheck test.mlir
 
 \b
@@ -105,6 +106,7 @@ class _Command(click.Command):
     help="Add defaults from iree or a TOML file; none drops a probed program's.",
 )
 @click.option("--retarget/--no-retarget", help="Rewrite the ops that the target lacks or spells differently.")
+@click.option("--update-checks/--no-update-checks", help="Respell converted ops in FileCheck lines and scripts too.")
 @click.option("--only", metavar="GLOBS", multiple=True, help="Emit only these ops: NAME, NAME<VARIANT> or NAME:TYPE.")
 @click.option("--skip", metavar="GLOBS", multiple=True, help="Never emit these ops; none clears a profile's list.")
 @click.option("--one-to-one/--no-one-to-one", help="Never add an op.")

@@ -17,7 +17,7 @@ from ..report import Diagnostic, Report
 from ..stages import Outcome, Stages, unused_implementations
 from ..syntax.source import Buffer, Source
 from .files import Output, failing_as, mapped, read_input, rewriting, temporary_file, writing
-from .paths import can_be_replaced, display_name
+from .paths import STANDARD_STREAM, can_be_replaced, display_name, is_same_file
 
 if TYPE_CHECKING:
     from ..linking.library import Library
@@ -89,14 +89,22 @@ def _process(job: Job, path: str, watch: Watcher) -> FileResult:
         hunks_file = _save_hunks(source, edits, job.folder) if edits else None
         source.close()  # Windows cannot replace a file that is mapped
 
-        warnings = _without_repeats(earlier_warnings, outcome.report.warnings)
-        warnings += tuple(unused_implementations(job.libraries, outcome.used)) if job.is_one_file else ()
-        has_failed = options.warnings_as_errors and bool(warnings)
+        unused = unused_implementations(job.libraries, outcome.used) if job.is_one_file else []
+        has_failed = options.warnings_as_errors and bool(earlier_warnings or outcome.report.warnings or unused)
         if output and (has_failed or (job.in_place and not outcome.changed)):
             output.wanted = False
-    return FileResult(
-        outcome._replace(report=outcome.report._replace(warnings=warnings)), None, entries_file, hunks_file
-    )
+    warnings = outcome.report.warnings
+    if warnings and outcome.changed and not has_failed and _overwrites(job, path):
+        with closing(read_input(path)[0]) as written:
+            warnings = tuple(Diagnostic(source.path, *written.locate(at), text) for at, text in outcome.placed_warnings)
+    report = outcome.report._replace(warnings=(*_without_repeats(earlier_warnings, warnings), *unused))
+    return FileResult(outcome._replace(report=report), None, entries_file, hunks_file)
+
+
+def _overwrites(job: Job, path: str) -> bool:
+    """Whether the input's name now leads to the output, so that a warning must give its place in that."""
+    is_own_output = job.output not in (None, STANDARD_STREAM) and path != STANDARD_STREAM
+    return job.in_place or (is_own_output and can_be_replaced(path) and is_same_file(path, job.output or ""))
 
 
 def _stored(path: str, pieces: Iterable[bytes]) -> Buffer:

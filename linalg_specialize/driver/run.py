@@ -11,8 +11,9 @@ from ..options.choices import Options
 from ..output.edits import Editor
 from ..output.splice import Edit, Splicer, comment_removals
 from ..passes.pipeline import Fates, Pipeline, is_chosen
-from ..report import Diagnostic, OpReport, Report
-from ..retarget.stale_scripts import names_in_scripts, stale_scripts
+from ..report import OpReport
+from ..retarget.conversions import Conversions
+from ..retarget.stale_scripts import Mention, mentions_in_scripts, stale_scripts
 from ..retarget.successors import Successors
 from ..syntax.parser import require_transparent
 from ..syntax.source import Malformed, Source
@@ -31,7 +32,7 @@ _SITES_IN_A_BATCH = 64
 class Run:
     """`write` takes the output; with None, only `changed` tells. `edits` collects the edits, for a diff.
 
-    `take_entry` is given each op's entry as it is made. The report holds only the warnings.
+    `take_entry` is given each op's entry as it is made.
     The functions that start at the offsets in `kept` are passed over.
     """
 
@@ -55,9 +56,12 @@ class Run:
         self._warner = Warnings(self._builder.kernels, options, reasons)
         self._reporter = self._new_reporter(reasons) if take_entry else None
         self._take_entry = take_entry or (lambda _: None)
-        self._warnings: list[tuple[int, str]] = []
         self._successors = Successors(self._builder.file)
-        self._names_in_scripts: dict[int, str] = {}
+        self._conversions = Conversions(self._successors) if options.update_checks else None
+        self._mentions: list[Mention] = []
+        self.warnings: list[tuple[int, str]] = []  # each with its offset, in order
+        self.shifts = self._splicer.shifts
+        self.mends: list[Edit] = []  # for --update-checks: of checks and scripts, at their offsets in the output
         self.read_count = 0
         self.rewritten_count = 0
 
@@ -65,7 +69,7 @@ class Run:
     def changed(self) -> bool:
         return self._splicer.changed
 
-    def finish(self) -> Report:
+    def finish(self) -> None:
         source, options = self._source, self._options
         try:
             if options.strict:
@@ -79,13 +83,25 @@ class Run:
             for edit in migration.last_edits() if migration else ():
                 self._splicer.replace(edit)
             self._splicer.finish()
-            self._warnings += stale_scripts(self._names_in_scripts, self._successors)
-            if migration and not options.strip_comments:
-                self._warnings += migration.stale_checks(self._successors)
+            self._mend_mentions()
         except Malformed as problem:
             raise source.error(problem) from None
-        warnings = [Diagnostic(source.path, *source.locate(offset), text) for offset, text in sorted(self._warnings)]
-        return Report(source.path, options.target, (), tuple(warnings))
+        self.warnings.sort()
+
+    def _mend_mentions(self) -> None:
+        """Those in checks and in scripts, of the ops that were converted. One that cannot be mended gets a warning."""
+        options = self._options
+        stale = list(stale_scripts(self._mentions, self._successors, self._conversions))
+        if (options.retarget or options.update_checks) and not options.strip_comments:
+            from ..retarget.stale_checks import Checks  # most runs do neither, and start-up counts
+
+            stale += Checks(self._source, self._successors, self._conversions, options.target).stale()
+        for offset, message, edit in sorted(stale, key=lambda each: each.offset):
+            if edit and not self.shifts.is_replaced(offset):  # a comment within an op has moved
+                start = self.shifts.moved(edit.start)
+                self.mends.append(Edit(start, start + edit.end - edit.start, edit.text))
+            else:
+                self.warnings.append((offset, message))
 
     def _without_kept(self, graph: Graph) -> Graph:
         for sites in (graph.sites, graph.linalg_sites) if self._kept else ():
@@ -117,12 +133,14 @@ class Run:
             self._count_respelled(respellings)
             edits = migration.ready_edits(edits, respellings)
             entries = entries and migration.amended(entries, respellings)
+        if self._conversions:
+            self._conversions.add(graph.linalg_sites)
         for edit in edits:
             self._splicer.replace(edit)
-        self._warnings += self._warner.of(graph, outcome)
+        self.warnings += self._warner.of(graph, outcome)
         for entry in entries or ():
             self._take_entry(entry)
-        self._names_in_scripts |= names_in_scripts(graph)
+        self._mentions += mentions_in_scripts(graph)
         self._count(graph, outcome)
 
     def _count(self, graph: Graph, outcome: Fates) -> None:
@@ -139,6 +157,8 @@ class Run:
                 self.read_count += 1
             if each.new_name != each.old_name:
                 self._successors.add_renamed(each.old_name, each.name_start, each.new_name)
+                if self._conversions:
+                    self._conversions.add_renamed(each.old_name, each.name_start, each.new_name)
 
 
 def _in_batches(graphs: Iterable[Graph]) -> Iterator[list[Graph]]:

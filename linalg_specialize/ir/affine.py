@@ -84,6 +84,12 @@ class AffineExpr(NamedTuple):
             parts.append(str(self.offset))
         return " + ".join(parts).replace("+ -", "- ")
 
+    def __str__(self) -> str:
+        return self.spelled([f"d{loop}" for loop in range(max(self.loops, default=0) + 1)])
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
+
 
 def constant(value: int) -> AffineExpr:
     return AffineExpr((), value)

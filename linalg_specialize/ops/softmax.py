@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ..analysis.work import times
 from ..catalog.other_ops import SOFTMAX_OP
 from ..ir.constant import has_infinity_and_nan
 from ..ir.payload import Value
@@ -29,6 +30,11 @@ class Softmax(Step):
     @property
     def output(self) -> Value:
         return self.operands[1]
+
+    @property
+    def flops(self) -> int | None:
+        """Each element goes through a maximum, a difference, an exponential, a sum and a quotient."""
+        return times(5, self.result.type.shape)
 
     @classmethod
     def read(cls, op: OpSyntax) -> Step:

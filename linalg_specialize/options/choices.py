@@ -32,6 +32,7 @@ class Options(NamedTuple):
     sources: frozenset[str] = frozenset({"generic"})  # --from
     target: int = DEFAULT_RELEASE
     retarget: bool = False
+    update_checks: bool = False
     filters: Filters = NO_FILTERS
     one_to_one: bool = False
     split_payloads: bool = False

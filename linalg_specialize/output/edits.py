@@ -31,6 +31,8 @@ class Editor:
     def __init__(self, source: Source, *, keeps_comments: bool) -> None:
         self._source = source
         self._keeps_comments = keeps_comments
+        # Text without comments is for FileCheck, whose patterns expect an op on one line, as MLIR prints it.
+        self._keeps_layout = keeps_comments
         self._fresh_count = 0
         self._renamed: list[Variable] = []  # of the user's
 
@@ -75,7 +77,13 @@ class Editor:
         comments = b"".join([source.data[start:end] + next_line for start, end in spans]) if spans else b""
         location, location_end = location_after(source, site.end) if len(site.ops) != 1 else (b"", site.end)
         if site.ops:
-            ops = (location + next_line).join([_op_text(op, prefix, next_line) for op in site.ops])
+            texts = [_op_text(op, prefix, next_line) for op in site.ops]
+            if self._keeps_layout and _has_breaks(source, site) and (main := site.main_op):
+                from .breaks import with_breaks_of  # MLIR prints no such op, and start-up counts
+
+                place = site.ops.index(main)
+                texts[place] = with_breaks_of(source.data[site.start : site.end], texts[place])
+            ops = (location + next_line).join(texts)
             return Edit(site.start, site.end, self._kept_apart(comments + ops, site.end))
         if comments:
             return Edit(site.start, location_end, comments)
@@ -133,6 +141,16 @@ class Editor:
             self._fresh_count += 1
             if (prefix := b"%b%d" % (_FRESH_PREFIX, self._fresh_count)) not in self._taken_prefixes:
                 return prefix
+
+
+def _has_breaks(source: Source, site: Site) -> bool:
+    """Whether a line ends within the op, and not just within a region that starts on its first line."""
+    first = source.data.find(b"\n", site.start, site.end)
+    if first < 0:
+        return False
+    last = source.data.rfind(b"\n", first, site.end)
+    opens_region = source.data[first - 4 : first].rstrip().endswith((b") {", b"({"))
+    return not (opens_region and source.data[last : site.end].lstrip().startswith(b"}"))
 
 
 def _has_the_old_results(op: Op) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from array import array
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 
 from ..records import NamedTuple
@@ -13,6 +15,31 @@ class Edit(NamedTuple):
     start: int
     end: int
     text: bytes
+
+
+class Shifts:
+    """Where the offsets of a text are, once some edits have been made in it. Those must be added in order."""
+
+    def __init__(self, edits: Iterable[Edit] = ()) -> None:
+        self._starts, self._ends, self._shifts = (array("q", [0]) for _ in range(3))  # the shift after each
+        for edit in edits:
+            self.add(edit)
+
+    def add(self, edit: Edit) -> None:
+        start, end, text = edit
+        self._starts.append(start)
+        self._ends.append(end)
+        self._shifts.append(self._shifts[-1] + len(text) - end + start)
+
+    def is_replaced(self, offset: int) -> bool:
+        return offset < self._ends[bisect_right(self._starts, offset) - 1]
+
+    def moved(self, offset: int) -> int:
+        """An offset within an edit moves to the start of the new text."""
+        last = bisect_right(self._starts, offset) - 1
+        return (
+            offset + self._shifts[last] if offset >= self._ends[last] else self._starts[last] + self._shifts[last - 1]
+        )
 
 
 class Splicer:
@@ -29,6 +56,7 @@ class Splicer:
         # It starts with one that does nothing, as finding a real one reads the source, which may be malformed.
         self._next_removal: Edit | None = Edit(0, 0, b"")
         self.changed = False
+        self.shifts = Shifts()
 
     def replace(self, edit: Edit) -> None:
         if self._next_removal:
@@ -55,6 +83,7 @@ class Splicer:
             write(text)
         if self._log is not None:
             self._log.append(edit)
+        self.shifts.add(edit)
         self._source.reached(start)
         self._copied = end
         self.changed = True

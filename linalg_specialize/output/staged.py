@@ -18,7 +18,7 @@ class Staged(Source):
     def __init__(self, before: Source, edits: Sequence[Edit], origins: Origins, store: Store) -> None:
         super().__init__(store(edited(before, 0, before.size, edits)), before.path)
         self._before = before
-        self._edits = edits
+        self.edits = edits
         self._spans: list[tuple[int, int]] = []  # of each edit's text
         self._anchors = [(0, 0, True)]  # an offset here, the one before, and whether the text after it is the same
         shift = 0
@@ -35,9 +35,7 @@ class Staged(Source):
 
     def composed(self, later: Sequence[Edit]) -> list[Edit]:
         """The edits of the text before, with some later ones of this text."""
-        spans = [
-            (*span, len(edit.text) - (edit.end - edit.start), None) for span, edit in zip(self._spans, self._edits)
-        ]
+        spans = [(*span, len(edit.text) - (edit.end - edit.start), None) for span, edit in zip(self._spans, self.edits)]
         both = sorted([*spans, *((edit.start, edit.end, 0, edit) for edit in later)], key=lambda each: each[:2])
         edits, shift, place = [], 0, 0
         while place < len(both):

@@ -11,11 +11,8 @@ from ..graph.nodes import Graph
 from ..kernels.memo import Kernels
 from ..output.splice import Edit
 from ..report import OpReport
-from ..syntax.source import Source
 from .newer_aliases import NewerAliases
 from .respelling import Respeller, Respelling
-from .stale_checks import stale_checks
-from .successors import Successors
 
 
 class Migration:
@@ -24,7 +21,7 @@ class Migration:
     def __init__(self, kernels: Kernels, target: int) -> None:
         source = kernels.source
         source.require_text()
-        self._source = Source(source.data, source.path)  # locating is quick only in order, so it has its own cursor
+        self._source = source
         self._target = target
         self._attributes = kernels.attributes
         self._respeller = Respeller(kernels, target)
@@ -48,9 +45,6 @@ class Migration:
         if not self._newer_aliases.definitions:
             return []
         return sorted([*self._held, *self._newer_aliases.removals(self._held)])
-
-    def stale_checks(self, successors: Successors) -> Iterator[tuple[int, str]]:
-        return stale_checks(self._source, successors)
 
     def amended(self, entries: Iterable[OpReport], respellings: list[Respelling]) -> Iterator[OpReport]:
         """The report's entries for a graph, with one for each respelled op, in place of any that says it stayed."""
