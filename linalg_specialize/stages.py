@@ -71,6 +71,7 @@ class Stages:
         self._store = store
         self._text = source
         self._staged: list[Staged] = []
+        self._has_rewritten = False
         self._outcome = Outcome(Report(source.path, options.target, (), ()))
 
     def run(self, write: Writer | None, edits: list[Edit] | None = None) -> Outcome:
@@ -92,18 +93,24 @@ class Stages:
     def _run_all(self) -> None:
         options = self._options
         implementations = [each for library in self._libraries for each in library.implementations]
-        implemented = [each.composite for each in implementations if each.composite]
-        if options.outline or implemented:
-            self._outline(tuple(dict.fromkeys([*options.outline, *implemented])))
-        if implemented:
-            self._link(lambda linking: linking.link_composites())
-        before, edits = self._text, list[Edit]()
+        composites = tuple(
+            dict.fromkeys([*options.outline, *(each.composite for each in implementations if each.composite)])
+        )
+        self._outline(composites)
+        self._link_composites()
+        edits: list[Edit] = []
         mends = self._rewrite(None, edits)
-        self._advance(edits)
-        self._verify(before, options, only_moves=False)
+        self._advance_proved(edits)
         rewritten = len(self._staged)
         self._advance(mends)  # no proof is about checks and scripts
-        self._options = options._replace(retarget=False)  # from here on, the text is in the target's own spelling
+        self._options = options._replace(
+            retarget=False, update_checks=False
+        )  # the text is now in the target's spelling
+        # A rewrite may lay bare a composite, as one that splits a payload does. A second run must find none.
+        while edits and self._outline(composites):
+            self._link_composites()
+            Run(self._text, self._options, None, None, edits := [], self._library_code()).finish()
+            self._advance_proved(edits)
         if any(each.op for each in implementations):
             self._link(lambda linking: linking.link_ops())
         for later in self._staged[rewritten:]:
@@ -114,18 +121,29 @@ class Stages:
 
             self._report(kernels=kernels_of(self._text, options, known_composites(options.formulas)))
 
-    def _outline(self, composites: tuple[Composite, ...]) -> None:
+    def _outline(self, composites: tuple[Composite, ...]) -> bool:
+        """Returns whether it found any."""
+        if not composites:
+            return False
         from .outlining.stage import Outlining
 
+        report, explains = self._outcome.report, self._take_entry is not None
         outlining = Outlining(
-            self._text, self._options._replace(outline=composites), explains=self._take_entry is not None
+            self._text,
+            self._options._replace(outline=composites),
+            explains=explains,
+            tells_misses=explains and not self._has_rewritten,
         )
-        before, options = self._text, self._options
-        self._advance(outlining.edits, outlining.origins)
-        if outlining.edits:  # its text is still for the release that the input is
-            self._verify(before, options._replace(target=options.input_release), only_moves=True)
-        self._outcome = self._outcome._replace(outlined_count=outlining.count)
-        self._report(composites=tuple(outlining.composites), near_misses=tuple(outlining.near_misses))
+        self._advance_proved(outlining.edits, outlining.origins, only_moves=True)
+        self._outcome = self._outcome._replace(outlined_count=self._outcome.outlined_count + outlining.count)
+        taken = {(op["line"], op["column"]) for each in outlining.composites for op in each.ops}
+        misses = [each for each in report.near_misses if each[:2] not in taken] + outlining.near_misses
+        self._report(composites=(*report.composites, *outlining.composites), near_misses=tuple(misses))
+        return bool(outlining.edits)
+
+    def _link_composites(self) -> None:
+        if any(each.composite for library in self._libraries for each in library.implementations):
+            self._link(lambda linking: linking.link_composites())
 
     def _link(self, work: Callable[[Linking], None]) -> None:
         """Linking has proofs of its own, which stop at the implementation."""
@@ -135,12 +153,13 @@ class Stages:
         work(linking)
         self._advance(linking.edits)
         self._outcome = self._outcome._replace(used=self._outcome.used | linking.used)
-        self._report(links=(*self._outcome.report.links, *linking.links))
+        self._report(links=tuple(dict.fromkeys([*self._outcome.report.links, *linking.links])))
 
     def _rewrite(self, write: Writer | None, edits: list[Edit] | None) -> list[Edit]:
         """Returns the edits that --update-checks still has to make."""
         run = Run(self._text, self._options, write, self._take_entry, edits, self._library_code())
         run.finish()
+        self._has_rewritten = True
         warnings = [Diagnostic(self._text.path, *self._text.locate(offset), text) for offset, text in run.warnings]
         # An op that was copied into several functions has one place in the input.
         self._report(warnings=tuple(sorted(set(warnings)) if self._staged else warnings))
@@ -164,11 +183,17 @@ class Stages:
 
         return library_code_starts(self._text, self._options.target, self._options.split_marker)
 
-    def _verify(self, before: Source, options: Options, *, only_moves: bool) -> None:
-        if options.verify:
+    def _advance_proved(
+        self, edits: Sequence[Edit], origins: Origins | None = None, *, only_moves: bool = False
+    ) -> None:
+        before, options = self._text, self._options
+        self._advance(edits, origins)
+        if options.verify and (edits or not only_moves):
             from .comparison.lockstep import prove_moved, prove_rewritten
             from .comparison.texts import OUTPUT_NAME, verify
 
+            # Ops that have only moved are still in the input's spelling.
+            options = options._replace(target=options.input_release) if only_moves else options
             verify(
                 before, Source(self._text.data, OUTPUT_NAME), options, prove_moved if only_moves else prove_rewritten
             )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 
 from ..catalog.notation import Expression
@@ -128,8 +128,14 @@ def typical_values(names: Sequence[str | int]) -> Iterator[dict[str | int, Numbe
         }
 
 
-def typical_form(composite: Composite, values: Values | None = None) -> Form:
-    """Its form for some extents. Raises a `Refusal` if it has none."""
+@lru_cache(256)
+def typical_form(composite: Composite) -> Form:
+    """Raises a `Refusal` if it has none."""
+    return form_with(composite, next(typical_values(composite.constants)))
+
+
+def form_with(composite: Composite, values: Values) -> Form:
+    """Its form for some extents."""
     numbers = {letter: number for number, letter in enumerate(composite.letters)}
     words = composite.plain_layout.words[:-1]
     indexing = Indexing(
@@ -137,4 +143,4 @@ def typical_form(composite: Composite, values: Values | None = None) -> Form:
         [Atom(READ, name=place, indices=map(numbers.__getitem__, word)) for place, word in enumerate(words)],
         {number: constant(Number(7 + 4 * number)) for number in numbers.values()},
     )
-    return Meaning(composite, indexing, values or next(typical_values(composite.constants))).form
+    return Meaning(composite, indexing, values).form

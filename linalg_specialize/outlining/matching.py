@@ -100,6 +100,7 @@ class Matcher:
 
     def __init__(self) -> None:
         self._answers: dict[Hashable, Any] = {}
+        self.work = 0  # how many ops it has analysed
 
     def kept(self, key: Hashable, answer: Callable[[], Answer]) -> Answer | None:
         if key not in self._answers:
@@ -113,6 +114,7 @@ class Matcher:
         return found
 
     def analysis(self, body: Body) -> Analysis | None:
+        self.work += len(body.items) * (body.key not in self._answers)
         return self.kept(body.key, partial(Analysis, body))
 
     def match(self, body: Body, composite: Composite) -> Match | None:

@@ -18,6 +18,10 @@ from .parts import part_of
 from .places import Places, obstacle_to_calls
 from .windows import Sieve, Window, windows
 
+# A near miss is only a hint, and a tangle of ops has thousands of windows. So the ops analysed for them are bounded.
+_WORK_FOR_NEAR_MISSES = 1000
+_WORK_FOR_EACH_OP = 8
+
 
 class Search:
     """One for all the graphs of a file, which share its answers."""
@@ -55,7 +59,10 @@ class Search:
         """Among the ops that are left. Of two that overlap, only one is told."""
         taken = {op for each in found for op in each.window.ops}
         misses = []
+        limit = self._matcher.work + _WORK_FOR_NEAR_MISSES + _WORK_FOR_EACH_OP * len(flow.inputs)
         for window, composites in self._windows(flow, self._wide_sieve, taken):
+            if self._matcher.work > limit:
+                break
             obstacle = obstacle_to_calls(window.root.site.block)
             own = [
                 blocked(flow, self._matcher, candidate, obstacle)

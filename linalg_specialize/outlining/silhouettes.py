@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from ..composites.composite import Composite
-from ..composites.meaning import typical_form, typical_values
+from ..composites.meaning import form_with, typical_values
 from ..ir.reason import Refusal
 from ..reals.forms import EXTENT, READ, Form
 
@@ -30,6 +30,6 @@ def silhouettes_of(composite: Composite) -> set[tuple[Hashable, ...]]:
     found = set()
     for values in typical_values(composite.constants):
         with suppress(Refusal):
-            form = typical_form(composite, values)
+            form = form_with(composite, values)
             found.add(tuple(silhouette(form, tensor) for tensor in range(len(composite.tensors))))
     return found

@@ -43,7 +43,7 @@ _TRIVIA = rb"%b|%bloc%b\(" % (COMMENT, WORD_START, BLANK)
 class Outlining:
     """`edits` are in order. `origins` says where the ops in their texts come from."""
 
-    def __init__(self, source: Source, options: Options, *, explains: bool) -> None:
+    def __init__(self, source: Source, options: Options, *, explains: bool, tells_misses: bool) -> None:
         self.edits: list[Edit] = []
         self.origins: Origins = {}
         self.count = 0
@@ -64,7 +64,7 @@ class Outlining:
             flow = search.flow(graph)
             found = search.composites(flow)
             self._write(flow, found)
-            self.near_misses += map(self._near_miss, search.near_misses(flow, found)) if explains else ()
+            self.near_misses += map(self._near_miss, search.near_misses(flow, found)) if tells_misses else ()
             graph.release()
         self.edits.sort(key=lambda edit: edit[:2])
 

@@ -69,16 +69,19 @@ class Masked:
         return "zero" if op in ("arith.mulf", "arith.divf", "arith.negf") and "zero" in states else "finite"
 
     def _reduced(self, update: Term, start: Term) -> State:
-        if not (extreme := as_extreme(update)):
-            return _sum(self.state(update), self.state(start))
-        element = self.state(next(each for each in extreme[1:] if each.node.op != ACCUMULATOR))
-        if extreme[0] == "max" and element == "low" and not self._is_whole_row:
-            return "finite"
+        extreme = as_extreme(update)
+        element = self.state(next(each for each in extreme[1:] if each.node.op != ACCUMULATOR) if extreme else update)
+        if element == "low" and not self._is_whole_row:  # only a maximum passes over the keys that are masked
+            return "finite" if extreme and extreme[0] == "max" else "unknown"
+        if not extreme:
+            return _sum(element, self.state(start))
         return element if math.isinf(float_of(start.node)) else _extreme(extreme[0], element, self.state(start))
 
     def _selected(self, condition: Term, *branches: Term) -> State:
         if guard := guard_of(condition, *branches):
             tested, otherwise = self.state(guard.row or guard.otherwise), self.state(guard.otherwise)
+            if tested == "unknown":
+                return "unknown"
             if not self._is_whole_row or tested in DEFINED:
                 return otherwise
             return "zero" if tested == ("low" if guard.row else "nan") else otherwise
