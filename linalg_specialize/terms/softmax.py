@@ -14,6 +14,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from ..ir.constant import Constant, has_infinity_and_nan, lowest_finite
 from ..records import NamedTuple
@@ -51,15 +52,20 @@ def as_softmax(algebra: Algebra, quotient: Term, loops: Sequence[Loop]) -> Term 
     if quotient.node.accumulators or not has_infinity_and_nan(quotient.node.type):
         return None
     exponential, total = quotient.arguments
-    (shifted,) = exponential.arguments
-    if not _is_plain(shifted, "arith.subf"):
-        return None
-    element, peak = shifted.arguments
     other_loops = loops_in(total.indices)
-    for row in [*([loop] for loop in loops if loop not in other_loops), []]:
+    rows = [*([loop] for loop in loops if loop not in other_loops), []]
+    for (element, peak), row in product(_as_difference(exponential.arguments[0]), rows):
         if _is_peak(algebra, peak, element, row) and _is_total(algebra, total, exponential, row):
             return softmax(algebra, element, row)
     return None
+
+
+def _as_difference(term: Term) -> list[Sequence[Term]]:
+    """Each `a` and `b` of which it is `a - b`. An identity makes `-x + -b` of `-x - b`."""
+    if _is_plain(term, "arith.addf"):
+        orders = (term.arguments, term.arguments[::-1])
+        return [(first, *second.arguments) for first, second in orders if _is_plain(second, "arith.negf")]
+    return [term.arguments] if _is_plain(term, "arith.subf") else []
 
 
 def _is_plain(term: Term, op: str) -> bool:
@@ -68,6 +74,8 @@ def _is_plain(term: Term, op: str) -> bool:
 
 
 def _is_peak(algebra: Algebra, peak: Term, element: Term, row: Sequence[Loop]) -> bool:
+    if not row and peak.equals(element):  # an identity has dropped the seed, minus infinity
+        return True
     spellings = [peak]
     # JAX takes the maximum of the result and minus infinity, which changes nothing.
     if peak.node.op == "arith.maximumf" and any(seed.value == -math.inf for seed in _seeds(peak)):
@@ -88,6 +96,8 @@ def _is_usual_maximum(seed: _Seed, fastmath: frozenset[str]) -> bool:
 
 
 def _is_total(algebra: Algebra, total: Term, exponential: Term, row: Sequence[Loop]) -> bool:
+    if not row and total.equals(exponential):  # an identity has dropped the seed, minus zero
+        return True
     zeros = [seed.term for seed in _seeds(total) if seed.value == 0]
     return any(_reduced(algebra, "arith.addf", zero, exponential, row).equals(total) for zero in zeros)
 

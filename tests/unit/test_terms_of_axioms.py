@@ -190,6 +190,21 @@ ROWS = {
     "a softmax of one element": row(
         "x z: tensor<4x1xf32>; w: tensor<4xf32>", SOFTMAX.replace("4x4", "4x1"), softmax(peak="maxnumf(out, x[i, J])")
     ),
+    "a softmax of one element, from minus zero": row(
+        "x z: tensor<4x1xf32>; w: tensor<4xf32>",
+        SOFTMAX.replace("4x4", "4x1"),
+        softmax(zero="f32('-0.0')"),
+        softmax(zero="f32('1.0')"),
+        softmax(zero="f32('-0.0')", seed="f32('0.0')"),
+    ),
+    "a softmax of negated elements": row(
+        FLOATS.replace("x y", "a y"),
+        SOFTMAX,
+        softmax(seed="f32('0xFF7FFFFF')"),
+        softmax(seed="f32('0xFF7FFFFF')", power="exp(subf(a[i, j], peak[i]))"),
+        softmax(seed="f32('0xFF7FFFFF')", peak="maximumf(out, a[i, J])"),
+        setup="x = y[i, j] <- negf(a[i, j])",
+    ),
     "a softmax in a type with no infinity": row(
         FLOATS.replace("f32", "f8E4M3FN"),
         *(
