@@ -292,8 +292,13 @@ class Builder:
             binds = is_signature or (is_binding and use is uses[-1])
             if not binds or name in self._scopes.visible:
                 variable.uses[gap] = None
-            if use.is_bare:
+            if use.is_bare and (binds or name in self._scopes.visible or not self._is_initial_value(gap, use)):
                 frame.header[name] = binds or frame.header.get(name, False)
+
+    def _is_initial_value(self, gap: Gap, use: Use) -> bool:
+        """Whether it is the `%x` of a loop's `%carried = %x`, which the region certainly does not bind."""
+        is_loop = gap.plain_name.startswith(OPEN_DIALECTS) and len(gap.mentions) > 1
+        return is_loop and self._source.data[gap.mentions[-2][1] : use.start].strip() == b"="
 
     def _open(self, at: int) -> None:
         outer = self._frames[-1]

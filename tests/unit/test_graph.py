@@ -95,6 +95,13 @@ def test_the_result_that_remains_is_used_without_a_number():
     assert '"test.use"(%r)' in specialize(TWO_RESULTS.replace("%r#0", "%r#1")).text
 
 
+def test_a_loop_may_start_from_a_value_that_is_defined_later_in_the_text():
+    loop = "%w = affine.for %j = 0 to 4 iter_args(%k = %r#1) -> tensor<4xf32> { affine.yield %r#1 : tensor<4xf32> }"
+    definition = TWO_RESULTS.partition('"test.use"')[0]
+    text = f"func.func @f() {{\ncf.br ^define\n^use:\n{loop}\nreturn\n^define:\n{definition}\ncf.br ^use\n}}"
+    assert loop.replace("%r#1", "%r") in specialize(text, verify=True).text
+
+
 def test_a_result_whose_only_user_drops_it_is_unused_in_the_same_run():
     user = generic("i", ["4: i", "4: i"], "4: i", "%t = math.tanh %a : f32", result="%t").text.replace("%B", "%r#1")
     text = f'{TWO_RESULTS}{user}\n"test.use"(%0) : (tensor<4xf32>) -> ()\n'
