@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..ir.payload import CONSTANT, LOOP_INDEX, Expr
+from ..ir.reason import Refusal
 from ..ir.scalar_ops import FLAG_ATTRIBUTES, PREDICATES, ROUNDING_MODES, SCALAR_OPS, UNIT_FLAGS
 from ..ir.types import element_class
 from ..records import NamedTuple
@@ -23,7 +24,8 @@ def spell_scalar(node: Expr, operands: Sequence[str]) -> ScalarSpelling:
 def _leaf(node: Expr) -> ScalarSpelling:
     if node.op == LOOP_INDEX:
         return ScalarSpelling(LOOP_INDEX, f"{node.position} : index", [f"dim = {node.position} : i64"])
-    assert node.op == CONSTANT and node.literal
+    if node.op != CONSTANT or not node.literal:
+        raise Refusal("payload", "a value by itself is no scalar op")
     text = node.literal.text
     if element_class(node.type) == "complex" or text.startswith("["):
         return ScalarSpelling("complex.constant", f"{text} : {node.type}", [f"value = {text}"])

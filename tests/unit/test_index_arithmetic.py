@@ -4,6 +4,7 @@ import operator
 
 import pytest
 
+from linalg_specialize.terms.axioms import Top
 from linalg_specialize.terms.index_arithmetic import index_arithmetic
 from linalg_specialize.terms.integers import alone, integer
 from linalg_specialize.terms.terms import Terms
@@ -51,7 +52,7 @@ def test_what_is_folded_is_what_the_machine_computes():
         for _ in range(30):
             name = rng.choice([*MACHINE, *RING])
             (left, lefts), (right, rights) = rng.choice(known), rng.choice(known)
-            if result := index_arithmetic(terms, f"arith.{name}", [left, right]):
+            if result := index_arithmetic(terms, Top(f"arith.{name}", "index", [left, right])):
                 folded.add(name)
                 expected = [signed(MACHINE[name](*pair)) for pair in zip(lefts, rights)]
                 assert [signed(value(terms.integer_of(result), point)) for point in points] == expected, name

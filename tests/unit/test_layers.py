@@ -8,9 +8,9 @@ import linalg_specialize
 PACKAGE = Path(linalg_specialize.__file__).parent
 # Each may import only those before it.
 LAYERS = [
-    *("_version", "errors", "limits", "ir", "report", "catalog", "options", "analysis", "syntax", "printing"),
-    *("terms", "ops", "proof", "kernels", "graph", "gate"),
-    *("matchers", "planning", "rules", "passes", "reasons", "output", "retarget", "driver"),
+    *("_version", "records", "errors", "limits", "ir", "report", "catalog", "reals", "composites", "options"),
+    *("analysis", "syntax", "printing", "terms", "ops", "proof", "execution", "kernels", "graph", "gate"),
+    *("matchers", "planning", "rules", "passes", "reasons", "output", "outlining", "retarget", "driver"),
     *("comparison", "document", "api", "public", "cli", "__main__", "__init__"),
 ]
 

@@ -91,6 +91,7 @@ def test_the_report_as_json():
         "added_bytes": 0,
         "by_result": {"linalg.matmul": 1},
         "by_reason": {"payload": 1},
+        "by_composite": {},
     }
 
 

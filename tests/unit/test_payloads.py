@@ -52,7 +52,7 @@ def test_an_extract_cannot_name_a_missing_loop():
     [
         ("%r = tensor.extract %t[%n] : tensor<3xf32>", "tensor.extract"),
         ("%k = arith.addi %i, %j : index; %r = tensor.extract %t[%k] : tensor<9xf32>", "tensor.extract"),
-        ("%k = index.add %i, %j; %r = tensor.extract %t[%k] : tensor<9xf32>", "tensor.extract"),
+        ("%k = index.add %i, %j; %r = tensor.extract %t[%k] : tensor<9xf32>", "index.add"),
         (
             "%t = arith.constant dense<1.0> : tensor<3xf32>; %r = tensor.extract %t[%j] : tensor<3xf32>",
             "tensor.extract",

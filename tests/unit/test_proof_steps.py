@@ -60,12 +60,11 @@ LITERAL = Expr(CONSTANT, "f32", literal=ONE)
 
 @pytest.mark.parametrize(("op", "arguments"), [("math.exp", [LITERAL]), ("arith.addf", [captured(X), LITERAL])])
 def test_a_scalar_step_is_one_op_of_values(op, arguments):
-    assert "do not fit" in refusal(Scalar(NEW, Expr(op, "f32", arguments)).require_writable, 23)
+    assert "cannot stand outside a payload" in refusal(Scalar(NEW, Expr(op, "f32", arguments)).require_writable, 23)
 
 
 def test_a_value_alone_is_no_scalar_step():
-    with pytest.raises(AssertionError):
-        Scalar(NEW, captured(X))
+    assert "no scalar op" in refusal(Scalar, NEW, captured(X))
 
 
 def test_a_proof_names_the_fewest_flags_that_it_needs():

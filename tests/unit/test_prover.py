@@ -108,8 +108,8 @@ WRONG: dict[str, tuple[str, Proposal, Proposal]] = {
     ),
     "an op that looks harmless": (
         "payload",
-        proposal(pointwise("f32 f32", on("f32", "%one = arith.constant 1.0", "%r = arith.mulf %a, %one")), "copy"),
-        proposal(pointwise("f32 f32", ""), "copy"),
+        proposal(pointwise("f32 f32", on("f32", "%zero = arith.constant 0.0", "%r = arith.addf %a, %zero")), "copy"),
+        proposal(pointwise("f32 f32", on("f32", "%zero = arith.constant -0.0", "%r = arith.addf %a, %zero")), "copy"),
     ),
     "a fused multiply and add": (
         "payload",

@@ -89,7 +89,7 @@ ROWS = {
         *each("r = w[j] <- addf(out, x[$])", "0, j, K", "I, j, K", "I, K, j"),
     ),
     # Scalars
-    "the type of a constant": row(FLOATS, *each("r = w[i] <- extf($('0.5'), 'f32')", "f16", "f16", "bf16")),
+    "the type of a constant": row(FLOATS, *each("r = w[i] <- extf($('0.1'), 'f32')", "f16", "f16", "bf16")),
     "a predicate outside a payload": row(FLOATS, *each("%r = arith.cmpf $, %s, %t : f32", "olt", "olt", "ult")),
     "a constant": row(FLOATS, *each("r = w[i] <- f32('$')", "1.0", "0x3F800000", "2.0", "-1.0")),
     "the sign of zero": row(FLOATS, *each("r = w[i] <- f32('$')", "0.0", "0.0e1", "-0.0")),

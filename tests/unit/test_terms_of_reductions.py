@@ -16,9 +16,9 @@ ROWS = {
     ),
     "grouped loops": row(
         GROUPED,
-        "r = o[()] <- subf(out, x[I, J])",
-        *(f"{flat}; r = o[()] <- subf(out, flat[I])" for flat in (FLAT_X, FLAT_TRANSPOSE)),
-        "r = o[()] <- subf(out, x[J, I])",
+        "r = o[()] <- subf(x[I, J], out)",
+        *(f"{flat}; r = o[()] <- subf(flat[I], out)" for flat in (FLAT_X, FLAT_TRANSPOSE)),
+        "r = o[()] <- subf(x[J, I], out)",
     ),
     "loops that are grouped in one operand": row(
         GROUPED,
@@ -104,6 +104,12 @@ def test_a_near_miss_is_not_proved(name):
 )
 def test_several_loops_of_the_original_may_be_reordered_and_that_is_said(spelling):
     comparison = row(GROUPED, "r = o[()] <- addf(out, x[I, J])", spelling).compared_with(spelling)
+    assert comparison.proved and any(verdict.reordered for verdict in comparison.verdicts)
+
+
+def test_subtracting_each_element_is_a_sum_whose_order_is_said_to_change():
+    spelling = "r = o[()] <- subf(out, x[J, I])"
+    comparison = row(GROUPED, "r = o[()] <- addf(out, negf(x[I, J]))", spelling).compared_with(spelling)
     assert comparison.proved and any(verdict.reordered for verdict in comparison.verdicts)
 
 
