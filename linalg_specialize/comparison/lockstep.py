@@ -17,8 +17,9 @@ from .asserts import Walk, learn_from
 from .constants import Table
 from .difference import Difference, Spot
 from .formulas import differing, parting
+from .items import Item
 from .runner import Runner, live_ops
-from .spine import Item, Spine
+from .spine import Spine
 from .stretches import FIRST, SECOND, Stretch, matched
 
 Prover = Callable[[Spine, Spine, frozenset[str]], bool]  # `prove_equal` or `prove_rewritten`

@@ -6,9 +6,7 @@ Known ops on tensors and scalars are left out. They count only through the value
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Hashable, Iterable
-from typing import Literal
 
 from ..catalog.other_ops import CONSTANT_OP, MASK_OP, PACK_OPS, RETURN_OPS, VALUE_DIALECTS, may_not_return
 from ..graph.builder import uses_in
@@ -18,9 +16,10 @@ from ..records import NamedTuple
 from ..syntax.skipping import Lexeme, skip_trivia, skip_value
 from ..syntax.source import decode, encode
 from ..syntax.tokens import BLANK, SYMBOL
+from .items import Function, Item, Owner
 from .program import Program
+from .weights import Weights
 
-_ELIDED = b"__elided__"
 _FUNCTION_ARGUMENT = -1  # as an origin, it stands before the first item
 _EQUALS = re.compile(rb"%b=%b" % (BLANK, BLANK))
 _SYMBOL = re.compile(SYMBOL)
@@ -28,54 +27,6 @@ _SYMBOL = re.compile(SYMBOL)
 _TAKE_DICTIONARIES = ('"', *VALUE_DIALECTS, "memref.", "vector.", "func.", "bufferization.")
 # The two op forms of a return differ only in these.
 _RETURN_MARKS = (b"(", b")", b":", b"->")
-
-Kind = Literal[
-    "word",  # a token of an unknown op
-    "use",  # of a value, by an unknown op
-    "results",  # an unknown op defines values
-    "argument",  # of a block
-    "write",  # a known op writes to memrefs
-    "guard",  # follows an op that may not return, such as an assertion: what comes after it may not be reached
-    "enter",  # a region begins
-    "label",  # a further block begins
-    "leave",  # a region ends
-]
-
-
-class Item(NamedTuple):
-    """One entry of a spine."""
-
-    kind: Kind
-    offset: int
-    text: bytes = b""  # two items match if their kinds and texts do
-    subject: Variable | Op | Block | None = None  # the value used, the op that writes, or the block that begins
-    block: Block | None = None  # of a use
-    may_bind: bool = False  # a use of a name that is not yet defined, by an op that has a region
-
-    @property
-    def op(self) -> Op | None:
-        """The known op that writes, or that defines the value used."""
-        if isinstance(self.subject, Variable):
-            return self.subject.definer
-        return self.subject if isinstance(self.subject, Op) else None
-
-
-class Owner(NamedTuple):
-    """An op that has items, and why. A return has no reason."""
-
-    position: int  # of its first item
-    name: str
-    reason: str = ""
-
-
-class Function(NamedTuple):
-    """A function, as the spine of what is outside functions finds it."""
-
-    name: str
-    gap: Gap
-    body: Region | None  # a declaration has none
-    scope: int  # the item that entered the region around it
-    part: int  # of a split file
 
 
 class _Origin(NamedTuple):
@@ -113,8 +64,7 @@ class Spine:
         self.positions: dict[Op, int] = {}  # how many items come before each
         self.functions: list[Function] = []
         self.symbols: dict[str, int] = {}  # those that it mentions, each with the first offset
-        self.elided: Counter[bytes] = Counter()  # how many constants of each type have lost their weights
-        self._elided_numbers: dict[int, int] = {}  # by their offsets
+        self.weights = Weights(program)
         self.owners: list[Owner] = []  # the ops that the items come from, in order
         self._guards: list[int] = []  # where the open ops that may not return end
         self.block_starts: dict[Block, int] = {}  # as positions among the items
@@ -208,16 +158,9 @@ class Spine:
             self.items += [Item("use", site.name_start, subject=result) for result in op.results]
 
     def _weights(self, site: Site, op: Op) -> None:
-        """A constant that is not read is known by its values, or else by the words that spell them."""
-        name, *value = self.program.words.between(site.name_start, site.end)
-        if name.startswith(b'"'):
-            value = _value_property(value)
-        text = b" ".join(value)
+        text = self.weights.text_of(site)
         self._note_symbols(text, site.name_start)
-        identity = self.program.constants.tables.get(text, text)
-        if _ELIDED in text:  # each is another unknown value, paired by its place among those of its type
-            self.elided[text] += site.name_start not in self._elided_numbers
-            identity = b"%b %d" % (text, self._elided_numbers.setdefault(site.name_start, self.elided[text]))
+        identity = self.weights.identity(site, text)
         self._origins.update({result: _Origin(identity, number) for number, result in enumerate(op.results)})
 
     def _unread_op(self, site: Site, op: Op) -> None:
@@ -391,15 +334,6 @@ class Spine:
         """An entry block is one block whether or not it has a label, and so are a file and its outermost module."""
         block = self._same_block.get(site.block, site.block)
         return self.entry if block.region is self.program.file else block
-
-
-def _value_property(quoted_op: list[bytes]) -> list[bytes]:
-    """Of the words of `() <{value = VALUE}> : ...`, those of VALUE. If they have another shape, all of them."""
-    if b"value" not in quoted_op or b"}" not in quoted_op:
-        return quoted_op
-    equals_sign = quoted_op.index(b"value") + 1
-    last_brace = max(position for position, word in enumerate(quoted_op) if word == b"}")
-    return quoted_op[equals_sign + 1 : last_brace]
 
 
 def _newest_name(name: bytes) -> bytes:

@@ -10,7 +10,8 @@ from ..syntax.source import decode
 from ..syntax.tokens import ALIAS
 from ..terms.equalities import Equalities
 from .difference import Difference, Spot
-from .spine import Item, Owner, Spine
+from .items import Item, Owner
+from .spine import Spine
 
 # How much of a line a message shows, around where it differs.
 _BYTES_BEFORE = 40

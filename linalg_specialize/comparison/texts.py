@@ -10,10 +10,11 @@ from ..options.choices import Options
 from ..records import NamedTuple
 from ..syntax.source import Malformed, Source
 from .difference import Difference, Spot
+from .items import Function
 from .lockstep import Prover, prove_equal, prove_rewritten
 from .program import Program
 from .search import Search
-from .spine import Function, Spine
+from .spine import Spine
 from .verdicts import Comparison, Place, Verdict
 
 OUTPUT_NAME = "<output>"
@@ -157,13 +158,13 @@ class _Comparer:
     def _compare_spines(self, key: Hashable, name: str | None, first: Spine, second: Spine) -> Verdict:
         for symbol, offset in first.symbols.items():
             self._mentions.setdefault(symbol, []).append(_Mention(key, offset))
-        if first.elided != second.elided:
+        if first.weights.elided != second.weights.elided:
             message = f"the two texts have different numbers of elided weights, {_ELISION}"
             return self._unproved(name, message, Spot(first.entry.start + 1), Spot(second.entry.start + 1))
         try:
             is_reordered = self._prover(first, second, self._options.fastmath)
         except Difference as difference:
-            why = f"; its weights are elided, {_ELISION}" if max(first.elided.values(), default=0) > 1 else ""
+            why = f"; its weights are elided, {_ELISION}" if max(first.weights.elided.values(), default=0) > 1 else ""
             return self._unproved(name, difference.message + why, *difference.spots)
         return Verdict(name, proved=True, reordered=is_reordered)
 
