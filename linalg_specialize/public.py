@@ -28,7 +28,7 @@ from .analysis.questions import (
     verify_structured_op,
 )
 from .api import Result, compare, specialize
-from .comparison.verdicts import Comparison, Place, Verdict
+from .comparison.verdicts import Comparison, Counterexample, Place, Verdict
 from .document import Document, LinalgOp, parse, parse_affine_map
 from .errors import SpecializeError
 from .ir.affine import AffineExpr, AffineMap
@@ -47,6 +47,7 @@ __all__ = [
     "Constant",
     "ContractionDims",
     "ConvolutionDims",
+    "Counterexample",
     "Diagnostic",
     "Document",
     "KernelReport",

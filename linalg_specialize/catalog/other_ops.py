@@ -21,12 +21,13 @@ VALUE_DIALECTS = (
 )
 ALLOCATIONS = ("memref.alloc", "memref.alloca")
 GET_GLOBAL = "memref.get_global"
+_PRINT = "vector.print"
 # Other ops that neither write to a buffer nor free one.
 READ_ONLY_OPS = frozenset(
     [
         *ALLOCATIONS,
         *(GET_GLOBAL, "memref.load", "memref.subview", "memref.cast", "memref.view", "memref.reinterpret_cast"),
-        *("affine.load", "vector.load", "vector.transfer_read", "vector.print", "bufferization.to_tensor"),
+        *("affine.load", "vector.load", "vector.transfer_read", _PRINT, "bufferization.to_tensor"),
         *("util.global.load", "return", "func.return", "util.return"),
     ]
 )
@@ -43,10 +44,10 @@ CALL_OPS = ("call", "func.call", "util.call")
 MASK_OP = "vector.mask"
 
 
-def may_not_return(name: str) -> bool:
-    """Whether an unknown op may end the program, or run for ever."""
+def is_guard(name: str) -> bool:
+    """Whether an unknown op may end the program, run for ever, or show something before a later op ends it."""
     is_plain_value = name.startswith(VALUE_DIALECTS) and not name.startswith(("scf.", "cf.", "affine.for", "affine.if"))
-    return not (is_plain_value or name in READ_ONLY_OPS)
+    return name == _PRINT or not (is_plain_value or name in READ_ONLY_OPS)
 
 
 def is_function(name: str) -> bool:

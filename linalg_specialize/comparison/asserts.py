@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from ..graph.nodes import Op
 from ..ops.scalars import Assert
 from ..proof.evaluator import settled
-from ..terms.integers import Integer
+from ..terms.algebra import Algebra
+from ..terms.equalities import Equalities
+from ..terms.index_arithmetic import cannot_wrap
+from ..terms.integers import Integer, Symbol
+from ..terms.risks import Risk, compares_sizes
 from ..terms.side import Side
 from ..terms.terms import Term, is_true
 from .difference import Difference, Spot
 from .runner import Runner, Unproved
+from .spine import Spine
 
 _MOST_CONDITIONS = 64  # that are joined in one assert
 
@@ -58,13 +64,26 @@ class Walk:
     def _run(self, start: int) -> None:
         side, ops = self.side, list(self._ops[start : self._next])
         needed_too = self._checked if self._next > len(self._ops) else []
-        which = "first" if side.is_original else "second"
-        try:
+        with _as_difference(is_first=side.is_original):
             settled(side, lambda: self._runner.run(side, ops, needed_too))
-        except Unproved as problem:
-            spot = Spot(problem.op.site.name_start)
-            spots = (spot, Spot()) if side.is_original else (Spot(), spot)
-            raise Difference(f"of the {problem.op.name} of the {which} text, {problem.message}", *spots) from None
+
+
+@contextmanager
+def _as_difference(*, is_first: bool) -> Iterator[None]:
+    try:
+        yield
+    except Unproved as problem:
+        spot = Spot(problem.op.site.name_start)
+        which, spots = ("first", (spot, Spot())) if is_first else ("second", (Spot(), spot))
+        raise Difference(f"of the {problem.op.name} of the {which} text, {problem.message}", *spots) from None
+
+
+def checks_of_sizes(spine: Spine, ops: Sequence[Op], algebra: Algebra, *, is_first: bool) -> dict[Risk, Op]:
+    """What the payloads of these ops assert of sizes. It runs no later op, as that may assume just what they check."""
+    runner, side = Runner(spine, algebra, frozenset()), Side(algebra, Equalities(), is_original=True)
+    with _as_difference(is_first=is_first):
+        runner.run(side, [op for op in ops if op.step and op.step.asserts], [])
+    return {check: runner.risk_takers[check] for check in side.checks if compares_sizes(check)}
 
 
 def learn_from(side: Side, condition: Term) -> None:
@@ -75,8 +94,15 @@ def learn_from(side: Side, condition: Term) -> None:
             pending += term.arguments if len(pending) < _MOST_CONDITIONS else []
         elif (term.node.op, term.node.detail) == ("arith.cmpi", "eq"):
             left, right = (_size_in(side, each) for each in term.arguments)
-            if left and right and (left.atoms or right.atoms):
+            if left and right and (left.atoms or right.atoms) and _are_equal_as_numbers(left, right):
                 side.need_equal(left, right)
+
+
+def _are_equal_as_numbers(left: Integer, right: Integer) -> bool:
+    """Given that they are equal in 64 bits. Then `4 * n == 4 * m` does not give `n == m`, if those may wrap around."""
+    difference = left - right
+    weights = (difference.weight_of(atom).value for atom in difference.atoms if isinstance(atom, Symbol))
+    return (cannot_wrap(left) and cannot_wrap(right)) or any(weight in (1, -1) for weight in weights)
 
 
 def _size_in(side: Side, term: Term) -> Integer | None:

@@ -49,6 +49,7 @@ class Calls:
         self._attributes = kernels.attributes
         found = (_invocation(self._source, gap) for gap in gaps if gap.plain_name in CALL_OPS)
         self.by_start = {call.gap.start: call for call in found if call}
+        self.callees: dict[int, str] = {}  # the function that each copied op is from, by the offset of its name
         self._budget = _MOST_COPIES + _MOST_COPIES_PER_OP * len(sites)
         self._functions: dict[tuple[Block, str | None], list[Gap]] = {}
         self._contents: dict[Gap | None, list[Site | Gap]] = {}
@@ -90,6 +91,8 @@ class Calls:
         else:
             self._budget -= len(body.ops)
             call.ops = _copies(body, gap)
+            for op in body.ops:
+                self.callees.setdefault(op.site.name_start, call.callee)
 
     def _plain_body(self, function: Gap) -> _Body | str:
         header, region = header_of(self._source, self._attributes, function), body_of(self._source, function)

@@ -13,7 +13,7 @@ from ..terms.risks import Risk, Risks
 from ..terms.side import Side, effects
 from ..terms.tensors import Tensor
 from ..terms.terms import Term
-from .asserts import Walk, learn_from
+from .asserts import Walk, checks_of_sizes, learn_from
 from .constants import Table
 from .difference import Difference, Spot
 from .formulas import differing, parting
@@ -143,6 +143,17 @@ class _Lockstep:
             raise Difference(message, Spot(), _spot(self._second.risk_takers[risk]))
         for risk in _missing(old_side.checks, new_side.checks):
             raise Difference(_LACKS_AN_ASSERT, _spot(self._first.risk_takers[risk]), Spot())
+        if self._first.has_checked_sizes:
+            self._first.has_checked_sizes = False
+            self._require_checks_of_sizes(first_ops, second_ops)
+
+    def _require_checks_of_sizes(self, first_ops: list[Op], second_ops: list[Op]) -> None:
+        """The stretch was proved with all the equalities that its ops need, and those may make such a check true."""
+        algebra = Algebra(self._algebra.fastmath, forgives_order=True)
+        old = checks_of_sizes(self._first.spine, first_ops, algebra, is_first=True)
+        new = checks_of_sizes(self._second.spine, second_ops, algebra, is_first=False)
+        for risk in _missing(list(old), list(new)):
+            raise Difference(_LACKS_AN_ASSERT, _spot(old[risk]), Spot())
 
     def _pass_the_asserts(self, old: Walk, new: Walk) -> Risk | None:
         """Runs both texts, which must assert the same. Returns a risk that the second takes too early, or alone."""

@@ -11,6 +11,7 @@ from ..graph.functions import body_of, header_of
 from ..graph.memory import Memory
 from ..graph.nodes import Block, Gap, Region, Site, Variable
 from ..kernels.op_text import renamed
+from ..limits import MAX_OP_BYTES
 from ..ops.known import KNOWN_OPS
 from ..syntax.map_block import read_map_block
 from ..syntax.op_ends import quoted_end
@@ -19,6 +20,8 @@ from ..syntax.tree import start_of
 from .calls import Calls
 from .constants import Constants
 from .words import Words
+
+_NOT_PLAIN = "its region holds more than plain scalar ops"
 
 
 class Program:
@@ -41,7 +44,9 @@ class Program:
 
         self.constants = Constants(source)
         self.words = Words(self.kernels, self.constants)
-        self.calls = Calls(self.kernels, sites, gaps).by_start
+        calls = Calls(self.kernels, sites, gaps)
+        self.calls, self.callees = calls.by_start, calls.callees
+        self.shared_functions: set[str] = set()  # those that the other text has too
         followed = {call.gap: call.ops for call in self.calls.values() if call.ops is not None}
         self.called = {call.callee for call in self.calls.values() if call.ops is not None}
         copies = [op.site for ops in followed.values() for op in ops]
@@ -91,7 +96,12 @@ class Program:
             return renamed(site.kernel.meaning.doubt.message, site.kernel.style.names, site.names).partition(
                 ", which no"
             )[0]
-        return site.problem.message if site.problem else "its region holds more than plain scalar ops"
+        if site.problem or site.form:
+            return site.problem.message if site.problem else _NOT_PLAIN
+        with suppress(Malformed):
+            if site.end - site.start <= MAX_OP_BYTES:
+                return self.kernels.read(site.name, site.start, site.end)[0].problem.partition(", which no")[0]
+        return _NOT_PLAIN
 
     def is_outermost_module(self, gap: Gap) -> bool:
         """Whether it is a module with no op beside it. MLIR implies such a module where the text has none."""

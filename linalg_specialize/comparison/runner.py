@@ -10,10 +10,11 @@ from ..ir.reason import Refusal
 from ..ir.types import Type
 from ..proof.evaluator import Evaluator
 from ..terms.algebra import Algebra
-from ..terms.risks import Risk
+from ..terms.loop_nest import IRREGULAR
+from ..terms.risks import Risk, compares_sizes
 from ..terms.side import Side, Write
 from ..terms.tensors import Tensor, any_element, given
-from ..terms.terms import GIVEN, Node
+from ..terms.terms import GIVEN, Node, nodes_in
 from .constants import Table
 from .spine import Spine
 
@@ -52,6 +53,7 @@ class Runner:
         self.writes: dict[Op, list[Write]] = {}
         self.risk_takers: dict[Risk, Op] = {}
         self.names: dict[Node, tuple[str, Tensor]] = {}  # for messages: the first value that has each node
+        self.has_checked_sizes = False  # in a payload
         self._algebra = algebra
         self._terms = algebra.terms
         self._sealable = sealable
@@ -92,6 +94,10 @@ class Runner:
         except Refusal as refusal:
             raise Unproved(op, refusal.reason.message) from None
         self.writes[op] = side.writes[-1]
+        if op.kernel.writes_memory:
+            side.risks[known_risks:] = [self._timed(each, side.effects) for each in side.risks[known_risks:]]
+            side.checks[known_checks:] = [self._timed(each, side.effects) for each in side.checks[known_checks:]]
+        self.has_checked_sizes |= any(map(compares_sizes, side.checks[known_checks:]))
         self.risk_takers.update(dict.fromkeys(side.risks[known_risks:] + side.checks[known_checks:], op))
         self._makers.update(dict.fromkeys(range(known_nodes, len(self._terms)), op))
         self._done.add(op)
@@ -106,6 +112,11 @@ class Runner:
                 sealed = any_element(self._terms, GIVEN, tensor.type.element, tensor, tensor.shape)
                 tensors[variable] = tensor._replace(term=sealed)
             self.names.setdefault(tensors[variable].term.node, (str(variable), tensors[variable]))
+
+    def _timed(self, risk: Risk, position: int) -> Risk:
+        """A memref's term is what it holds at one op, so a risk that reads one is another risk at another op."""
+        reads = (node in self._algebra.storage or node.op == IRREGULAR for node in nodes_in(risk.terms))
+        return risk._replace(cases=(position, risk.cases)) if any(reads) else risk
 
     def _operand(self, op: Op, value: Value) -> Tensor:
         variable = op.variable(value)

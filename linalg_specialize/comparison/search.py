@@ -11,7 +11,7 @@ from typing import Any
 
 from ..catalog.views import may_overlap_itself
 from ..execution.enclosures import Enclosure, Span, are_apart
-from ..execution.machine import Array, Machine, Stuck
+from ..execution.machine import Array, Machine, Stuck, work_for
 from ..graph.functions import header_of
 from ..graph.nodes import Variable
 from ..ir.arithmetic import wrapped
@@ -27,6 +27,8 @@ from .verdicts import Counterexample
 # In scalar ops and accesses, of which a second holds about half a million.
 _MOST_WORK = 300_000
 _WORK_FOR_EACH_FUNCTION = 20_000  # so that a file of many small functions does not run out
+_COST_OF_AN_INPUT = 3  # for each element
+_MOST_BITS = 128  # of an integer that is shown in decimal
 _SPECIALS = (math.nan, math.nan, math.inf, -math.inf, 0.0, -0.0)
 # Small whole numbers come first, as they make the plainest example. Each kind is tried with some dynamic extents.
 _KINDS = ("whole", "small", "fine", "special", "zeros", "wide", "special", "negative", "huge") * 3
@@ -69,13 +71,12 @@ class Search:
     def _try(
         self, first: Spine, second: Spine, types: Sequence[Type], numbers: _Numbers, extent: int
     ) -> Counterexample | None:
-        inputs = []
-        for type in types:
-            shape = tuple(extent if each is None else each for each in type.shape)
-            self._spend(math.prod(shape))
-            inputs.append(
-                Array.of(type._replace(shape=shape), [numbers.next(type.element) for _ in range(math.prod(shape))])
-            )
+        shapes = [tuple(extent if each is None else each for each in type.shape) for type in types]
+        self._spend(_COST_OF_AN_INPUT * sum(map(work_for, shapes)))
+        inputs = [
+            Array.of(type._replace(shape=shape), [numbers.next(type.element) for _ in range(math.prod(shape))])
+            for type, shape in zip(types, shapes)
+        ]
         old = _outputs(first, inputs, Machine(self._fastmath, self._spend))
         new = _outputs(second, inputs, Machine(self._fastmath, self._spend, junk=numbers.next))
         names = [str(argument) for argument in first.arguments]
@@ -128,10 +129,10 @@ def _outputs(spine: Spine, inputs: Sequence[Array], machine: Machine) -> list[Ar
     def array_of(variable: Variable) -> Array:
         table = None if variable in arrays else spine.identity(variable)[0]
         if isinstance(table, Table) and isinstance(values := table.values, Dense):
-            count = math.prod(extent or 0 for extent in table.type.shape)
-            machine.spend(count)
+            extents = [extent or 0 for extent in table.type.shape]
+            machine.spend(work_for(extents))
             elements: list[Enclosure] = [values.element(place).value for place in range(values.length)]
-            arrays[variable] = Array.of(table.type, elements * (count if values.length == 1 else 1))
+            arrays[variable] = Array.of(table.type, elements * (math.prod(extents) if values.length == 1 else 1))
         if variable not in arrays:
             raise Stuck  # weights whose values are not known
         return arrays[variable]
@@ -142,8 +143,9 @@ def _outputs(spine: Spine, inputs: Sequence[Array], machine: Machine) -> list[Ar
     for op in (op for op in spine.positions if op in live):
         assert op.step
         operands = [array_of(op.variable(value)) for value in op.step.operands]
-        if any(array.type.rank != value.type.rank for array, value in zip(operands, op.step.operands)):
-            raise Stuck
+        for array, value in zip(operands, op.step.operands):
+            if (array.type.rank, array.type.element) != (value.type.rank, value.type.element):
+                raise Stuck  # the text is invalid
         arrays.update(zip(op.results, machine.run(op.step, operands)))
     return [*map(array_of, returned), *arguments]
 
@@ -161,7 +163,9 @@ def _difference(first: Array, second: Array) -> tuple[tuple[int, ...], Any, Any]
 def _plain(value: Enclosure) -> Any:
     """As JSON can hold it. A span is shown by its middle."""
     number = (value.low + value.high) / 2 if isinstance(value, Span) else value
-    return repr(number) if isinstance(number, float) and not math.isfinite(number) else number
+    if isinstance(number, int):
+        return number if number.bit_length() <= _MOST_BITS else hex(number)
+    return number if number is None or math.isfinite(number) else repr(number)
 
 
 def _nested(elements: list[Enclosure], extents: Sequence[int]) -> Any:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Hashable, Iterable
 
-from ..catalog.other_ops import CONSTANT_OP, MASK_OP, PACK_OPS, RETURN_OPS, VALUE_DIALECTS, may_not_return
+from ..catalog.other_ops import CONSTANT_OP, MASK_OP, PACK_OPS, RETURN_OPS, VALUE_DIALECTS, is_guard
 from ..graph.builder import uses_in
 from ..graph.functions import body_of, function_name, header_of
 from ..graph.nodes import Block, Gap, Op, Region, Site, Variable
@@ -66,7 +66,8 @@ class Spine:
         self.symbols: dict[str, int] = {}  # those that it mentions, each with the first offset
         self.weights = Weights(program)
         self.owners: list[Owner] = []  # the ops that the items come from, in order
-        self._guards: list[int] = []  # where the open ops that may not return end
+        self._open_ends: list[int] = []  # of the unknown ops that are being read, the outermost first
+        self._guard_count = 0  # how many of those are guards; an op around a guard or an assert is one too
         self.block_starts: dict[Block, int] = {}  # as positions among the items
         self._origins: dict[Variable, _Origin] = {}
         self._regions = [_OpenRegion(end=-1, entered_at=-1, last_mentions={})]
@@ -121,9 +122,11 @@ class Spine:
     def _read(self, offset: int, end: int) -> None:
         program = self.program
         while token := program.words.next_token(offset, end):
-            while self._guards and self._guards[-1] <= token.start:
-                self._guards.pop()
-                self.items.append(Item("guard", token.start))
+            while self._open_ends and self._open_ends[-1] <= token.start:
+                self._open_ends.pop()
+                if self._guard_count > len(self._open_ends):
+                    self._guard_count -= 1
+                    self.items.append(Item("guard", token.start))
             if site := program.sites.get(token.start):
                 offset = self._known_op(site)
             elif gap := program.gaps.get(token.start):
@@ -150,6 +153,8 @@ class Spine:
         """An op whose meaning is known is left to the prover."""
         self.ops.setdefault(self._block_of(site), []).append(op)
         self.positions[op] = len(self.items)
+        if op.step and op.step.asserts:
+            self._guard_count = len(self._open_ends)
         if op.kernel.writes_memory:
             self.owners.append(Owner(len(self.items), op.name, "it writes to a memref"))
             self.items.append(Item("write", site.name_start, subject=op))
@@ -208,8 +213,9 @@ class Spine:
         self.owners.append(Owner(len(self.items), gap.plain_name, "" if is_returning else program.why_unknown(gap)))
         self._results(gap.packs, gap.start)
         self._note_hidden_results(gap)
-        if may_not_return(gap.plain_name):
-            self._guards.append(gap.end)
+        self._open_ends.append(gap.end)
+        if is_guard(gap.plain_name):
+            self._guard_count = len(self._open_ends)
         self._is_returning = is_returning
         if call:  # its types are those of its callee
             self.symbols.setdefault(call.callee, gap.name_start)

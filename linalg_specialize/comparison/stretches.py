@@ -83,6 +83,10 @@ def _are_bindings(first: Spine, left: Item, second: Spine, right: Item) -> bool:
 
 def _mismatch(first: Spine, second: Spine, position: int) -> Difference:
     spots = (_text_at(spine, position) for spine in (first, second))
+    kinds = [item.kind for spine in (first, second) for item in spine.items[position : position + 1]]
+    if len(kinds) == 2 and "guard" in kinds:
+        which = "first" if kinds[FIRST] == "guard" else "second"
+        return Difference(f"the op before this may end the program only in the {which} text", *spots)
     old, new = (_owner_at(spine, position) for spine in (first, second))
     if not (old.reason or new.reason):
         return Difference("they do not return the same number of values, of the same types", *spots)

@@ -92,6 +92,9 @@ class _Comparer:
 
     def comparison(self) -> Comparison:
         first_rest, second_rest = (self._spine(program, None) for program in self._programs)
+        shared = {each.name for each in first_rest.functions} & {each.name for each in second_rest.functions}
+        for program in self._programs:
+            program.shared_functions = shared
         first, second = self._by_key(first_rest.functions), self._by_key(second_rest.functions)
         verdicts = {key: self._compare_functions(key, first.get(key), second.get(key)) for key in {**first, **second}}
         for key, verdict in verdicts.items():
@@ -164,7 +167,7 @@ class _Comparer:
         try:
             is_reordered = self._prover(first, second, self._options.fastmath)
         except Difference as difference:
-            why = f"; its weights are elided, {_ELISION}" if max(first.weights.elided.values(), default=0) > 1 else ""
+            why = f"; its weights are elided, {_ELISION}" if first.weights.may_be_mixed_up else ""
             return self._unproved(name, difference.message + why, *difference.spots)
         return Verdict(name, proved=True, reordered=is_reordered)
 

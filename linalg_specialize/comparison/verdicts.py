@@ -23,7 +23,8 @@ class Place(NamedTuple):
 class Counterexample(NamedTuple):
     """Inputs on which two functions differ, and one place where they do.
 
-    A tensor is nested lists. A float that is no number is "nan", "inf" or "-inf".
+    A tensor is nested lists. A float that is no number is "nan", "inf" or "-inf". An integer of more than 128 bits is
+    a string, in hex.
     """
 
     inputs: dict[str, Any]  # by the first text's names of the arguments

@@ -17,7 +17,14 @@ class Weights:
     def __init__(self, program: Program) -> None:
         self._program = program
         self.elided: Counter[bytes] = Counter()  # how many constants of each type have lost their weights
-        self._elided_numbers: dict[int, int] = {}  # by their offsets
+        self._identities: dict[int, Hashable] = {}  # of those, by their offsets
+        self._counts: Counter[Hashable] = Counter()
+
+    @property
+    def may_be_mixed_up(self) -> bool:
+        """Whether an elided one may stand for another: there are several of its type, or it is a callee's."""
+        is_from_callee = not self._program.callees.keys().isdisjoint(self._identities)
+        return is_from_callee or max(self.elided.values(), default=0) > 1
 
     def text_of(self, site: Site) -> bytes:
         """The words of its value, in either op form."""
@@ -27,8 +34,14 @@ class Weights:
     def identity(self, site: Site, text: bytes) -> Hashable:
         if _ELIDED not in text:
             return self._program.constants.tables.get(text, text)
-        self.elided[text] += site.name_start not in self._elided_numbers
-        return text, self._elided_numbers.setdefault(site.name_start, self.elided[text])
+        if site.name_start not in self._identities:
+            # Those of a callee that both texts have are counted within it, or one layer's would pass for another's.
+            callee = self._program.callees.get(site.name_start)
+            kind = (text, callee if callee in self._program.shared_functions else None)
+            self.elided[text] += 1
+            self._counts[kind] += 1
+            self._identities[site.name_start] = (kind, self._counts[kind])
+        return self._identities[site.name_start]
 
 
 def _value_property(quoted_op: list[bytes]) -> list[bytes]:

@@ -19,8 +19,9 @@ from ..ops.step import Step
 from ..records import NamedTuple
 from ..terms.algebra import Algebra
 from ..terms.equalities import Equalities
+from ..terms.flags import is_flag
 from ..terms.integers import Atom, Integer, Loop, Symbol
-from ..terms.side import OUT_OF_BOUNDS, Side
+from ..terms.side import Side
 from ..terms.tables import DenseTerms
 from ..terms.tensors import Tensor, given, loops_over
 from ..terms.terms import (
@@ -31,12 +32,13 @@ from ..terms.terms import (
     REDUCTION,
     UNDEFINED,
     WHERE,
+    Node,
     Term,
     Terms,
 )
 from .enclosures import Drift, Enclosure, applied
 
-_COST_OF_A_TERM = 4  # for one element, in scalar ops
+_COST_OF_A_NODE = 2  # of a term, at one element, in scalar ops
 
 
 class Stuck(Exception):
@@ -84,6 +86,7 @@ class Machine:
         self._fastmath = fastmath - {"reassoc"}  # that only frees the order of loops
         self._junk = junk
         self.spend = spend
+        self._known: dict[tuple[Node, tuple[int, ...]], Enclosure] = {}
 
     def run(self, step: Step, operands: Sequence[Array]) -> list[Array]:
         if isinstance(step, Linalg):
@@ -104,9 +107,13 @@ class Machine:
             results = step.evaluate(side, *tensors)
         except Refusal:
             raise Stuck from None
-        if any(risk.what == OUT_OF_BOUNDS for risk in side.risks):
+        if not all(map(is_flag, side.risks)):  # a flag can only make poison, but the rest may end the run
             raise Stuck
-        return [self._array(tensor, operands, is_flagged=bool(side.risks)) for tensor in results]
+        self._known.clear()
+        try:
+            return [self._array(tensor, operands, is_flagged=bool(side.risks)) for tensor in results]
+        except RecursionError:  # a region of hundreds of ops in a chain
+            raise Stuck from None
 
     def _tensor(self, terms: Terms, position: int, array: Array) -> Tensor:
         """Sizes and indices must be known to the definition. Other elements are looked up afterwards."""
@@ -125,7 +132,7 @@ class Machine:
         if any(extent is None or extent < 0 for extent in extents):
             raise Stuck
         type = tensor.type._replace(shape=tuple(extents))
-        self.spend(_COST_OF_A_TERM * math.prod(extent or 0 for extent in extents))
+        self.spend(work_for([extent or 0 for extent in extents]))
         points = [
             dict(enumerate(point))
             for point in product(*(range(loop.extent.value or 0) for loop in loops_over(tensor.shape)))
@@ -141,7 +148,16 @@ class Machine:
     def _value(
         self, term: Term, point: dict[int, int], operands: Sequence[Array], running: Enclosure = None
     ) -> Enclosure:
-        node, indices = term.node, [_number(index, point) for index in term.indices]
+        node, indices = term.node, tuple(_number(index, point) for index in term.indices)
+        if node.accumulators or node.op == UNDEFINED:
+            return self._computed(term, indices, operands, running)
+        if (node, indices) not in self._known:  # parts are shared, and a tree of them may be huge
+            self._known[node, indices] = self._computed(term, indices, operands, running)
+        return self._known[node, indices]
+
+    def _computed(self, term: Term, indices: Sequence[int], operands: Sequence[Array], running: Enclosure) -> Enclosure:
+        node = term.node
+        self.spend(_COST_OF_A_NODE + len(indices))
         if node.op == GIVEN and isinstance(node.detail, int):
             return operands[node.detail].cells[operands[node.detail].place(_spread(indices, operands[node.detail]))]
         if isinstance(node.detail, Dense):
@@ -158,7 +174,6 @@ class Machine:
             (update, start), (loop,) = node.arguments, term.loops
             running = self._value(start, inner, operands)
             for index in range(loop.extent.value or 0):
-                self.spend(_COST_OF_A_TERM)
                 running = self._value(update, {**inner, FIRST_BOUND_LOOP: index}, operands, running)
             return running
         if not node.arguments or node.op == GATHER:
@@ -175,7 +190,7 @@ class Machine:
             for each in map(arrays.__getitem__, op.outputs)
         ]
         extents = _loop_extents(op, inputs + outputs)
-        self.spend(math.prod(extents) * (len(op.nodes) + len(op.maps)))
+        self.spend(work_for(extents) * (len(op.nodes) + len(op.maps)))
         points = list(product(*map(range, extents)))
         accesses = [
             [array.place([_at(index, point) for index in indexing.results]) for point in points]
@@ -215,6 +230,11 @@ class Machine:
         if result is None and (node.op in MAY_TRAP or node.op.startswith("affine.")):
             raise Stuck
         return result
+
+
+def work_for(extents: Sequence[int]) -> int:
+    """Of a walk over all indices. Where one extent is 0, the others are still counted through."""
+    return math.prod(max(extent, 1) for extent in extents)
 
 
 def _loop_extents(op: StructuredOp, arrays: Sequence[Array]) -> list[int]:

@@ -8,6 +8,8 @@ from ..records import NamedTuple
 from .floats import FLOAT_FORMATS, from_bits, from_decimal
 from .types import bit_width, element_class
 
+_MOST_DECIMAL_BITS = 1024
+
 
 class Constant(NamedTuple):
     """`text` is the attribute as MLIR reads it. `value` is None where the number is not certain."""
@@ -32,6 +34,12 @@ def number(literal: str, element: str) -> Constant:
     except ValueError:
         value = None
     return Constant(f"{literal} : {element}", value)
+
+
+def spelled(value: int | float, element: str) -> Constant:
+    """A constant that no text has spelled. Python refuses to write a very long integer in decimal."""
+    is_long = isinstance(value, int) and value.bit_length() > _MOST_DECIMAL_BITS
+    return Constant(f"{hex(int(value)) if is_long else repr(value)} : {element}", value)
 
 
 def lowest_finite(element: str) -> float | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..records import NamedTuple
-from .constant import Constant, number
+from .constant import Constant, number, spelled
 from .types import bit_width
 
 
@@ -24,8 +24,4 @@ class Dense(NamedTuple):
     def element(self, position: int) -> Constant:
         bits = self.data[position * self.size : (position + 1) * self.size][::-1]
         exact = number(f"0x{bits.hex().upper()}", self.element_type)
-        return (
-            exact
-            if exact.value is None or exact.value != exact.value
-            else Constant(f"{exact.value!r} : {self.element_type}", exact.value)
-        )
+        return exact if exact.value is None or exact.value != exact.value else spelled(exact.value, self.element_type)

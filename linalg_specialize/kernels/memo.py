@@ -94,6 +94,7 @@ class Kernels:
     ) -> Kernel:
         try:
             op = self.syntax(*span)
+            op.require_stated_once(KNOWN_OPS[name].inherent)
             step = KNOWN_OPS[name].read(op)
             is_well_typed = step.is_well_typed()
         except Malformed as problem:

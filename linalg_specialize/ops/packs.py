@@ -17,6 +17,7 @@ from ..terms.tensors import Extents, Tensor, axes, kept_small, loops_over
 from ..terms.terms import Term
 from .step import Step, are_plain_tensors
 
+_LISTS = ("outer_dims_perm", "inner_dims_pos", "static_inner_tiles")
 _DIALECTS = {"tensor": until(20), "linalg": since(21)}
 _ON_MEMREFS = since(23)
 _SPARE_TILES = until(21)  # the packed side may have more tiles than the elements need
@@ -30,6 +31,7 @@ class Pack(Step):
     """
 
     names = PACK_OPS
+    inherent = (*_LISTS, "operandSegmentSizes")
 
     def __init__(self, name: str, result: Value, operands: Sequence[Value], lists: Sequence[Shape]) -> None:
         super().__init__(name, [result], operands)
@@ -52,9 +54,8 @@ class Pack(Step):
             op.types[-1], op.types[0], op.types[-1], *padding_types, uses=[*uses[:1], *uses[-1:], *uses[1:-1]]
         )
         clauses = {str(clause.children[0]): node(clause, "mixed_list") for clause in nodes(op.tree, "pack_clause")}
-        names = ("outer_dims_perm", "inner_dims_pos", "static_inner_tiles")
         return cls(
-            op.name, result, operands, [op.mixed(name, clauses.get(name.removeprefix("static_"))) for name in names]
+            op.name, result, operands, [op.mixed(name, clauses.get(name.removeprefix("static_"))) for name in _LISTS]
         )
 
     def name_in(self, release: int) -> str:

@@ -22,6 +22,7 @@ class Reshape(Step):
     """`collapse_shape` or `expand_shape`, as the ranks say. An expansion's further operands are its dynamic extents."""
 
     names = ("tensor.collapse_shape", "tensor.expand_shape", "memref.collapse_shape", "memref.expand_shape")
+    inherent = ("reassociation", "static_output_shape")
 
     def __init__(self, result: Value, source: Value, groups: Groups, sizes: Sequence[Value] = ()) -> None:
         self.collapses = result.type.rank < source.type.rank

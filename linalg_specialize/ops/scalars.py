@@ -74,6 +74,7 @@ class Scalar(Step):
 
 class ArithConstant(Scalar):
     names = (CONSTANT_OP,)
+    inherent = ("value",)
     find_end = constant_end
 
     @classmethod

@@ -12,7 +12,7 @@ from ..syntax.op_syntax import OpSyntax
 from ..terms.digits import flattened
 from ..terms.integers import integer
 from ..terms.side import Side
-from ..terms.tensors import Tensor, axes, kept_small
+from ..terms.tensors import MOST_INDICES, Tensor, axes, kept_small
 from ..terms.terms import UNDEFINED, Term
 from .step import Step, are_compatible, are_plain_tensors
 
@@ -120,6 +120,9 @@ class FromElements(Step):
     def evaluate(self, side: Side, *operands: Tensor) -> Sequence[Tensor]:
         shape = side.integers(self.result.type.shape, ())
         position, element = flattened(axes(shape), shape), operands[0].term
+        if len(operands) > MOST_INDICES:  # with a guard for each it would be sealed too, after quadratic work
+            listed = side.terms.node("listed", element.node.type, tuple(each.term for each in operands))
+            return [Tensor(self.result.type, shape, Term(listed, (position,)))]
         for place, operand in enumerate(operands[1:], start=1):
             element = side.algebra.where(position, integer(place), element, operand.term)
         return [kept_small(side.terms, Tensor(self.result.type, shape, element))]

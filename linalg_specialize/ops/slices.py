@@ -13,16 +13,19 @@ from ..syntax.op_syntax import OpSyntax
 from ..syntax.tree import fail
 from ..terms.integers import ONE, ZERO, Integer
 from ..terms.side import Side
-from ..terms.tensors import Extents, Tensor, axes, loops_over
+from ..terms.tensors import MOST_INDICES, Extents, Tensor, any_element, axes, loops_over
 from ..terms.terms import UNDEFINED, Term
 from .elements import generated, placed
 from .step import Step, are_plain_tensors
 
 _LISTS = ("static_offsets", "static_sizes", "static_strides")
+_AMOUNTS = ("static_low", "static_high")
 
 
 class _Slice(Step):
     """An op on the elements `whole[offset + stride * i]`. The part that holds them may leave out axes of size 1."""
+
+    inherent = (*_LISTS, "operandSegmentSizes")
 
     def __init__(self, result: Value, operands: Sequence[Value], lists: Sequence[Shape]) -> None:
         super().__init__(self.names[0], [result], operands)
@@ -102,6 +105,7 @@ class Pad(Step):
     """Its operands are the source, the dynamic amounts, and what its region uses."""
 
     names = ("tensor.pad",)
+    inherent = (*_AMOUNTS, "operandSegmentSizes")
     has_region = True
 
     def __init__(self, result: Value, operands: Sequence[Value], amounts: Sequence[Shape], body: Expr) -> None:
@@ -112,7 +116,7 @@ class Pad(Step):
     @classmethod
     def read(cls, op: OpSyntax) -> Step:
         result, operands = op.signature(op.types[-1], op.types[0])
-        amounts = op.lists("static_low", "static_high")
+        amounts = op.lists(*_AMOUNTS)
         if len(operands) != 1 + sum(each.count(None) for each in amounts):
             raise fail(op.tree, "the operands of tensor.pad do not fit its amounts")
         return cls(result, operands, amounts, op.body(result.type.rank, result.type.element))
@@ -129,6 +133,8 @@ class Pad(Step):
     def evaluate(self, side: Side, *operands: Tensor) -> Sequence[Tensor]:
         source, values = operands[0], iter(operands[1:])
         low, high = (side.integers(each, values) for each in self.amounts)
+        for amount in (*low, *high):
+            side.note_amount(amount)
         shape = tuple(before + extent + after for before, extent, after in zip(low, source.shape, high))
         shape = side.typed(self.result.type, shape, source.term._replace(indices=())).shape
         padding = generated(side, self, operands, self.body, shape)
@@ -143,6 +149,7 @@ class Pad(Step):
 
 class Concat(Step):
     names = ("tensor.concat",)
+    inherent = ("dim",)
 
     def __init__(self, result: Value, parts: Sequence[Value], axis: int) -> None:
         super().__init__(self.names[0], [result], parts)
@@ -166,6 +173,9 @@ class Concat(Step):
         ends = list(accumulate(part.shape[self.axis] for part in operands))
         shape[self.axis] = ends[-1]
         result = side.typed(self.result.type, tuple(shape), Term(side.terms.node(UNDEFINED, self.result.type.element)))
+        if len(operands) > MOST_INDICES:  # with a guard for each it would be sealed too, after quadratic work
+            parts = (self.axis, *map(side.resolved, operands))
+            return [result._replace(term=any_element(side.terms, "joined", result.type.element, parts, result.shape))]
         element, indices = None, list(axes(result.shape))
         position = indices[self.axis]
         for part, end in reversed(list(zip(map(side.resolved, operands), map(side.equalities.resolved, ends)))):

@@ -21,6 +21,7 @@ from .step import Step, are_compatible
 
 class Softmax(Step):
     names = (SOFTMAX_OP,)
+    inherent = ("dimension",)
     find_end = linalg_end
 
     def __init__(self, result: Value, source: Value, output: Value, axis: int) -> None:

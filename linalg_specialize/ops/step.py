@@ -29,6 +29,7 @@ class Step:
     names: ClassVar[Sequence[str]] = ()
     find_end: ClassVar[Callable[[Source, int], int | None]] = simple_end  # of the custom form, without parsing it
     has_region = False
+    inherent: ClassVar[Sequence[str]] = ()  # the names of the attributes that its meaning rests on
 
     def __init_subclass__(cls) -> None:
         DEFINITIONS.update(dict.fromkeys(vars(cls).get("names", ()), cls))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Generic, TypeVar
 
 from ..ir.reason import Refusal
-from ..ir.types import Type
+from ..ir.types import Type, types_differ
 from ..ops.step import Step
 from ..terms.side import Side
 from ..terms.tensors import Tensor
@@ -26,7 +26,9 @@ class Evaluator(Generic[Key]):
 
     def tensor_of(self, key: Key, type: Type) -> Tensor:
         tensor = self.tensors.get(key) or self._unknown(key, type)
-        if (tensor.type.kind, tensor.type.shape) != (type.kind, type.shape):
+        if (tensor.type.kind, tensor.type.shape) != (type.kind, type.shape) or types_differ(
+            tensor.type.element, type.element
+        ):
             raise Refusal("operands", f"{key} is {tensor.type}, but is used as {type}")
         return tensor
 

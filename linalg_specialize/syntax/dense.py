@@ -79,14 +79,15 @@ def dense_values(text: bytes, element: str, count: int) -> Dense | None:
         return None
     if len(data) not in (size, size * count):
         return None
-    return Dense(element, data[:size] if data == data[:size] * count else data)
+    return Dense(element, data[:size] if len(data) > size and data == data[:size] * count else data)
 
 
 def _hex_data(text: bytes, element: str, count: int) -> bytes:
     data, width = bytes.fromhex(decode(text[1:-1]).removeprefix("0x")), bit_width(element)
-    if width == 1 and len(data) != count:  # up to LLVM 22 a byte holds eight elements, or stands for all
-        bits = bytes(byte >> place & 1 for byte in data for place in range(8))
-        return bits[:count] if len(data) == (count + 7) // 8 else bits[:1] * (data in (b"\0", b"\xff"))
+    if width == 1 and len(data) == 1:  # it may stand for all elements, or hold up to eight
+        return b"".join(b"\1" if literal == "true" else b"\0" for literal in _booleans(data, count))
+    if width == 1 and len(data) == (count + 7) // 8:  # only the releases up to LLVM 22 take this length
+        return bytes(byte >> place & 1 for byte in data for place in range(8))[:count]
     if width % 8 and (width > 8 or max(data, default=0) >> width):
         raise ValueError  # releases differ on the spare bits
     return data

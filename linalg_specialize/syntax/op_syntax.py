@@ -47,7 +47,14 @@ class OpSyntax:
         outside = [child for child in op.children if kind_of(child) not in ("region", "regions")]
         self.written_uses = [token for child in outside for token in leaves(child) if token.type == "VALUE"]
         entries = [entry for dictionary in dictionaries_of(op) for entry in attributes.entries(dictionary)]
-        self._entries = {unquoted(leaves(entry)[0]): entry for entry in entries}
+        self._names = [unquoted(leaves(entry)[0]) for entry in entries]
+        self._entries = dict(zip(self._names, entries))
+
+    def require_stated_once(self, inherent: Sequence[str]) -> None:
+        """MLIR lets an entry in the braces of the custom form override what the rest of the op says."""
+        for name in inherent:
+            if self._names.count(name) > self.is_quoted:
+                raise fail(self.tree, f"it states '{name}' in its attributes as well")
 
     @property
     def carried(self) -> tuple[tuple[str, str], ...]:

@@ -27,6 +27,10 @@ def flag_risk(flag: str, written: Node, value: Node, starts: frozenset[Node]) ->
     return Risk(f"{written.op} has the flag {flag}", _Flagged(flag, _key(written), _key(value), starts), _ALWAYS)
 
 
+def is_flag(risk: Risk) -> bool:
+    return isinstance(risk.cases, _Flagged)
+
+
 def _key(node: Node) -> Hashable:
     """A node without its running values, as those are numbered by their outputs, which a rewrite may drop."""
     if not node.accumulators:

@@ -1,22 +1,26 @@
 """The ops on values of type `index`, as operations on integers: `0 + i` is `i`, and `n + 1 + 1` is `n + 2`.
 
 Sums and products agree with the machine's even where they wrap around. Divisions and comparisons do not, so they are
-followed only on numbers that are built from extents, loops and small constants, which are taken not to overflow.
+followed only on numbers that are built from extents, loops and constants, and that fit in 64 bits. For that, a product
+of distinct dynamic extents is taken to be below 2^31.
 """
 
 from __future__ import annotations
 
+import math
 import operator
+from collections import Counter
 from collections.abc import Callable
 from itertools import islice
 
 from .axioms import Top
 from .digits import divide, divide_up, joined
-from .integers import ONE, ZERO, Integer, Symbol
+from .integers import ONE, ZERO, Atom, Integer, Loop, Symbol
 from .ranges import is_below, is_negative, is_within
 from .terms import Term, Terms
 
 _LARGEST_FACTOR = 2**31
+_BITS_OF_A_SIZE = 31
 _MOST_ATOMS = 32  # in all parts together, as repeated squaring would fill memory
 
 _RING: dict[str, Callable[[Integer, Integer], Integer]] = {
@@ -86,7 +90,7 @@ def _result(op: str, left: Integer, right: Integer) -> Integer | None:
     if op in _RING:
         return _RING[op](left, right)
     # Affine divisions round down, so they take negative numbers too.
-    is_affine = op in _AFFINE_DIVISIONS and _cannot_wrap(left)
+    is_affine = op in _AFFINE_DIVISIONS and cannot_wrap(left)
     if not ((is_affine or _is_natural(left)) and _is_natural(right)):
         return None
     op = _AFFINE_DIVISIONS.get(op, op)
@@ -98,12 +102,31 @@ def _result(op: str, left: Integer, right: Integer) -> Integer | None:
 
 
 def _is_natural(whole: Integer) -> bool:
-    return _cannot_wrap(whole) and is_below(-ONE, whole)
+    return cannot_wrap(whole) and is_below(-ONE, whole)
 
 
-def _cannot_wrap(whole: Integer) -> bool:
+def cannot_wrap(whole: Integer) -> bool:
     atoms = (atom for each in whole.sums() for atom in each.atoms)
-    return _is_small(whole) and not any(isinstance(atom, Symbol) and atom.least is None for atom in atoms)
+    if not _is_small(whole) or any(isinstance(atom, Symbol) and atom.least is None for atom in atoms):
+        return False
+    factor, powers = _magnitude(whole)
+    return factor << _BITS_OF_A_SIZE * max(powers.values(), default=0) < 1 << 63
+
+
+def _magnitude(whole: Integer) -> tuple[int, Counter[Symbol]]:
+    """It is no larger than this number times these powers of symbols, where each symbol counts as at least 1."""
+    number, powers = 0, Counter[Symbol]()
+    for atoms, factor in whole.parts:
+        bounds = list(map(_magnitude_of_atom, atoms))
+        number += abs(factor) * math.prod(each for each, _ in bounds)
+        powers |= sum((each for _, each in bounds), Counter())
+    return number, powers
+
+
+def _magnitude_of_atom(atom: Atom) -> tuple[int, Counter[Symbol]]:
+    if isinstance(atom, Symbol):
+        return 1, Counter([atom])
+    return _magnitude(atom.extent if isinstance(atom, Loop) else atom.size or atom.source)
 
 
 def _is_small(whole: Integer) -> bool:

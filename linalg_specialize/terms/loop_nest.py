@@ -19,7 +19,7 @@ from .side import Side
 from .tensors import MOST_INDICES, Extents, Tensor, any_element, axes, kept_small, loops_over
 from .terms import ACCUMULATOR, Term, is_true
 
-_IRREGULAR = "loop nest"  # the kind of node for an op in which iterations may see each other's writes
+IRREGULAR = "loop nest"  # the kind of node for an op in which iterations may see each other's writes
 # Passes fuse and split elementwise ops, but keep reductions. So two texts seal alike if they seal there first.
 _MOST_INDICES_OF_A_REDUCTION = MOST_INDICES // 4
 
@@ -161,7 +161,7 @@ class _LoopNest:
             return tensor
         if not self._is_regular[position] or (update.node.accumulators and not all(self._is_regular)):
             identity = (position, self._in_order(updates))
-            return tensor._replace(term=any_element(terms, _IRREGULAR, update.node.type, identity, tensor.shape))
+            return tensor._replace(term=any_element(terms, IRREGULAR, update.node.type, identity, tensor.shape))
         if self._reduced:
             update = self._reduction(position, updates, self._starts)
         if output.indices != axes(tensor.shape):
@@ -190,4 +190,4 @@ class _LoopNest:
         if all(self._is_regular):
             # It is run as one more output. Nothing reads that output, so any start will do.
             return self._reduction(len(updates), [*updates, term], [*self._starts, terms.number(ZERO)])
-        return Term(terms.node(_IRREGULAR, term.node.type, self._in_order([*updates, term])))
+        return Term(terms.node(IRREGULAR, term.node.type, self._in_order([*updates, term])))

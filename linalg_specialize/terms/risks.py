@@ -8,7 +8,7 @@ from ..records import NamedTuple
 from .integers import ZERO, Integer, Loop, alone, loops_in
 from .loops import bindings
 from .ranges import is_below
-from .terms import Term
+from .terms import Term, nodes_in
 
 
 class Occasion(NamedTuple):
@@ -39,6 +39,12 @@ def risk(what: str, terms: Sequence[Term], loops: Sequence[Loop], effects: int) 
     cases = bindings(binding.arguments, [loop for loop in binding.loops if loop in used])[0]
     sizes = frozenset(factor for loop in loops for factor in _factors(loop.extent) if not is_below(ZERO, factor))
     return Risk(what, (cases.body, cases.indices, binding.indices), Occasion(sizes, effects), cases.arguments)
+
+
+def compares_sizes(check: Risk) -> bool:
+    """Whether its condition holds a comparison of integers that are the same in all iterations."""
+    logic = nodes_in(check.terms, lambda node: node.type == "i1")
+    return any(node.op == "arith.cmpi" and not any(each.indices for each in node.arguments) for node in logic)
 
 
 def _factors(extent: Integer) -> list[Integer]:

@@ -19,7 +19,8 @@ from .risks import Risk, risk
 from .tensors import Extents, Tensor, kept_small, loops_over
 from .terms import POSITION, WHERE, Term, rewritten
 
-OUT_OF_BOUNDS = "it may read outside an operand"
+_OUT_OF_BOUNDS = "it may read outside an operand"
+_NEGATIVE_AMOUNT = "it may pad by a negative amount"
 
 
 class Write(NamedTuple):
@@ -140,7 +141,12 @@ class Side:
         is_whole_axis = index.loop and self.equalities.hold(index.loop.extent, extent)
         if not (is_whole_axis or is_within(index, extent, *(loop.extent for loop in loops))):
             position = Term(self.terms.node(POSITION, "index", extent), (index,))
-            self.risks.append(self.risk(OUT_OF_BOUNDS, position, loops))
+            self.risks.append(self.risk(_OUT_OF_BOUNDS, position, loops))
+
+    def note_amount(self, amount: Integer) -> None:
+        """An amount of padding is a risk unless it is certainly not negative."""
+        if is_negative(amount) is not False:
+            self.risks.append(self.risk(_NEGATIVE_AMOUNT, Term(self.terms.node("amount", "index"), (amount,)), ()))
 
 
 def _has_a_decided_guard(term: Term) -> bool:

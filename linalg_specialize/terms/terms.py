@@ -14,7 +14,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from functools import cache
 from itertools import islice, product
 
-from ..ir.constant import Constant, number
+from ..ir.constant import Constant, number, spelled
 from ..ir.scalar_ops import COMMUTATIVE
 from ..ir.types import Hole
 from ..records import NamedTuple
@@ -144,7 +144,7 @@ class Terms:
 
     def literal(self, value: int | float, type: str) -> Term:
         """A constant that no text has spelled."""
-        return self.constant(Constant(f"{value!r} : {type}", value), type)
+        return self.constant(spelled(value, type), type)
 
     def accumulator(self, output: int, type: str) -> Term:
         node = self.node(ACCUMULATOR, type, output)
@@ -202,6 +202,18 @@ class Terms:
         if node.op == NUMBER and isinstance(node.detail, Integer):
             return node.detail
         return None if node.accumulators or loops_in(term.indices) else self.symbol(term)
+
+
+def nodes_in(roots: Iterable[Term], enters: Callable[[Node], bool] = lambda node: True) -> list[Node]:
+    """Each node of the terms once, without the arguments of those that it does not enter."""
+    nodes = list(dict.fromkeys(root.node for root in roots))
+    seen = set(nodes)
+    for node in nodes:  # the list grows
+        for argument in node.arguments if enters(node) else ():
+            if argument.node not in seen:
+                seen.add(argument.node)
+                nodes.append(argument.node)
+    return nodes
 
 
 def rewritten(

@@ -7,13 +7,15 @@ are reductions. A bare name is captured. The payload's ops are those of arith an
 
     f32("1.0")  a constant        index(0)     linalg.index       first(a, b)  a, with b as an unused input
     cmpf(a, b, "ogt")             extsi(a, "i32")                 addi(a, b, then="overflow<nsw>")
+    checked(a, p)  a, after asserting p        at(x, i, j)  tensor.extract of the captured x, at computed indices
 """
 
 import ast
 import re
 
-from linalg_specialize import compare
 from linalg_specialize.ir.scalar_ops import SCALAR_OPS
+
+from .second_opinion import is_proved
 
 NSW = "then='overflow<nsw>'"
 _TYPE = r"(?:tensor|memref)<\S*>|index|b?[if]\d+"
@@ -36,7 +38,7 @@ def program(arguments, *lines):
 
 
 def are_proved(arguments, first, second):
-    return compare(program(arguments, *first), program(arguments, *second)).proved
+    return is_proved(program(arguments, *first), program(arguments, *second))
 
 
 def _element(type):
@@ -96,6 +98,9 @@ class _Generic:
         values = [self._value(each) for each in node.args if not isinstance(each, ast.Constant)]
         if node.func.id == "first":
             return values[0]
+        if node.func.id == "checked":
+            self._payload.append(f'cf.assert {values[1][0]}, "checked"')
+            return values[0]
         text, type = _scalar_op(node.func.id, values, words, "".join(each.value.value for each in node.keywords))
         self._payload.append(f"%v{len(self._payload)} = {text}")
         return f"%v{len(self._payload) - 1}", type
@@ -109,6 +114,9 @@ def _scalar_op(name, values, words, suffix):
     if not values:
         op = "linalg.index" if name == "index" else "arith.constant"
         return f"{op} {words[0]} : {name}", name
+    if name == "at":
+        (tensor, type), *indices = values
+        return f"tensor.extract {tensor}[{', '.join(name for name, _ in indices)}] : {type}", _element(type)
     op = f"arith.{name}" if f"arith.{name}" in SCALAR_OPS else f"math.{name}"
     operands, first, last = f"{', '.join(name for name, _ in values)} {suffix}", values[0][1], values[-1][1]
     match SCALAR_OPS[op].signature:

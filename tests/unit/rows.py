@@ -5,6 +5,7 @@ from typing import NamedTuple
 from linalg_specialize import compare
 
 from .programs import program
+from .second_opinion import counterexamples
 
 FLOATS = "x y z: tensor<4x4xf32>; u v w: tensor<4xf32>; o p: tensor<f32>; s t: f32"
 INTEGERS = "a b c: tensor<4xi32>; o: tensor<i32>; m: tensor<4x?xi32>; d: tensor<?xi32>; s t: i32; n: tensor<4xi8>"
@@ -22,15 +23,19 @@ class Row(NamedTuple):
     setup: str
     fastmath: str
 
-    def compared_with(self, spelling):
-        texts = [
+    def _texts(self, spelling):
+        return [
             program(self.arguments, *filter(None, f"{self.setup}; {lines}".split("; ")))
             for lines in (self.original, spelling)
         ]
-        return compare(*texts, target=24, fastmath=self.fastmath)
+
+    def compared_with(self, spelling):
+        return compare(*self._texts(spelling), target=24, fastmath=self.fastmath)
 
     def why_not_the_same(self):
-        """Empty if the same spelling is proved, with no reduction reordered."""
+        """Empty if the same spelling is proved, with no reduction reordered, and has no counterexample."""
+        if found := counterexamples(*self._texts(self.same), target=24, fastmath=self.fastmath):
+            return f"it differs: {found}"
         comparison = self.compared_with(self.same)
         is_exact = comparison.proved and not any(verdict.reordered for verdict in comparison.verdicts)
         return "" if is_exact else f"not exactly proved: {comparison.verdicts}"

@@ -71,6 +71,7 @@ def sized(lines):
 
 ARGUMENTS = "n m: index; x: tensor<4x4xindex>; u: tensor<?xf32>; s: f32"
 SIZE = f"{AXES}; {dim('d', 'u', 0, '?')}"
+HASH = "muli(muli(muli(index(0), index(0)), index(0)), large)"
 ROWS = {
     "0 + d0": row(
         ARGUMENTS,
@@ -104,6 +105,22 @@ ROWS = {
     ),
     "half of twice an extent": row(
         ARGUMENTS, computed("a muli d c2", "r divui a c2"), computed("r addi d c0"), computed("r addi d c1"), setup=SIZE
+    ),
+    "a hash of a position, which wraps around": row(
+        "x: tensor<4096xindex>",
+        *each("r = x[i] <- $", *[f"maxsi({HASH}, c0)"] * 2, HASH),
+        setup=f"{AXES}; %large = arith.constant 1103515245 : index",
+    ),
+    "the same of a position that is too small to wrap around": row(
+        "x: tensor<16xindex>",
+        *each("r = x[i] <- $", f"maxsi({HASH}, c0)", HASH),
+        setup=f"{AXES}; %large = arith.constant 1103515245 : index",
+    ),
+    "the cube of an extent, which may wrap around": row(
+        ARGUMENTS,
+        *[computed("r maxsi cube c0")] * 2,
+        computed("r addi cube c0"),
+        setup=f"{SIZE}; {computed('square muli d d', 'cube muli square d')}",
     ),
     "half of twice a number that may wrap around": row(
         ARGUMENTS,
