@@ -14,7 +14,7 @@ from ..syntax.headers import Header, Parameter
 from ..syntax.parser import parse_span
 from ..syntax.skipping import LONGEST_LEXEME, Lexeme, skip_atom, skip_group, skip_trivia, tokens_in
 from ..syntax.source import Malformed, decode, encode, unquoted
-from ..syntax.tokens import ALIAS
+from ..syntax.tokens import ALIAS, BLANK
 from ..syntax.tree import Branch, Token, Tree, end_of, kind_of, leaves, start_of
 from .constants import Constants, digest
 
@@ -23,6 +23,13 @@ _LONGEST_FLOAT = 64
 _LONGEST_DICTIONARY = 2**14
 # memref.global has the type before the value.
 _TYPE_BEFORE = re.compile(rb"(memref<[\w?]*>)\s*=\s*$")
+_ELEMENT = rb"(?:b?f|[su]?i)\d+|index"
+# `-> (f32)` is `-> f32`, unless the brackets begin a function type.
+_ONE_RESULT = re.compile(
+    rb"\s*(?P<open>\()\s*(?:(?:tensor|memref|vector)<[\w?]*>|%b)\s*(?P<close>\))(?!%b->)" % (_ELEMENT, BLANK)
+)
+# In `tensor<2x3xf32>` the element type ends a word, and in `tensor<2x3x!alias>` it is one of its own.
+_EXTENTS_AND_ELEMENT = re.compile(rb"((?:x\d+)*x)(%b)" % _ELEMENT)
 
 
 class Words:
@@ -50,6 +57,8 @@ class Words:
             elif token.text == b"loc" and (opener := self._after(token.end, b"(")):
                 start = skip_group(source, opener)
             else:
+                if token.text == b"->" and (result := _ONE_RESULT.match(source.data, token.end)):
+                    self.skipped.update(map(result.span, ("open", "close")))
                 with suppress(Malformed):
                     return self._whole(token, end)
                 return token
@@ -113,6 +122,8 @@ class Words:
             yield b'@"%b"' % encode(unquoted(decode(token.text[1:])))
         elif token.kind == "sigil" and _ALIAS.fullmatch(token.text):
             yield from self._definition(token.text, token.start)
+        elif token.kind == "word" and (shaped := _EXTENTS_AND_ELEMENT.fullmatch(token.text)):
+            yield from shaped.groups()
         else:
             yield self._constants.with_resources(token.text)
             for name in (

@@ -118,6 +118,8 @@ PAIRS = {
     "an unused unknown op dropped": edit(program("s: f32", '%u = "mine.op"() : () -> f32'), '%u = "mine.op"', "// "),
     "unknown ops swapped": swap("s t: f32", PRINT, "vector.print %t : f32"),
     "another attribute": edit(program("s: f32", "mine.op {n = 1}"), "n = 1", "n = 2"),
+    "a function type for a result": edit(program("s: f32", "mine.op : () -> (f32) -> f32"), "(f32) ->", "f32 ->"),
+    "an element type behind an alias": edit("!t = f32\n" + program("s: f32", "mine.op : tensor<2x!t>"), "f32", "f64"),
     "another string": edit(program("s: f32", 'mine.op "a // b"'), "// b", "// c"),
     "layout within a string": edit(program("s: f32", 'mine.op "a b"'), "a b", "a  b"),
     "a location within a string": edit(program("s: f32", 'mine.op "loc(1)"'), "(1)", "(2)"),
