@@ -108,10 +108,18 @@ def result_of(op: str, detail: str, operand_type: str, type: str, operands: Sequ
         return -_compared(op, detail, *operands)
     if op in ON_FLOATS and not detail and type in STANDARD_FLOATS:
         exact = ON_FLOATS[op](*operands)
-        return None if exact is None else nearest(exact, FLOAT_FORMATS[type])
+        return None if exact is None else _rounded(exact, type)
     if op in ON_INTEGERS and element_class(type) in ("int", "bool", "index") and _is_defined(op, type, operands):
         return wrapped(ON_INTEGERS[op](*operands), type)
     return None
+
+
+def _rounded(exact: float | Fraction, type: str) -> float | None:
+    """A machine without arithmetic of 16 bits goes by way of f32, and so may round twice."""
+    result = nearest(exact, FLOAT_FORMATS[type])
+    if type not in ("f16", "bf16") or (single := nearest(exact, FLOAT_FORMATS["f32"])) is None:
+        return result
+    return result if repr(nearest(single, FLOAT_FORMATS[type])) == repr(result) else None
 
 
 def wrapped(value: int, type: str) -> int:
