@@ -77,8 +77,8 @@ class Search:
             Array.of(type._replace(shape=shape), [numbers.next(type.element) for _ in range(math.prod(shape))])
             for type, shape in zip(types, shapes)
         ]
-        old = _outputs(first, inputs, Machine(self._fastmath, self._spend))
-        new = _outputs(second, inputs, Machine(self._fastmath, self._spend, junk=numbers.next))
+        old = outputs_of(first, inputs, Machine(self._fastmath, self._spend))
+        new = outputs_of(second, inputs, Machine(self._fastmath, self._spend, junk=numbers.next))
         names = [str(argument) for argument in first.arguments]
         labels = [f"result {place}" for place in range(len(old) - len(inputs))] + names
         for label, before, after in zip(labels, old, new):
@@ -121,7 +121,7 @@ def _is_plain(spine: Spine) -> bool:
     return len(spine.ops) <= 1 and not unknown and not any(item.kind == "label" for item in spine.items)
 
 
-def _outputs(spine: Spine, inputs: Sequence[Array], machine: Machine) -> list[Array]:
+def outputs_of(spine: Spine, inputs: Sequence[Array], machine: Machine) -> list[Array]:
     """The results, and then the arguments as they are afterwards."""
     arguments = [Array.of(each.type, each.elements) for each in inputs]
     arrays = dict(zip(spine.arguments, arguments))

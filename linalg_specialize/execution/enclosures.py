@@ -150,7 +150,7 @@ def are_apart(first: Enclosure, second: Enclosure) -> bool:
     if first is None or second is None:
         return False
     if not isinstance(first, Span) and not isinstance(second, Span):
-        return repr(first) != repr(second)
+        return first != second if isinstance(first, int) else repr(first) != repr(second)
     (low, high), (other_low, other_high) = _ends(first), _ends(second)
     return not (low <= other_high and other_low <= high)
 

@@ -6,6 +6,7 @@ import math
 import random
 import re
 import struct
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
@@ -69,6 +70,9 @@ class Slot:
         if trial == "grid" and position < 2:
             return b"".join(pool[i // GRID_SIZE**position % GRID_SIZE] for i in range(self.count))
         return b"".join(rng.choices(pool, k=self.count))
+
+    def write(self, elements: Iterable[float]) -> bytes:
+        return b"".join(_encode(self.scalar, each) for each in elements)
 
     def read(self, raw: bytes) -> list[float]:
         width = _width(self.scalar)

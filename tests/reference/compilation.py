@@ -30,7 +30,7 @@ _LOWERING = (
     "--reconcile-unrealized-casts",
 )
 
-# No pass lowers linalg.softmax. This script has MLIR decompose it.
+# No pass lowers linalg.softmax, a pack or an unpack. This script has MLIR decompose them.
 _DECOMPOSITION = """
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
@@ -38,6 +38,23 @@ module attributes {transform.with_named_sequence} {
     transform.foreach %all : !transform.any_op {
     ^bb0(%softmax: !transform.any_op):
       %parts = transform.structured.decompose_interface %softmax : (!transform.any_op) -> !transform.any_op
+    }
+    %packs = transform.structured.match ops{["linalg.pack"]} in %root
+      : (!transform.any_op) -> !transform.op<"linalg.pack">
+    transform.foreach %packs : !transform.op<"linalg.pack"> {
+    ^bb0(%pack: !transform.op<"linalg.pack">):
+      %parts:3 = transform.structured.lower_pack %pack {lowerPadLikeWithInsertSlice = false}
+        : (!transform.op<"linalg.pack">)
+        -> (!transform.op<"tensor.pad">, !transform.op<"tensor.expand_shape">, !transform.op<"linalg.transpose">)
+    }
+    %unpacks = transform.structured.match ops{["linalg.unpack"]} in %root
+      : (!transform.any_op) -> !transform.op<"linalg.unpack">
+    transform.foreach %unpacks : !transform.op<"linalg.unpack"> {
+    ^bb0(%unpack: !transform.op<"linalg.unpack">):
+      %parts:4 = transform.structured.lower_unpack %unpack {lowerUnpadLikeWithExtractSlice = false}
+        : (!transform.op<"linalg.unpack">)
+        -> (!transform.op<"tensor.empty">, !transform.op<"linalg.transpose">, !transform.op<"tensor.collapse_shape">,
+            !transform.op<"tensor.extract_slice">)
     }
     transform.yield
   }
@@ -59,6 +76,8 @@ float __truncdfbf2(double x) {
   return x != x ? __truncsfbf2(x) : __truncsfbf2(b.f);
 }
 """
+
+_TENSOR_PACK = re.compile(r"tensor\.(?=(?:un)?pack )")  # the spelling of releases 19 and 20
 
 # Out of range these casts give poison, which need not be the same twice. Saturating, they give one answer.
 _FLOAT_TO_INTEGER = re.compile(r"= (fpto[su]i) (\w+ \S+) to (i\d+)")
@@ -130,7 +149,7 @@ def compile_entries(entries: Mapping[str, str], folder: Path) -> dict[str, Path 
 
 
 def softmax_decomposition(folder: Path) -> tuple[str, str]:
-    """The flags that decompose each linalg.softmax, by a script that is written to the folder."""
+    """The flags that decompose each linalg.softmax and each pack, by a script that is written to the folder."""
     script = folder / "decomposition.mlir"
     script.write_text(_DECOMPOSITION)
     return f"--transform-preload-library=transform-library-paths={script}", "--transform-interpreter"
@@ -140,6 +159,7 @@ def _build(source: str, folder: Path) -> Path:
     translate, llc, gcc = COMPILER_TOOLS
     place = Path(tempfile.mkdtemp(dir=folder))
     code, library = place / "code.o", place / "code.so"
+    source = _TENSOR_PACK.sub("linalg.", source)
     lowered = opt(COMPILER_RELEASE, source, *softmax_decomposition(place), *_LOWERING)
     llvm_ir = _run(lowered, translate, "--mlir-to-llvmir")
     llvm_ir = _FLOAT_TO_INTEGER.sub(r"= call \3 @llvm.\1.sat(\2)", llvm_ir)

@@ -142,9 +142,9 @@ def _generalize(modules: Mapping[int, tuple[int, str]]) -> dict[int, str | MlirE
     printed = {}
     for release in {release for release, _ in modules.values()}:
         texts = [text for reader, text in modules.values() if reader == release]
-        printed[release] = opt_each(release, {text: text for text in [*texts, *map(_strict, texts)]}, GENERALIZE)
+        printed[release] = opt_each(release, {text: text for text in [*texts, *map(without_flags, texts)]}, GENERALIZE)
     return {
-        number: printed[release][text if isinstance(printed[release][text], MlirError) else _strict(text)]
+        number: printed[release][text if isinstance(printed[release][text], MlirError) else without_flags(text)]
         for number, (release, text) in modules.items()
     }
 
@@ -154,7 +154,7 @@ def _run(pairs: Iterable[Pair]) -> dict[Pair, Verdict]:
     return dict(zip(distinct, run_pairs(distinct)))
 
 
-def _strict(text: str) -> str:
+def without_flags(text: str) -> str:
     """Flags let MLIR and LLVM change results, so both sides run without them."""
     return _FLAGS.sub(r"\1<none>", text)
 
@@ -229,7 +229,7 @@ def _canonicalize(outcomes: Sequence[Outcome], side: Callable[[Outcome], tuple[i
     modules: dict[int, dict[str, str]] = {}
     for number, outcome in enumerate(outcomes):
         release, text = side(outcome)
-        hidden = with_casts_hidden(_strict(text), casts_to_hide(outcome.case.text))
+        hidden = with_casts_hidden(without_flags(text), casts_to_hide(outcome.case.text))
         modules.setdefault(release, {})[str(number)] = hidden
     printed = {name: text for release, texts in modules.items() for name, text in canonicalized(release, texts).items()}
     return [printed[str(number)] for number in range(len(outcomes))]

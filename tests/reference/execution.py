@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ctypes
 import faulthandler
+import json
 import math
 import os
 import random
@@ -89,6 +90,29 @@ def run_pairs(pairs: Sequence[Pair]) -> list[Verdict]:
         groups = (runs[start : start + _GROUP_SIZE] for start in range(0, len(runs), _GROUP_SIZE))
         ran = (verdict for group in groups for verdict in _run_group(group))
         return [known or next(ran) for known in verdicts]
+
+
+def results_on(calls: Sequence[tuple[str, Sequence[Sequence[float]]]]) -> list[list[list[float]] | None]:
+    """For each function and the elements of its arguments, those of its results. None if it cannot be run, or traps.
+
+    Integers come back unsigned.
+    """
+    parsed = [Function.parse(text) for text, _ in calls]
+    sources = {f"entry{number}": function.as_entry(f"entry{number}") for number, function in enumerate(parsed)}
+    with tempfile.TemporaryDirectory() as folder:
+        libraries = compile_entries(sources, Path(folder))
+        entries = [_Entry(libraries[name], name) for name in sources]
+        return list(map(_results, entries, parsed, (arguments for _, arguments in calls)))
+
+
+def _results(entry: _Entry, function: Function, arguments: Sequence[Sequence[float]]) -> list[list[float]] | None:
+    def work() -> str:
+        data = [slot.write(each) for slot, each in zip(function.arguments.values(), arguments)]
+        buffers = _call(entry, data + [bytes(slot.size) for _, slot in function.results], garbage=0x3C)
+        return json.dumps([slot.read(raw) for slot, raw in zip(function.slots, buffers)][len(data) :])
+
+    said = _in_child(work) if isinstance(entry.library, Path) else None
+    return said and json.loads(said)
 
 
 def _verdict_from_text(pair: Pair) -> Verdict | None:

@@ -14,6 +14,7 @@ REFERENCES = Path(os.environ.get("MLIR_REFERENCES") or Path.home() / ".cache/mli
 COMPILER_RELEASE = 22  # the one release whose code generator is installed
 COMPILER_TOOLS = (f"mlir-translate-{COMPILER_RELEASE}", f"llc-{COMPILER_RELEASE}", "gcc")
 GENERALIZE = "--linalg-generalize-named-ops"
+WHOLE_FILE = "--mlir-print-local-scope=false"  # prints aliases and resources, as a driver does by default
 
 _HANG_SECONDS = 300  # some malformed ops hang a driver
 _SEPARATOR = "\n// -----\n"

@@ -6,7 +6,6 @@ f16 or i16, every pair of i8, or every pair of the f16 whose low byte is 0, whic
 
 from __future__ import annotations
 
-import ctypes
 import itertools
 import struct
 from collections.abc import Iterator
@@ -15,16 +14,31 @@ from typing import NamedTuple
 import pytest
 
 from linalg_specialize import compare
-from linalg_specialize.catalog.releases import NEWER_SCALAR_OPS, RELEASES
-from linalg_specialize.ir.constant import number
 from linalg_specialize.ir.scalar_ops import COMMUTATIVE, FASTMATH_FLAGS, PREDICATES
 from linalg_specialize.terms.axioms import AXIOMS, Top
 
 from ..unit.programs import program
-from .compilation import Function, compile_entries
+from .compilation import Function
+from .expressions import (
+    BF16,
+    BIT,
+    F16,
+    INPUTS,
+    TRIAL,
+    A,
+    B,
+    X,
+    Y,
+    agree,
+    apply,
+    constant,
+    failures,
+    is_compiled,
+    parts,
+    run,
+)
 from .mlir import COMPILER_RELEASE, functions, opt
 
-INPUTS = 2**16
 FLAG_SETS = [frozenset(flags) for count in range(4) for flags in itertools.combinations(FASTMATH_FLAGS, count)]
 # Which flags an axiom may ask for. It must really need each.
 NEEDS = {
@@ -33,24 +47,6 @@ NEEDS = {
     "_quotient": {"arcp"},
     "_product_of_reciprocals": {"arcp"},
 }
-
-
-def apply(name, *arguments, to=None, detail=""):
-    return Top(name if "." in name else f"arith.{name}", to or arguments[-1].type, arguments, detail)
-
-
-def constant(literal, type):
-    return Top("arith.constant", type, (), constant=number(literal, type))
-
-
-# The inputs, each made from the number of the trial.
-TRIAL = Top("%trial", "i16", ())
-HIGH = apply("andi", TRIAL, constant("0xFF00", "i16"))
-LOW = apply("shli", TRIAL, constant("8", "i16"))
-F16, BF16 = (apply("bitcast", TRIAL, to=type) for type in ("f16", "bf16"))
-X, Y = (apply("bitcast", bits, to="f16") for bits in (HIGH, LOW))
-A, B = (apply("trunci", bits, to="i8") for bits in (TRIAL, apply("shrui", TRIAL, constant("8", "i16"))))
-BIT = apply("trunci", TRIAL, to="i1")
 
 
 def selects(comparison, first, second):
@@ -115,85 +111,6 @@ def claims() -> Iterator[Claim]:
                 if after and not any(each.flags <= flags and each.after == after for each in found):
                     found.append(Claim(axiom.__name__, flags, before, after))
             yield from found
-
-
-def parts(expression):
-    """Operands first."""
-    return list(dict.fromkeys([*(part for each in expression.arguments for part in parts(each)), expression]))
-
-
-def any_of(conditions):
-    first, *others = conditions
-    return apply("ori", first, any_of(others)) if others else first
-
-
-def holds(predicate, first, second):
-    return apply("cmpf" if "f" in first.type else "cmpi", first, second, to="i1", detail=predicate)
-
-
-def agree(before, after, flags):
-    """Whether two results are the same, as far as the flags let a program tell."""
-    if "f" not in before.type:
-        return holds("eq", before, after)
-    bits = [apply("bitcast", each, to=f"i{before.type[-2:]}") for each in (before, after)]
-    ways = [holds("eq", *bits), apply("andi", holds("uno", before, before), holds("uno", after, after))]
-    if "nsz" in flags:
-        ways.append(holds("oeq", before, after))
-    if "nnan" in flags:
-        ways += [holds("uno", each, each) for each in before.arguments[-2:]]
-    if "arcp" in flags:
-        # One more rounding moves a result to its neighbour, unless the reciprocal overflows or is subnormal.
-        ways.append(holds("ule", apply("subi", apply("maxui", *bits), apply("minui", *bits)), constant("1", "i16")))
-        for size in (apply("math.absf", each) for each in (X, Y)):
-            ways += [holds("olt", size, constant("0x0400", "f16")), holds("ogt", size, constant("16384.0", "f16"))]
-    return any_of(ways)
-
-
-def counting_function(name, condition):
-    """It counts the trials on which a condition holds."""
-    names, lines = {TRIAL: "%trial"}, []
-    for part in parts(apply("extui", condition, to="i32")):
-        if part not in names:
-            names[part] = f"%v{len(names)}"
-            properties = f"<{{value = {part.constant.text}}}>" if part.constant else ""
-            if part.detail:
-                properties = f"<{{predicate = {PREDICATES[part.op].index(part.detail)}}}>"
-            operands, types = (", ".join(map(of, part.arguments)) for of in (names.get, lambda each: each.type))
-            lines.append(f'{names[part]} = "{part.op}"({operands}) {properties} : ({types}) -> {part.type}')
-    body = "\n".join(lines)
-    return f"""
-        func.func @{name}(%count: memref<i32>) {{
-          affine.for %i = 0 to {INPUTS} {{
-            %trial = arith.index_cast %i : index to i16
-            {body}
-            %old = memref.load %count[] : memref<i32>
-            %new = arith.addi %old, %v{len(names) - 1} : i32
-            memref.store %new, %count[] : memref<i32>
-          }}
-          return
-        }}"""
-
-
-def run(sources, folder, arguments):
-    """Calls each function on new buffers, and gives what the last one then holds."""
-    results = []
-    for name, library in compile_entries(sources, folder).items():
-        assert not isinstance(library, Exception), library
-        buffers = [ctypes.create_string_buffer(each, len(each)) for each in arguments]
-        ctypes.CDLL(str(library))[name](*buffers)
-        results.append(buffers[-1].raw)
-    return results
-
-
-def failures(conditions, folder):
-    """On how many trials each condition is false."""
-    sources = {f"count{at}": counting_function(f"count{at}", each) for at, each in enumerate(conditions)}
-    return [INPUTS - int.from_bytes(count, "little") for count in run(sources, folder, [bytes(4)])]
-
-
-def is_compiled(op):
-    """`maximumnumf` and `minimumnumf` came after the one release whose code generator is installed."""
-    return COMPILER_RELEASE in NEWER_SCALAR_OPS.get(op, RELEASES)
 
 
 def test_no_axiom_lacks_a_claim_to_run():

@@ -152,5 +152,11 @@ def test_ops_among_fills_constants_and_moves(rng: Random) -> None:
 
 @once
 @seeded
+def test_ops_among_slices_pads_packs_and_gathers(rng: Random) -> None:
+    assert_exact([cases.among_layouts(rng) for _ in range(40)], least_rewritten=0.25, mutants=True)
+
+
+@once
+@seeded
 def test_softmax_is_raised_however_it_is_spelled(rng: Random) -> None:
     assert_exact([cases.softmax(rng) for _ in range(30)], least_rewritten=1)

@@ -1,12 +1,15 @@
 """--retarget, and the warnings for a file that was written for another release."""
 
 import re
+from contextlib import nullcontext
 
 import pytest
 
 from linalg_specialize import SpecializeError, compare, specialize
 from linalg_specialize.catalog.releases import RELEASES
+from linalg_specialize.output.splice import Edit
 
+from . import programs
 from .migrations import CASES, MAPS, PACKS, SPELLINGS, generic, program
 
 
@@ -49,6 +52,22 @@ def test_a_pack_changes_only_its_dialect(name):
     old, new = PACKS[name], PACKS[name.replace("tensor", "linalg", 1)]
     assert moved(old.text, 21) == (new.text if 21 in new.taken_by else old.text)
     assert moved(new.text, 20) == (old.text if 20 in old.taken_by else new.text)
+
+
+@pytest.mark.parametrize(
+    ("clauses", "is_right"), [("", True), ("outer_dims_perm = [0, 1]", True), ("outer_dims_perm = [1, 0]", False)]
+)
+def test_verify_proves_a_moved_pack_by_what_it_computes(monkeypatch, clauses, is_right):
+    types = "tensor<4x4xf32> -> tensor<2x2x2x2xf32>"
+    pack = f"%r = tensor.pack %x inner_dims_pos = [0, 1] inner_tiles = [2, 2] into %p : {types}"
+    text = programs.program("x: tensor<4x4xf32>; p: tensor<2x2x2x2xf32>", pack)
+
+    def rigged(start, end, name):
+        return Edit(start, end + len(" %x"), b"%b %%x %b" % (name, clauses.encode()))
+
+    monkeypatch.setattr("linalg_specialize.retarget.respelling.Edit", rigged)
+    with nullcontext() if is_right else pytest.raises(SpecializeError, match="cannot prove the output"):
+        assert f"linalg.pack %x {clauses} inner" in moved(text, 21)
 
 
 @pytest.mark.parametrize("name", ["old map", "old opaque map", "old map of nothing", "old quoted map"])

@@ -12,15 +12,19 @@ import linalg_specialize
 from linalg_specialize.catalog.entry import OpDef
 from linalg_specialize.catalog.functions import FUNCTIONS
 
+from ..comparisons import Trial
 from ..differential import Case
 from ..mlir import COMPILER_RELEASE, RELEASES, MlirError, opt_each
+from ..passes import PASSES
 from . import disguises, fused, heavy
 from .catalog import EMITTED_OPS, catalog_kernel, elementwise_kernel, matmul_with_maps
 from .kernel import Kernel
+from .layouts import layout_program
 from .mutate import mutate
 from .mutate_program import mutate_program
 from .neighbours import program_with_neighbours
 from .producers import any_program, softmax_program
+from .program import OpenProgram, Program
 from .respell import give_loop_numbers, respell
 from .storage import choose_storage
 from .text import function_text
@@ -189,6 +193,28 @@ def several_ops(rng: Random, *, mutants: float = 0.4) -> Case:
         original = program.text()
         mutate_program(rng, program)
     return Case(program.text(), options, release=options["target"], original=original)
+
+
+def among_layouts(rng: Random) -> Case:
+    """A program with slices, pads, packs and gathers, or a mutant of one."""
+    options = raising_options(rng)
+    program, original = layout_program(rng, Program(rng, options["target"])), ""
+    if rng.random() < 0.5:
+        original = program.text()
+        mutate_program(rng, program)
+    return Case(program.text(), options, release=options["target"], original=original)
+
+
+def after_a_pass(rng: Random) -> Trial:
+    """A program, and a pass to run on it or on a mutant of it."""
+    if rng.random() < 0.2:
+        program = any_program(rng, COMPILER_RELEASE)
+    else:
+        program = layout_program(rng, OpenProgram(rng, COMPILER_RELEASE))
+    first = program.text()
+    if rng.random() < 0.5:
+        mutate_program(rng, program)
+    return Trial(first, program.text(), rng.choice(list(PASSES)))
 
 
 def among_neighbours(rng: Random) -> Case:

@@ -18,6 +18,11 @@ _IN_PAYLOAD = (mutate.change_cast, mutate.change_op, mutate.change_constant, mut
 def mutate_program(rng: Random, program: Program) -> None:
     """Applies one mutation, of those that find something to change. A lone transpose may offer none."""
     statements = [each for statement in program.statements for each in statement.nested()]
+    varied = [each for each in statements if each.variants]
+    if varied and rng.random() < 0.7:
+        statement = rng.choice(varied)
+        statement.template = rng.choice(statement.variants)
+        return
     for _ in range(_ATTEMPTS):
         statement = rng.choice(statements)
         before = repr(statement)

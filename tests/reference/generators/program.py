@@ -53,6 +53,7 @@ class Statement:
     kernel: Kernel | None = None
     region: list[Statement] = field(default_factory=list)  # takes the place of `{region}`
     is_generic: bool = False  # otherwise a kernel may be written as a named or category op
+    variants: list[str] = field(default_factory=list)  # other templates of the same types, for mutants
     spelling: float = 0  # a seed, so that a mutant differs from its original in one place only
 
     def nested(self) -> list[Statement]:
@@ -121,6 +122,9 @@ class Program:
             self.tensors.append(result)
         return result
 
+    def effect(self, template: str, operands: Sequence[Value]) -> None:
+        self.statements.append(Statement([], list(operands), template))
+
     def _helper(self, template: str, operands: Sequence[Value], element: str, axes: Axes | None = None) -> Value:
         """Front ends share some of their constants, sizes and empty tensors, and repeat others."""
         key = (template, tuple(operands))
@@ -132,6 +136,9 @@ class Program:
 
     def constant(self, literal: str, element: str) -> Value:
         return self._helper(f"arith.constant {literal} : {element}", [], element)
+
+    def number(self, number: int) -> Value:
+        return self.constant(str(number), "index")
 
     def size(self, extent: Extent) -> Value:
         places = [(each, axis) for each in self.tensors for axis, own in enumerate(each.axes) if own == extent]
@@ -196,3 +203,39 @@ class Program:
             first, second = self.statements[place : place + 2]
             if not any(operand in first.results for each in second.nested() for operand in each.operands):
                 self.statements[place : place + 2] = second, first
+
+
+class OpenProgram(Program):
+    """Its arguments and results keep their dynamic extents, and some of its indices are arguments too.
+
+    So a proof about `@program` is over symbols. A static `@main` calls it, and can be run.
+    """
+
+    def __init__(self, rng: Random, release: int) -> None:
+        super().__init__(rng, release)
+        self._numbers: dict[Value, int] = {}  # what `@main` passes for some arguments
+
+    def argument(self, element: str, axes: Axes | None = None) -> Value:
+        self.arguments.append(Value(self._name(), element, axes))
+        self.tensors += self.arguments[-1:] * (axes is not None)
+        return self.arguments[-1]
+
+    def number(self, number: int) -> Value:
+        if self.rng.random() < 0.7:
+            return super().number(number)
+        self._numbers[self.argument("index")] = number
+        return self.arguments[-1]
+
+    def give(self, value: Value) -> None:
+        self.returned.append(value)
+
+    def text(self) -> str:
+        main, (result,) = Program(Random(0), self.release), self.returned
+        operands = [
+            main.number(self._numbers[each]) if each in self._numbers else main.argument(each.element, each.axes)
+            for each in self.arguments
+        ]
+        places, types = ", ".join(f"{{{at}}}" for at in range(len(operands))), ", ".join(each.type for each in operands)
+        call = f"func.call @callee({places}) : ({types}) -> {result.type}"
+        main.give(main.op(call, operands, result.element, result.axes))
+        return super().text() + main.text().replace("@program", "@main").replace("@callee", "@program")
