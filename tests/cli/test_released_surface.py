@@ -11,7 +11,6 @@ import re
 import pytest
 
 import linalg_specialize as ls
-from linalg_specialize.driver.stages import rewrite
 
 from ..manual import page
 from .running import contents, create, output_of, run
