@@ -1,6 +1,6 @@
 """Profiles: defaults for the options, from a TOML file. The built-in ones are the `.toml` files beside this module.
 
-The keys are the command line's options. A table for some releases adds to `only` and `skip`, and replaces other values:
+The keys are the command line's options. A table for some releases adds to filters and files, and replaces the rest:
 
     split-payloads = true
     skip = ["*:f64"]

@@ -12,7 +12,7 @@ _GENERIC = """\
   }
 """
 GENERIC_OP = _GENERIC.encode()
-NAMED_OP = b"  linalg.exp ins(%a : memref<4xf32>) outs(%c : memref<4xf32>)\n"
+NAMED_OP = b"  linalg.exp\n      ins(%a : memref<4xf32>) outs(%c : memref<4xf32>)\n"
 STAYING_OP = GENERIC_OP.replace(b"math.exp", b"math.cbrt")
 MALFORMED_OP = GENERIC_OP.replace(b"[#i, #i]", b"[#i]")
 

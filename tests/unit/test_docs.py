@@ -49,7 +49,8 @@ def test_the_readme_shows_a_real_raising(tmp_path):
     check_console_example(example, tmp_path)
 
 
-def test_the_library_examples_run():
+def test_the_library_examples_run(monkeypatch):
+    monkeypatch.chdir(ROOT)
     examples = doctest.DocTestParser().get_doctest("\n".join(blocks("docs/library.md", "pycon")), {}, "library", "", 0)
     failed, attempted = doctest.DocTestRunner(optionflags=LOOSE).run(examples)
     assert attempted and not failed
@@ -72,7 +73,11 @@ def test_the_op_table_is_current():
 
 
 def test_the_reason_codes_are_those_of_the_source():
-    source = "".join(path.read_text() for path in Path(linalg_specialize.__file__).parent.rglob("*.py"))
+    # The refusals of a tag only steer the search.
+    unreported = {"reals", "composites", "outlining", "real_terms.py", "tags.py"}
+    package = Path(linalg_specialize.__file__).parent
+    paths = [path for path in package.rglob("*.py") if unreported.isdisjoint(path.relative_to(package).parts)]
+    source = "".join(path.read_text() for path in paths)
     # An `Answer` shows only the message of its "no".
     codes = set(re.findall(r'(?:Reason|Refusal)\(\s*"([\w-]+)"', source)) - {"no"}
     assert first_cells(page("docs/report.md").partition("## Reason codes")[2]) == codes
@@ -80,7 +85,7 @@ def test_the_reason_codes_are_those_of_the_source():
 
 def test_every_key_of_an_op_is_described():
     (op,) = specialize(blocks("docs/report.md", "mlir")[0]).report.to_json()["files"][0]["ops"]
-    assert first_cells(page("docs/report.md").partition("## Reason codes")[0]) == {*op, *op["analysis"]}
+    assert first_cells(page("docs/report.md").partition("## Composites")[0]) == {*op, *op["analysis"]}
 
 
 def test_every_option_and_limit_is_described():
