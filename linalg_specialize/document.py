@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
 from os import PathLike
@@ -12,14 +12,17 @@ from .catalog.entry import Form
 from .catalog.releases import DEFAULT_RELEASE
 from .graph.builder import Builder
 from .graph.functions import function_name
-from .graph.nodes import Gap, Site, Variable
+from .graph.nodes import Gap, Graph, Site, Variable
+from .graph.written import written_steps
 from .ir.affine import AffineMap
 from .ir.payload import Payload, Value
 from .ir.reason import Reason
 from .ir.structured import PARALLEL, REDUCTION, StructuredOp
 from .ir.types import Type
+from .kernels.memo import Kernels
 from .ops.softmax import Softmax
 from .options.choices import Options
+from .records import NamedTuple
 from .syntax.aliases import Aliases
 from .syntax.attributes import Attributes
 from .syntax.parser import parse_span
@@ -72,55 +75,67 @@ def parse(text: str, *, release: int = DEFAULT_RELEASE, path: str | PathLike[str
     builder = Builder(source, release)
     name_of = cache(partial(function_name, source, builder.kernels.attributes))
     try:
-        sites = (site for graph in builder for site in graph.linalg_sites if site.form or _softmax(site))
         values: dict[tuple[Variable, Type], Value] = {}
-        ops = [_linalg_op(source, site, name_of, values) for site in sites]
+        ops = [_linalg_op(source, each, name_of, values) for graph in builder for each in _read(graph, builder.kernels)]
     except Malformed as problem:
         raise source.error(problem) from None
     return Document(text, tuple(ops))
 
 
-def _linalg_op(
-    source: Source, site: Site, name_of: Callable[[Gap], str | None], values: dict[tuple[Variable, Type], Value]
-) -> LinalgOp:
-    """All ops that use one value share its `Value`, which `values` keeps."""
+class _Read(NamedTuple):
+    """An op, with its operands as it names them and as the graph has them."""
+
+    place: Site | Gap
+    end: int
+    op: StructuredOp
+    operands: Iterable[tuple[Value, Variable]]
+    flops: int | None
+
+
+def _read(graph: Graph, kernels: Kernels) -> list[_Read]:
+    found = [_read_structured(site) for site in graph.linalg_sites if site.form]
+    for place, end, softmax in written_steps(graph, kernels, Softmax):
+        if not softmax.axis < softmax.source.type.rank == softmax.output.type.rank:
+            continue
+        variables = place.operands if isinstance(place, Gap) else place.original.operands if place.original else ()
+        found.append(_Read(place, end, _as_structured(softmax), zip(softmax.operands, variables), softmax.flops))
+    return sorted(found, key=lambda each: each.place.start)
+
+
+def _read_structured(site: Site) -> _Read:
     if site.problem:
         raise site.problem
-    if softmax := _softmax(site):
-        op, operands, work = _as_structured(softmax), softmax.operands, softmax.flops
-    else:
-        kernel = site.own_kernel()
-        op, operands, work = (
-            kernel.meaning.op,
-            tuple(kernel.operands),
-            flops(kernel.meaning.followed or kernel.meaning.op),
-        )
+    kernel = site.own_kernel()
+    operands = zip(kernel.operands, site.original.operands if site.original else ())
+    return _Read(site, site.end, kernel.meaning.op, operands, flops(kernel.meaning.followed or kernel.meaning.op))
+
+
+def _linalg_op(
+    source: Source, read: _Read, name_of: Callable[[Gap], str | None], values: dict[tuple[Variable, Type], Value]
+) -> LinalgOp:
+    """All ops that use one value share its `Value`, which `values` keeps."""
     shared = {
         own: values.setdefault((variable, own.type), Value(own.name, own.type, variable.constant))
-        for own, variable in zip(operands, site.original.operands if site.original else ())
+        for own, variable in read.operands
     }
-    op = op.with_values(lambda own: shared.get(own, own))
-    line, column = source.locate(site.name_start)
-    function = site.block.region.function
+    op, place = read.op.with_values(lambda own: shared.get(own, own)), read.place
+    line, column = source.locate(place.name_start)
+    function = place.block.region.function
     return LinalgOp(
         inputs=op.inputs,
         outputs=op.outputs,
         maps=op.maps,
         iterators=op.iterators,
         payload=op.payload,
-        name=decode(site.name),
-        form=site.form or "named",
+        name=decode(place.name).strip('"'),
+        form=place.form if isinstance(place, Site) and place.form else "named",
         line=line,
         column=column,
         function=name_of(function) if function else None,
-        text=source.text(site.start, site.end),
+        text=source.text(place.start, read.end),
         loop_extents=loop_extents(op),
-        flops=work,
+        flops=read.flops,
     )
-
-
-def _softmax(site: Site) -> Softmax | None:
-    return site.original.step_if(Softmax) if site.original else None
 
 
 def _as_structured(softmax: Softmax) -> StructuredOp:

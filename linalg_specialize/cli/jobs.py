@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import SpecializeError
 from ..options.choices import Options
-from ..output.splice import Edit
+from ..output.splice import Edit, Shifts
 from ..records import NamedTuple
 from ..report import Diagnostic, Report
 from ..stages import Outcome, Stages, unused_implementations
@@ -76,29 +76,38 @@ def _process(job: Job, path: str, watch: Watcher) -> FileResult:
     source, status = read_input(path)
     *earlier_stages, options = job.stages
     earlier_warnings: list[Diagnostic] = []
-    edits: list[Edit] | None = [] if job.with_diff else None
+    placed: list[tuple[int, str]] = []  # the same, by their offsets in the latest text
+    edits: list[Edit] | None = [] if job.with_diff or earlier_stages else None
     entries = _entry_writer(job.folder, source.path) if job.with_report else None
     with _destination(job, path, status) as output:
         for stage in earlier_stages:
-            source, stage_warnings = _after_stage(source, stage)
-            earlier_warnings += stage_warnings
+            source, earlier, stage_edits = _after_stage(source, stage)
+            earlier_warnings += earlier.report.warnings
+            placed = [*_surviving(placed, stage_edits), *earlier.placed_warnings]
         watch(source)
         stages = Stages(source, options, job.libraries, entries.add if entries else None, partial(_stored, source.path))
         outcome = stages.run(output.write if output else None, edits)
         entries_file = entries.finish() if entries else None
-        hunks_file = _save_hunks(source, edits, job.folder) if edits else None
+        hunks_file = _save_hunks(source, edits, job.folder) if edits and job.with_diff else None
         source.close()  # Windows cannot replace a file that is mapped
 
         unused = unused_implementations(job.libraries, outcome.used) if job.is_one_file else []
         has_failed = options.warnings_as_errors and bool(earlier_warnings or outcome.report.warnings or unused)
         if output and (has_failed or (job.in_place and not outcome.changed)):
             output.wanted = False
-    warnings = outcome.report.warnings
-    if warnings and outcome.changed and not has_failed and _overwrites(job, path):
+    warnings = _without_repeats(earlier_warnings, outcome.report.warnings)
+    if warnings and (outcome.changed or earlier_stages) and not has_failed and _overwrites(job, path):
+        placed = list(dict.fromkeys([*_surviving(placed, edits or ()), *outcome.placed_warnings]))
         with closing(read_input(path)[0]) as written:
-            warnings = tuple(Diagnostic(source.path, *written.locate(at), text) for at, text in outcome.placed_warnings)
-    report = outcome.report._replace(warnings=(*_without_repeats(earlier_warnings, warnings), *unused))
+            warnings = tuple(Diagnostic(source.path, *written.locate(at), text) for at, text in placed)
+    report = outcome.report._replace(warnings=(*warnings, *unused))
     return FileResult(outcome._replace(report=report), None, entries_file, hunks_file)
+
+
+def _surviving(warnings: Sequence[tuple[int, str]], edits: Iterable[Edit]) -> list[tuple[int, str]]:
+    """Where warnings are after some edits. One about an op that was replaced no longer holds."""
+    shifts = Shifts(edits if warnings else ())
+    return [(shifts.moved(at), text) for at, text in warnings if not shifts.is_replaced(at)]
 
 
 def _overwrites(job: Job, path: str) -> bool:
@@ -126,15 +135,13 @@ def _destination(job: Job, path: str, status: os.stat_result) -> AbstractContext
     return nullcontext() if job.output is None else writing(job.output, made_from=status)
 
 
-def _after_stage(source: Source, options: Options) -> tuple[Source, Sequence[Diagnostic]]:
-    """What a stage before the last makes of the source, and its warnings. The source is closed."""
+def _after_stage(source: Source, options: Options) -> tuple[Source, Outcome, list[Edit]]:
+    """What a stage before the last makes of the source, and by which edits. The source is closed."""
+    edits: list[Edit] = []
     with closing(source), temporary_file() as file:
-        report = (
-            Stages(source, options._replace(inventory=False), store=partial(_stored, source.path))
-            .run(file.write)
-            .report
-        )
-        return mapped(file, source.path), report.warnings
+        stages = Stages(source, options._replace(inventory=False), store=partial(_stored, source.path))
+        outcome = stages.run(file.write, edits)
+        return mapped(file, source.path), outcome, edits
 
 
 def _without_repeats(earlier: Sequence[Diagnostic], last: Sequence[Diagnostic]) -> tuple[Diagnostic, ...]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from ..graph.nodes import Op, Variable
+from ..graph.nodes import Block, Op, Variable
 from ..syntax.source import decode
 from ..terms.algebra import Algebra
 from ..terms.equalities import Equalities
@@ -98,6 +98,7 @@ class _Lockstep:
         self._algebra = algebra
         self._first = Runner(first, algebra, sealable)
         self._second = Runner(second, algebra, sealable)
+        self._taken: dict[Block, Risks] = {}  # by the first text, so far in each block
 
     def prove(self, stretches: list[Stretch]) -> bool:
         """Returns whether some reduction runs in another order in the second text."""
@@ -132,7 +133,7 @@ class _Lockstep:
         old_side, new_side = (Side(self._algebra, stretch.equalities, is_original=each) for each in (True, False))
         old = Walk(self._first, first_ops, stretch.checked_ops(FIRST), old_side)
         new = Walk(self._second, second_ops, stretch.checked_ops(SECOND), new_side)
-        new_risk = self._pass_the_asserts(old, new)
+        new_risk = self._pass_the_asserts(old, new, self._taken.setdefault(stretch.blocks[FIRST], Risks()))
         for left, right in stretch.checks:
             if left.kind == "write":
                 self._check_writes(left, right)
@@ -155,11 +156,11 @@ class _Lockstep:
         for risk in _missing(list(old), list(new)):
             raise Difference(_LACKS_AN_ASSERT, _spot(old[risk]), Spot())
 
-    def _pass_the_asserts(self, old: Walk, new: Walk) -> Risk | None:
+    def _pass_the_asserts(self, old: Walk, new: Walk, taken: Risks) -> Risk | None:
         """Runs both texts, which must assert the same. Returns a risk that the second takes too early, or alone."""
         passed: set[Term] = set()
         risks: list[Risk] = []
-        taken, solved_before = Risks(), None
+        solved_before = None
         equalities = old.side.equalities
         while True:
             first, second = old.to_next_assert(passed), new.to_next_assert(passed)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Set
 from typing import TYPE_CHECKING
 
+from ..catalog.other_ops import SCRIPT_DIALECTS
 from ..graph.builder import Builder
 from ..graph.nodes import Graph, Site
 from ..options.choices import Options
@@ -12,21 +13,24 @@ from ..output.edits import Editor
 from ..output.splice import Edit, Splicer, comment_removals
 from ..passes.pipeline import Fates, Pipeline, is_chosen
 from ..report import OpReport
-from ..retarget.conversions import Conversions
-from ..retarget.stale_scripts import Mention, mentions_in_scripts, stale_scripts
-from ..retarget.successors import Successors
+from ..retarget.successors import Stale, Successors
 from ..syntax.parser import require_transparent
 from ..syntax.source import Malformed, Source
 from .stays import Reasons, is_reported
 from .warnings import Warnings
 
 if TYPE_CHECKING:
+    from ..retarget.conversions import Conversions
     from ..retarget.migration import Migration
     from ..retarget.respelling import Respelling
+    from ..retarget.stale_scripts import Mention
     from .entries import Entries
 
 
 _SITES_IN_A_BATCH = 64
+
+
+_SCRIPT_OPS = tuple(quote + dialect.encode() for dialect in SCRIPT_DIALECTS for quote in (b"", b'"'))
 
 
 class Run:
@@ -57,7 +61,7 @@ class Run:
         self._reporter = self._new_reporter(reasons) if take_entry else None
         self._take_entry = take_entry or (lambda _: None)
         self._successors = Successors(self._builder.file)
-        self._conversions = Conversions(self._successors) if options.update_checks else None
+        self._conversions = self._new_conversions() if options.update_checks else None
         self._mentions: list[Mention] = []
         self.warnings: list[tuple[int, str]] = []  # each with its offset, in order
         self.shifts = self._splicer.shifts
@@ -91,11 +95,15 @@ class Run:
     def _mend_mentions(self) -> None:
         """Those in checks and in scripts, of the ops that were converted. One that cannot be mended gets a warning."""
         options = self._options
-        stale = list(stale_scripts(self._mentions, self._successors, self._conversions))
-        if (options.retarget or options.update_checks) and not options.strip_comments:
-            from ..retarget.stale_checks import Checks  # most runs do neither, and start-up counts
+        stale: list[Stale] = []
+        if self._mentions:
+            from ..retarget.stale_scripts import stale_scripts
 
-            stale += Checks(self._source, self._successors, self._conversions, options.target).stale()
+            stale += stale_scripts(self._mentions, self._successors, self._conversions)
+        if (options.retarget or options.update_checks) and not options.strip_comments:
+            from ..retarget.stale_checks import stale_checks  # most runs do neither, and start-up counts
+
+            stale += stale_checks(self._source, self._successors, self._conversions)
         for offset, message, edit in sorted(stale, key=lambda each: each.offset):
             if edit and not self.shifts.is_replaced(offset):  # a comment within an op has moved
                 start = self.shifts.moved(edit.start)
@@ -120,6 +128,11 @@ class Run:
 
         return Entries(self._source, self._builder.kernels.attributes, self._options, reasons)
 
+    def _new_conversions(self) -> Conversions:
+        from ..retarget.conversions import Conversions
+
+        return Conversions(self._successors, self._options.target)
+
     def _migration(self) -> Migration:
         from ..retarget.migration import Migration  # most runs do not retarget, and start-up counts
 
@@ -140,7 +153,10 @@ class Run:
         self.warnings += self._warner.of(graph, outcome)
         for entry in entries or ():
             self._take_entry(entry)
-        self._mentions += mentions_in_scripts(graph)
+        if scripts := [gap for gap in graph.gaps if gap.name.startswith(_SCRIPT_OPS)]:
+            from ..retarget.stale_scripts import mentions_in
+
+            self._mentions += mentions_in(scripts, self._source, self._builder.kernels.aliases)
         self._count(graph, outcome)
 
     def _count(self, graph: Graph, outcome: Fates) -> None:

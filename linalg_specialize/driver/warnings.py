@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from ..catalog.other_ops import WINOGRAD_OPS
 from ..catalog.releases import OTHER_OPS, WINOGRAD_FMR, describe
 from ..graph.nodes import Gap, Graph, Site
+from ..graph.written import written_steps
 from ..kernels.kernel import LinalgKernel
 from ..kernels.memo import Kernels
 from ..kernels.op_text import renamed
@@ -14,7 +15,6 @@ from ..ops.packs import Pack
 from ..options.choices import Options
 from ..passes.pipeline import Fates, is_chosen
 from ..retarget.misfits import Misfit, Misfits
-from ..retarget.packs import packs_in
 from .stays import Reasons
 
 Warning = tuple[int, str]  # an offset and a message
@@ -45,7 +45,7 @@ class Warnings:
         for gap in graph.gaps:
             if gap.name in _CHECKED_GAPS and (problem := self._of_gap(gap)) and self._is_news(problem):
                 yield gap.name_start, problem
-        for op, pack in packs_in(graph, self._kernels):
+        for op, _, pack in written_steps(graph, self._kernels, Pack):
             if (problem := self._of_pack(pack)) and self._is_news(problem):
                 yield op.name_start, problem
 

@@ -79,7 +79,8 @@ class AffineExpr(NamedTuple):
                 text = dividend if atom.dividend.loop is not None else f"({dividend})"
                 text = f"{text} {atom.operator} {atom.divisor}"
                 text = text if coefficient == 1 else f"({text})"
-            parts.append(text if coefficient == 1 else f"{text} * {coefficient}")
+            text = text if abs(coefficient) == 1 else f"{text} * {abs(coefficient)}"
+            parts.append(f"-{text}" if coefficient < 0 else text)
         if self.offset or not parts:
             parts.append(str(self.offset))
         return " + ".join(parts).replace("+ -", "- ")

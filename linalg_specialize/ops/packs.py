@@ -59,8 +59,7 @@ class Pack(Step):
         )
 
     def name_in(self, release: int) -> str:
-        dialect = next(dialect for dialect, releases in _DIALECTS.items() if release in releases)
-        return f"{dialect}.{self.name.partition('.')[2]}"
+        return pack_name_in(self.name, release)
 
     def why_refused(self, release: int) -> str | None:
         """Why a release would reject the op even under the right name."""
@@ -132,3 +131,8 @@ class Pack(Step):
     @property
     def viewed(self) -> Sequence[Value]:
         return self.operands[1:2]
+
+
+def pack_name_in(name: str, release: int) -> str:
+    dialect = next(dialect for dialect, releases in _DIALECTS.items() if release in releases)
+    return f"{dialect}.{name.partition('.')[2]}"

@@ -35,15 +35,16 @@ class Softmax(Step):
     @property
     def flops(self) -> int | None:
         """Each element goes through a maximum, a difference, an exponential, a sum and a quotient."""
-        return times(5, self.result.type.shape)
+        shapes = (value.type.shape for value in self.operands)
+        return times(5, [second if first is None else first for first, second in zip(*shapes)])
 
     @classmethod
     def read(cls, op: OpSyntax) -> Step:
         written = [each for part in nodes(op.tree, "ins", "outs", "result_types") for each in type_list(part)]
         types = op.types if op.is_quoted else list(map(op.attributes.type, written))
-        if len(types) != 3 or len(op.written_uses) != 2:
+        if len(types) not in (2, 3) or len(op.written_uses) != 2:  # on memrefs it has no result
             raise fail(op.tree, f"{SOFTMAX_OP} takes one input and one output")
-        result, (source, output) = op.signature(types[-1], *types[:-1])
+        result, (source, output) = op.signature(types[-1], *types[:2])
         return cls(result, source, output, op.integer("dimension"))
 
     def is_well_typed(self) -> bool:

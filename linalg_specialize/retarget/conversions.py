@@ -6,8 +6,11 @@ from collections.abc import Iterable
 
 from ..catalog.entry import Call
 from ..catalog.expand import default_maps
+from ..catalog.ops import OPS
+from ..catalog.other_ops import PACK_OPS
 from ..graph.nodes import Op, Site
 from ..ops.linalg import LinalgCall
+from ..ops.packs import pack_name_in
 from ..records import NamedTuple
 from ..syntax.source import decode
 from .successors import Successors
@@ -29,11 +32,12 @@ class Conversion(NamedTuple):
 
 
 class Conversions:
-    """An op that stays counts as converted into itself."""
+    """An op that stays counts as converted into itself. Each question is about the part that holds an offset."""
 
-    def __init__(self, successors: Successors) -> None:
+    def __init__(self, successors: Successors, target: int) -> None:
         self._part = successors.part
         self._by_part: dict[int, set[Conversion]] = {}
+        self.target = target
 
     def add_renamed(self, name: str, offset: int, successor: str) -> None:
         self._of_part(offset).add(Conversion(Head(name), Head(successor)))
@@ -45,22 +49,42 @@ class Conversions:
             self._of_part(site.start).add(Conversion(old, new[0] if len(new) == 1 else None))
             self._of_part(site.start).update(Conversion(None, each) for each in new if len(new) > 1)
 
-    def of(self, name: str, kind: str | None, offset: int) -> set[Conversion]:
-        """Of the ops of a name, in the part that holds an offset. With a kind, of only those."""
-        return {
-            each
-            for each in self._of_part(offset)
-            if each.old and each.old.name == name and kind in (None, each.old.kind)
-        }
+    def target_lacks(self, name: str) -> bool:
+        if name in PACK_OPS:
+            return pack_name_in(name, self.target) != name
+        entry = OPS.get(name.removeprefix("linalg."))
+        return entry is not None and self.target not in entry.releases
 
-    def comes_only_from(self, name: str, new: Head, offset: int) -> bool:
-        """Whether no op but those of a name is now one of the new name and, if that has one, kind."""
-        alike = (
-            each.old
-            for each in self._of_part(offset)
-            if each.new and each.new.name == new.name and new.kind in ("", each.new.kind)
+    def of(self, name: str, kind: str | None, offset: int) -> set[Conversion]:
+        """Of the ops of a name; with a kind, of only those.
+
+        Where the part has none and the target lacks the name, those of the other parts speak for it.
+        """
+
+        def among(conversions: Iterable[Conversion]) -> set[Conversion]:
+            return {
+                each for each in conversions if each.old and each.old.name == name and kind in (None, each.old.kind)
+            }
+
+        own = among(self._of_part(offset))
+        return among(set().union(*self._by_part.values())) if not own and self.target_lacks(name) else own
+
+    def changed_names(self, offset: int) -> set[str]:
+        return {old.name for old, new in self._of_part(offset) if old and old != new}
+
+    def newcomers(self, name: str, new: Head, offset: int) -> list[str]:
+        """What else, besides the ops of a name, now fits a head. A kind or maps that the head lacks may be any."""
+        return sorted(
+            {
+                f"the former {old.name}" if old else "an added op"
+                for old, own in self._of_part(offset)
+                if own
+                and own.name == new.name
+                and new.kind in ("", own.kind)
+                and own.has_maps >= new.has_maps
+                and not (old and old.name == name)
+            }
         )
-        return all(old and old.name == name for old in alike)
 
     def _of_part(self, offset: int) -> set[Conversion]:
         return self._by_part.setdefault(self._part(offset), set())

@@ -8,7 +8,9 @@ from itertools import count
 
 from ..catalog.releases import QUIRKS
 from ..graph.nodes import Block, Graph, Site
+from ..graph.written import written_steps
 from ..kernels.memo import Kernels
+from ..ops.packs import Pack
 from ..output.removals import removal
 from ..output.splice import Edit
 from ..records import NamedTuple
@@ -16,7 +18,6 @@ from ..syntax.linalg_reader import WrittenOp
 from ..syntax.map_block import read_map_block
 from ..syntax.newer_words import newer_words, respelled
 from ..syntax.source import encode
-from .packs import packs_in
 
 
 class Respelling(NamedTuple):
@@ -48,7 +49,7 @@ class Respeller:
         return edit._replace(text=respelled(edit.text, self._target))
 
     def _of_packs(self, graph: Graph) -> Iterator[Respelling]:
-        for op, pack in packs_in(graph, self._kernels):
+        for op, _, pack in written_steps(graph, self._kernels, Pack):
             name = pack.name_in(self._target)
             if name != pack.name and not pack.why_refused(self._target):
                 start = self._source.find(encode(pack.name), op.name_start, self._source.size)  # within any quotes

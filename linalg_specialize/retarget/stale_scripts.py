@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from ..catalog.other_ops import SCRIPT_DIALECTS
-from ..graph.nodes import Gap, Graph
+from ..graph.nodes import Gap
 from ..output.splice import Edit
 from ..records import NamedTuple
-from ..syntax.source import decode, encode
+from ..syntax.aliases import Aliases
+from ..syntax.source import Source, decode, encode
 from .conversions import Conversions, Head
 from .successors import Stale, Successors, fate
 
-_SCRIPT_OPS = tuple(quote + dialect.encode() for dialect in SCRIPT_DIALECTS for quote in (b"", b'"'))
 # In a string, as in ops{["linalg.add"]}, or in a type, as in !transform.op<"linalg.add">.
-_OP_NAME = rb'"((?:linalg|tensor)\.\w+)"'
+_OP_NAME = re.compile(rb'"((?:linalg|tensor)\.\w+)"')
+_MATCH = "transform.structured.match"
 
 
 class Mention(NamedTuple):
@@ -25,21 +25,28 @@ class Mention(NamedTuple):
     name: str
     op: int  # where the script's op starts
     is_type: bool
+    names_an_op: bool  # as far as its place tells; it may also be a tag or a message
     room_for_attributes: int | None  # in a match of this name alone that has none
 
 
-def mentions_in_scripts(graph: Graph) -> Iterator[Mention]:
-    for gap in (gap for gap in graph.gaps if gap.name.startswith(_SCRIPT_OPS)):
+def mentions_in(gaps: Iterable[Gap], source: Source, aliases: Aliases) -> Iterator[Mention]:
+    for gap in gaps:
+        before = b""  # the last token that is no part of a list of strings
         for token in gap.tokens:
-            for found in re.finditer(_OP_NAME, token.text):
-                yield Mention(
-                    token.start + found.start(), decode(found[1]), gap.start, token.kind == "sigil", _room(gap)
-                )
+            start, text, is_type = token.start, token.text, token.kind == "sigil"
+            if is_type and aliases.meanings([text], start) != [None]:
+                alias = aliases.lookup(text, start)
+                start, text = alias.start, source.data[alias.start : alias.end]
+            is_listed = before == b"[" and gap.plain_name in (_MATCH, "transform.match.operation_name")
+            names_an_op = token.text[:1] == b"!" or is_listed or (not before and gap.name == b"pdl.operation")
+            for found in _OP_NAME.finditer(text):
+                yield Mention(start + found.start(), decode(found[1]), gap.start, is_type, names_an_op, _room(gap))
+            before = before if token.kind == "string" or text == b"," else token.text
 
 
 def _room(gap: Gap) -> int | None:
     texts = [token.text if token.kind != "string" else b'""' for token in gap.tokens[:7]]
-    is_plain = gap.name == b"transform.structured.match" and texts == [b"ops", b"{", b"[", b'""', b"]", b"}", b"in"]
+    is_plain = gap.plain_name == _MATCH and texts == [b"ops", b"{", b"[", b'""', b"]", b"}", b"in"]
     return gap.tokens[5].end if is_plain else None
 
 
@@ -48,32 +55,43 @@ def stale_scripts(
 ) -> Iterator[Stale]:
     """The mentions of one name in one part are respelled all or none, as their types must agree."""
     by_name: dict[tuple[int, str], list[Mention]] = {}
-    for mention in mentions:
+    # An alias has many users, and a region without values may be read as part of the op around it too.
+    for mention in {each.offset: each for each in mentions}.values():
         by_name.setdefault((successors.part(mention.offset), mention.name), []).append(mention)
     for (_, name), own in by_name.items():
-        successor = successors.of(name, own[0].offset)
-        if successor is None or successor == name:
+        offset, edits = own[0].offset, None
+        successor = successors.of(name, offset)
+        if successor not in (None, name):
+            message = f"this script still matches {name}, which {fate(name, successor or '')}"
+            edits = conversions and _edits(own, conversions)
+        elif conversions and conversions.target_lacks(name):
+            message = f"this script matches {name}, which LLVM {conversions.target} lacks"
+        elif conversions and (others := conversions.newcomers(name, Head(name), offset)):
+            message = f"this script matches {name}, and so now also {others[0]}"
+        else:
             continue
-        message = f"this script still matches {name}, which {fate(name, successor)}"
-        if conversions and (edits := _edits(own, conversions)):
+        if edits:
             yield from (Stale(edit.start, message, edit) for edit in edits)
         else:
             yield from (Stale(each.offset, message) for each in {each.op: each for each in reversed(own)}.values())
 
 
 def _edits(mentions: Sequence[Mention], conversions: Conversions) -> list[Edit] | None:
+    """A script may make ops of its own, so the new pattern itself must be as narrow as the old."""
     offset, name = mentions[0][:2]
-    heads = {each.new and each.new._replace(has_maps=False) for each in conversions.of(name, None, offset)}
+    meant = conversions.of(name, None, offset)
+    heads = {each.new for each in meant}
     new = heads.pop() if len(heads) == 1 else None
-    if new is None:
+    if new is None or new.has_maps or conversions.newcomers(name, new, offset):
+        return None
+    if not all(each.names_an_op for each in mentions):
         return None
     edits = [Edit(each.offset + 1, each.offset + 1 + len(name), encode(new.name)) for each in mentions]
-    if conversions.comes_only_from(name, Head(new.name), offset):
+    if not new.kind and not any(each.old and each.old.kind for each in meant):
         return edits
-    # Other ops have the new name too, so each match needs the kind.
+    # A kind comes or goes, so each match must be one without attributes.
     rooms = [each.room_for_attributes for each in mentions if not each.is_type]
-    if not (new.kind and rooms and all(rooms) and conversions.comes_only_from(name, new, offset)):
+    if not (rooms and all(rooms)):
         return None
-    return edits + [
-        Edit(at, at, b" attributes {kind = #linalg.elementwise_kind<%b>}" % encode(new.kind)) for at in rooms if at
-    ]
+    attributes = b" attributes {kind = #linalg.elementwise_kind<%b>}" % encode(new.kind)
+    return edits + [Edit(at, at, attributes) for at in rooms if at and new.kind]

@@ -74,7 +74,7 @@ def test_it_is_empty_when_nothing_changes() -> None:
 def test_with_check_it_sets_the_status() -> None:
     done = run("--diff", "--check", input=GENERIC)
     assert done.returncode == 1
-    assert b"\n+  linalg.exp " in done.stdout
+    assert b"\n+  linalg.exp\n" in done.stdout
 
 
 def test_a_bad_file_does_not_hide_the_others() -> None:

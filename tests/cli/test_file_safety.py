@@ -222,8 +222,8 @@ def test_with_no_room_to_verify_a_file_the_others_are_still_read():
     done = run("--verify", "--check", "a.mlir", "b.mlir", program=program)
     assert done.returncode == 1
     assert [line.partition(": No such")[0] for line in done.stderr.decode().splitlines()] == [
-        "a.mlir:1:1: error: cannot verify it",
-        "b.mlir:1:1: error: cannot verify it",
+        "a.mlir:1:1: error: cannot keep a temporary copy of it",
+        "b.mlir:1:1: error: cannot keep a temporary copy of it",
     ]
 
 

@@ -39,7 +39,7 @@ def profiles_and_programs(plain_surroundings: None) -> None:
 
 
 def named_in(text: str) -> str:
-    return " ".join(name for name in FUNCTIONS if f"linalg.{name} " in text)
+    return " ".join(name for name in FUNCTIONS if f"linalg.{name}" in text.split())
 
 
 def explained(options: str) -> list[str]:

@@ -11,6 +11,7 @@ import re
 import pytest
 
 import linalg_specialize as ls
+from linalg_specialize.stages import Stages
 
 from ..manual import page
 from .running import contents, create, output_of, run
@@ -125,9 +126,9 @@ def test_the_defaults_of_the_library(monkeypatch):
 
     def recorded(source, options, *rest, **keywords):
         runs.append((source.path, options))
-        return rewrite(source, options, *rest, **keywords)
+        return Stages(source, options, *rest, **keywords)
 
-    monkeypatch.setattr("linalg_specialize.api.rewrite", recorded)
+    monkeypatch.setattr("linalg_specialize.api.Stages", recorded)
     assert ls.specialize(text=MIXED.decode()) == ls.specialize(MIXED.decode(), **SPECIALIZE_DEFAULTS)
     # A target that is named rules the other releases out.
     assert runs[0][0] == runs[1][0] and runs[0][1]._replace(readers=()) == runs[1][1]

@@ -86,7 +86,7 @@ def test_the_report_is_not_held_in_memory() -> None:
     assert json.loads(output_of("a.mlir", "--report", "-", program=limited))["summary"]["rewritten"] == 15_000
 
 
-@pytest.mark.parametrize("place", ["driver.entries.home_of", "cli.report_text.op_json"])
+@pytest.mark.parametrize("place", ["driver.entries.home_of", "cli.report_text.record_json"])
 def test_running_out_of_memory_is_an_error_that_leaves_the_old_report(place: str) -> None:
     program = (
         "from unittest.mock import patch; from linalg_specialize.__main__ import run;"

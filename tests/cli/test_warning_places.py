@@ -40,3 +40,15 @@ def test_in_a_file_that_was_written(arguments):
 @pytest.mark.parametrize("arguments", [(), ("-o", "b.mlir"), ("--diff",), ("-i", "--warnings-as-errors")])
 def test_in_a_file_that_stays(arguments):
     assert word_at_the_warning(*arguments) == (3, 'linalg.elemwise_unary"')
+
+
+def test_after_several_passes():
+    script = '%m = transform.structured.match ops{["linalg.elemwise_unary"]} in %r : (!t) -> !t\n'
+    Path("a.mlir").write_text(TEXT + script)
+    done = run(
+        "a.mlir", "-o", "a.mlir", "--target=20", "--linalg-generalize-named-ops", "--linalg-specialize-generic-ops"
+    )
+    ((line, column),) = re.findall(r"a\.mlir:(\d+):(\d+):", done.stderr.decode())
+    assert (
+        Path("a.mlir").read_text().splitlines()[int(line) - 1][int(column) - 1 :].startswith('"linalg.elemwise_unary"')
+    )

@@ -60,6 +60,17 @@ DOUBTFUL = {
                       ["CHECK: linalg.elemwise_binary"]),
     "a kind further on": (24, 20, [f"linalg.elementwise <add> {BINARY}"],
                           ["CHECK: linalg.elementwise", "CHECK-SAME: <add>"]),
+    "a regex": (22, 24, [f"linalg.add {BINARY}"], ["CHECK: linalg.{{add|sub}}"]),
+    "an escaped dot": (22, 24, [f"linalg.add {BINARY}"], [r"CHECK: {{linalg\.add}}"]),
+    "within a regex": (21, 22, [f"linalg.matmul_transpose_b {BINARY}"], ["CHECK: {{x|linalg.matmul_transpose_b}}"]),
+    "part of a name": (21, 22, [f"linalg.matmul_transpose_b {BINARY}"], ["CHECK: linalg.matmul_transpose"]),
+    "part of a kind": (22, 24, [f"{LONG}<exp> {UNARY}"], ["CHECK: {{.*}}kind<exp>"]),
+    "an op that a pass may make": (22, 24, [f"linalg.add {BINARY}"], ["CHECK-NOT: linalg.mul"]),
+    "against the new name": (22, 24, [f"linalg.add {BINARY}"], ["CHECK-NOT: linalg.elementwise"]),
+    "against one of two that meet": (21, 22, [f"linalg.matmul_transpose_{x} {BINARY}" for x in "ba"],
+                                     ["CHECK-NOT: linalg.matmul_transpose_a", "CHECK: func.func"]),
+    "an undeclared prefix": (22, 24, [f"linalg.add {BINARY}"], ["BUG: linalg.add crashed here", "CHECK: return"]),
+    "a command": (22, 24, [f"linalg.add {BINARY}"], ["RUN: FileCheck --implicit-check-not=linalg.add", "CHECK: @f"]),
 }
 # fmt: on
 
@@ -82,6 +93,26 @@ def test_a_doubtful_check_keeps_its_words_and_its_warning(old, new, ops, checks,
     result = ls.specialize(text, retarget=True, target=new, update_checks=True)
     assert [warning.line for warning in result.report.warnings] == [2]
     assert result.text.splitlines()[1] == text.splitlines()[1]
+
+
+def test_a_check_may_stand_in_another_part():
+    text = lit_test([], ["CHECK: linalg.sub"]) + "// -----\n" + lit_test([f"linalg.sub {BINARY}"], [])
+    assert "CHECK: linalg.elementwise <sub>" in ls.specialize(text, retarget=True, target=24, update_checks=True).text
+
+
+def test_checks_that_come_to_read_alike_are_respelled_with_a_warning(tmp_path):
+    names = [f"linalg.matmul_transpose_{each}" for each in "ab"]
+    text = lit_test([f"{name} {BINARY}" for name in names], [f"CHECK: {name}" for name in names])
+    result = ls.specialize(text, retarget=True, target=22, update_checks=True)
+    assert passes(22, result.text, tmp_path)
+    assert ["now also matches" in each.message for each in result.report.warnings] == [True, True]
+
+
+def test_checks_on_the_generic_form_are_left():
+    text = lit_test([f"linalg.add {BINARY}"], ["CHECK: linalg.add"]).replace("opt %s", "opt --mlir-print-op-generic")
+    result = ls.specialize(text, retarget=True, target=24, update_checks=True)
+    assert "CHECK: linalg.add" in result.text
+    assert len(result.report.warnings) == 1
 
 
 def test_prose_is_no_check():
@@ -121,3 +152,33 @@ def test_a_script_that_would_match_more_keeps_its_warning(other, names):
     result = ls.specialize(text, retarget=True, target=24, update_checks=True)
     assert result.text.endswith(script(*names))
     assert ["this script still matches linalg.add" in each.message for each in result.report.warnings] == [True]
+
+
+@pytest.mark.parametrize(
+    ("op", "match", "words"),
+    [
+        (f"linalg.add {BINARY}", 'ops{["linalg.elementwise"]}', "now also the former linalg.add"),
+        (f"linalg.add {BINARY}", 'attributes {tag = "linalg.add"}', "still matches"),
+        (f"linalg.add {BINARY}", 'ops{["linalg.mul"]}', "which LLVM 24 lacks"),
+        (f"linalg.matmul_transpose_a {BINARY}", 'ops{["linalg.matmul_transpose_a"]}', "still matches"),
+        (MUL_AND_SUB[0], 'ops{["linalg.elemwise_binary"]} attributes {fun = #linalg.binary_fn<mul>}', "still matches"),
+    ],
+)
+def test_a_match_that_cannot_stay_as_it_was_gets_a_warning(op, match, words):
+    ending = script("x").replace('ops{["x"]}', match)
+    result = ls.specialize(lit_test([op], []) + ending, retarget=True, target=24, update_checks=True)
+    assert result.text.endswith(ending)
+    assert [words in each.message for each in result.report.warnings] == [True]
+
+
+def test_a_type_alias_is_respelled_with_its_match():
+    typed = (
+        script("linalg.add")
+        .replace("-> !transform.any_op", "-> !add")
+        .replace("%found : !transform.any_op", "%found : !add")
+    )
+    text = '!add = !transform.op<"linalg.add">\n' + lit_test([f"linalg.add {BINARY}"], []) + typed
+    result = ls.specialize(text, retarget=True, target=24, update_checks=True)
+    command = [driver(24), "--transform-interpreter", "-o", "/dev/null"]
+    matched = subprocess.run(command, input=result.text, capture_output=True, text=True, check=True).stdout
+    assert "elementwise <add>" in matched

@@ -202,6 +202,6 @@ def test_a_kind_may_be_the_whole_attribute_with_no_keyword():
 
 def test_a_transpose_of_unit_axes_does_not_hide_a_named_op():
     text = program("a c: tensor<1x1x5xi32>", "r = c[i, j, k] <- addi(a[j, i, k], a[i, j, k])")
-    assert "linalg.add ins(%a, %a" in specialize(text, emit="best", verify=True).text
+    assert "linalg.add\nins(%a, %a" in specialize(text, emit="best", verify=True).text
     longer = text.replace("1x1x5", "2x2x5")
     assert "linalg.elementwise" in specialize(longer, emit="best", verify=True).text

@@ -27,6 +27,26 @@ def test_extents_and_flops():
     ]
 
 
+@pytest.mark.parametrize(
+    ("source", "output", "result"),
+    [
+        ("memref<2x3xf32>", "memref<2x3xf32>", False),
+        ("tensor<2x3xf8E4M3FN>", "tensor<2x3xf8E4M3FN>", True),
+        ("tensor<2x3xf32>", "tensor<?x3xf32>", True),
+    ],
+)
+def test_any_softmax_is_yielded(source, output, result):
+    text = f"linalg.softmax dimension(1) ins(%a : {source}) outs(%b : {output})"
+    text = f"%r = {text} -> {output}" if result else text
+    (op,) = ls.parse(f"func.func @f(%a: {source}, %b: {output}) {{\n  {text}\n  return\n}}")
+    assert (op.name, op.function, op.text, op.loop_extents, op.flops) == ("linalg.softmax", "f", text, (2, 3), 30)
+
+
+def test_a_negative_factor_reads_as_a_difference():
+    results = ls.parse_affine_map("affine_map<(i, j) -> (i - j, 3 - i, i - j * 2, -(i floordiv 2))>").results
+    assert list(map(str, results)) == ["d0 - d1", "-d0 + 3", "d0 - d1 * 2", "-(d0 floordiv 2)"]
+
+
 def test_flops_are_the_inventorys():
     kernels = ls.specialize(TEXT, inventory=True).report.kernels
     assert {each.name: each.flops for each in kernels} == {op.name: op.flops for op in ls.parse(TEXT)}

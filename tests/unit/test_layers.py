@@ -10,8 +10,8 @@ PACKAGE = Path(linalg_specialize.__file__).parent
 LAYERS = [
     *("_version", "records", "errors", "limits", "ir", "report", "catalog", "reals", "composites", "options"),
     *("analysis", "syntax", "printing", "terms", "ops", "proof", "execution", "kernels", "graph", "gate"),
-    *("matchers", "planning", "rules", "passes", "reasons", "output", "outlining", "linking", "inventory"),
-    *("retarget", "driver", "comparison", "stages", "document", "api", "public", "cli", "__main__", "__init__"),
+    *("matchers", "planning", "rules", "passes", "reasons", "output", "outlining", "retarget", "driver"),
+    *("linking", "inventory", "comparison", "stages", "document", "api", "public", "cli", "__main__", "__init__"),
 ]
 
 

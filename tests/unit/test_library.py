@@ -92,6 +92,7 @@ def test_the_report_as_json():
         "by_result": {"linalg.matmul": 1},
         "by_reason": {"payload": 1},
         "by_composite": {},
+        "linked": 0,
     }
 
 
