@@ -63,7 +63,8 @@ def linked(*options: str) -> str:
 def compiled(text: str, path: Path) -> Path:
     """A shared library of the text and the kernels. Each step's output is kept beside it."""
     llvm = Path(shutil.which("mlir-opt-22") or "/usr/lib/llvm-22/bin/mlir-opt").resolve().parent
-    source, lowered, llvm_ir, bitcode, code, library = map(path.with_suffix, ".mlir .low .ll .bc .o .so".split())
+    source, lowered, llvm_ir = map(path.with_suffix, (".mlir", ".llvm.mlir", ".ll"))
+    bitcode, code, library = map(path.with_suffix, (".bc", ".o", ".so"))
     source.write_text(text)
     output_of(llvm / "mlir-opt", source, *LOWERING, "-o", lowered)
     output_of(llvm / "mlir-translate", lowered, "--mlir-to-llvmir", "-o", llvm_ir)

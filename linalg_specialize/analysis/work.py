@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 
 from ..ir.payload import GATHER, operations
@@ -22,7 +23,8 @@ def flops(op: StructuredOp) -> int | None:
     """None if an extent is dynamic, or the payload cannot be read."""
     if op.payload.unreadable:
         return None
-    each = sum(_FLOPS.get(node.op, 1) for node in operations(op.yields) if node.args[0].type != "index")
+    arithmetic = [node for node in operations(op.yields) if node.args[0].type != "index"]
+    each = sum(_FLOPS.get(node.op, 1) * _lanes(node.type)[0] for node in arithmetic)
     return each and times(each, loop_extents(op))
 
 
@@ -31,6 +33,18 @@ def times(number: int, extents: Sequence[int | None]) -> int | None:
 
 
 def bytes_of(types: Iterable[Type]) -> int | None:
-    """Each tensor or memref counts once, whole."""
-    shaped = [each for each in types if each.kind != "scalar"]
-    return None if any(None in each.shape for each in shaped) else sum(map(byte_size, shaped))
+    """Each tensor or memref counts once, whole. None if an extent is dynamic, or an element's size is not known."""
+    total = 0
+    for type in (each for each in types if each.kind != "scalar"):
+        lanes, element = _lanes(type.element)
+        each = byte_size(Type("tensor", re.sub(r"^[su]i", "i", element), (lanes,)))
+        if not each or (size := times(each, type.shape)) is None:
+            return None
+        total += size
+    return total
+
+
+def _lanes(element: str) -> tuple[int, str]:
+    """How many numbers a vector holds, and their type. Any other element is one of itself."""
+    vector = re.fullmatch(r"vector<((?:\d+x)*)(\w+)>", element)
+    return (math.prod(map(int, vector[1].split("x")[:-1])), vector[2]) if vector else (1, element)

@@ -58,16 +58,16 @@ def _state(kernel: KernelReport) -> str:
 
 
 def _totals(kernels: Sequence[KernelReport]) -> tuple[int, int]:
-    return sum(each.count * (each.flops or 0) for each in kernels), sum(
-        each.count * (each.bytes or 0) for each in kernels
-    )
+    """The flops and the bytes of all their runs."""
+    flops = sum(each.count * (each.flops or 0) for each in kernels)
+    return flops, sum(each.count * (each.bytes or 0) for each in kernels)
 
 
 def _figures(some: Sequence[KernelReport], every: Sequence[KernelReport]) -> list[str]:
     """How often they run, and their shares of the arithmetic and of the bytes."""
-    unknown = [bool(some) and all(getattr(each, field) is None for each in some) for field in ("flops", "bytes")]
-    shares = zip(_totals(some), _totals(every), unknown)
+    (flops, bytes), (all_flops, all_bytes) = _totals(some), _totals(every)
     return [
         str(sum(each.count for each in some)),
-        *("?" if is_unknown else f"{own / (total or 1):.1%}" for own, total, is_unknown in shares),
+        "?" if {each.flops for each in some} == {None} else f"{flops / (all_flops or 1):.1%}",
+        "?" if {each.bytes for each in some} == {None} else f"{bytes / (all_bytes or 1):.1%}",
     ]

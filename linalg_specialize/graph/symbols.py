@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from ..composites.composite import IMPLEMENTS, PREFIX
+from ..catalog.other_ops import CALL_OPS
+from ..composites.composite import IMPLEMENTS, NAME, PREFIX
 from ..kernels.memo import Kernels
+from ..records import NamedTuple
 from ..syntax.headers import Header
+from ..syntax.skipping import skip_string, tokens_in
 from ..syntax.source import Malformed, Source, decode, encode, unquoted
+from ..syntax.tokens import ALIAS_SUFFIX, COMMENT, WORD_START
 from .builder import Builder
 from .functions import body_of, header_of
 from .nodes import Block, Gap, Op, Region, Site
+
+# A type's alias may follow an extent, as in `4x!f`. A `#` after a name is a result's number.
+_ALIAS_OR_HIDDEN = re.compile(rb'"|%b|(?P<alias>(?:!|%b\#)%b)' % (COMMENT, WORD_START, ALIAS_SUFFIX))
 
 
 class Definition:
@@ -44,10 +52,39 @@ class Definition:
         except Malformed:
             return None
 
+    @cached_property
+    def end(self) -> int:
+        """Maybe with blanks and comments after it. Keywords with dots cut an unknown op into several gaps."""
+        source, last = self._kernels.source, self.gap
+        while (following := last.continuation) and not (following.is_function or _starts_a_line(source, following)):
+            last = following
+        return max([last.end, *(region.end for region in last.regions)])
+
     @property
+    def dialect(self) -> str:
+        return self.gap.plain_name.partition(".")[0]
+
+    @cached_property
     def mentioned(self) -> list[str]:
-        """The symbols in its text."""
-        return [symbol for gap in (self.gap, *self.gaps) for symbol in gap.symbols]
+        """The symbols in its text, and in the aliases that this uses. The `@b` of `@a::@b` is not of its table."""
+        source, aliases = self._kernels.source, self._kernels.aliases
+        spans, seen, symbols = [(self.gap.start, self.end)], set(), []
+        for start, end in spans:
+            tokens = list(tokens_in(source, start, end))
+            for at, token in enumerate(tokens):
+                if token.kind == "symbol" and [each.text for each in tokens[max(at - 2, 0) : at]] != [b":", b":"]:
+                    symbols.append(unquoted(decode(token.text[1:])))
+            for _, name in aliases_in(source, start, end):
+                if name not in seen and aliases.meanings([name], source.size) != [None]:
+                    seen.add(name)
+                    alias = aliases.lookup(name, source.size)
+                    spans.append((alias.start, alias.end))
+        return symbols
+
+
+class Caller(NamedTuple):
+    function: Definition
+    call: Gap
 
 
 class SymbolTables:
@@ -85,6 +122,34 @@ class SymbolTables:
     def find(self, table: Block, name: str) -> Definition | None:
         return self._by_name.get((table, name))
 
+    def callee(self, function: Definition, gap: Gap) -> Definition | None:
+        """What an op of the function calls, if it is a call."""
+        is_call = gap.plain_name in CALL_OPS and gap.symbols
+        return self.find(function.gap.block, gap.symbols[0]) if is_call else None
+
+    def calls_of(self, function: Definition) -> Sequence[Caller]:
+        return self._calls.get(function, ())
+
+    @cached_property
+    def _calls(self) -> dict[Definition, list[Caller]]:
+        calls: dict[Definition, list[Caller]] = {}
+        for function in self.functions:
+            for gap in function.gaps:
+                if callee := self.callee(function, gap):
+                    calls.setdefault(callee, []).append(Caller(function, gap))
+        return calls
+
+    def implementation_of(self, function: Definition) -> Definition | None:
+        """What a tagged function calls to do its work, if it is linked. A declaration may have lost its tag."""
+        if not (name := function.tag(NAME)):
+            return None
+        callees = filter(None, (self.callee(function, gap) for gap in function.gaps))
+        return next((each for each in callees if each.tag(IMPLEMENTS) == name or not each.body), None)
+
+    @cached_property
+    def implementations(self) -> list[Definition]:
+        return [each for each in self.functions if each.tag(IMPLEMENTS) is not None]
+
     def needed_by(self, roots: Iterable[Definition]) -> list[Definition]:
         """These, and all that they mention, at any remove."""
         needed = dict.fromkeys(roots)
@@ -98,7 +163,7 @@ class SymbolTables:
     @cached_property
     def library_code(self) -> set[Definition]:
         """The implementations, and what they need. Nothing is linked into those, or one might come to call itself."""
-        return set(self.needed_by(each for each in self.functions if each.tag(IMPLEMENTS) is not None))
+        return set(self.needed_by(self.implementations))
 
 
 def library_code_starts(source: Source, release: int, split_marker: bytes) -> set[int]:
@@ -106,6 +171,18 @@ def library_code_starts(source: Source, release: int, split_marker: bytes) -> se
     if source.find(encode(PREFIX + IMPLEMENTS), 0, source.size) < 0:
         return set()
     return {each.gap.start for each in SymbolTables(source, release, split_marker).library_code}
+
+
+def aliases_in(source: Source, start: int, end: int) -> Iterator[tuple[int, bytes]]:
+    """The offset and the name of each use, also within a dialect's `<body>`."""
+    while found := _ALIAS_OR_HIDDEN.search(source.data, start, end):
+        start = skip_string(source, found.start()) if found[0] == b'"' else found.end()
+        if found["alias"]:
+            yield found.start(), found["alias"]
+
+
+def _starts_a_line(source: Source, gap: Gap) -> bool:
+    return not source.data[source.data.rfind(b"\n", 0, gap.start) + 1 : gap.start].strip()
 
 
 def _defined_name(gap: Gap) -> str | None:

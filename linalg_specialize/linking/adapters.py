@@ -38,20 +38,27 @@ def composite_adapter(
 
     fitted, own, rearranger = fitted_axes(tagged, implementation), tagged.axes, Rearranger(listing, size_of)
     passed = list(map(rearranger.rearranged, tagged.arguments, own[:-1], fitted))
-    constants = [
-        listing.constant(literal_of(name, value, type.element), type.element, name)
-        for (name, value), type in zip(tagged.constants.items(), implementation.scalars)
-    ]
-    tensors, numbers = iter(passed), iter(constants)
-    ordered = (next(numbers if type.kind == "scalar" else tensors, None) for type in implementation.parameters)
-    type = tensor_type(tagged.result_type.element, fitted[-1])
-    needs_sizes = implementation.result is None
-    sizes = [size_of(axis.extent) for axis in fitted[-1] if needs_sizes and axis.extent.value is None]
-    received = Caller(listing, implementation, symbol, is_quoted=is_quoted).call(
-        list(filter(None, ordered)), type, sizes
-    )
+    operands = _with_constants(listing, tagged, implementation, passed)
+    dynamic = [axis.extent for axis in fitted[-1] if axis.extent.value is None]
+    sizes = list(map(size_of, dynamic)) if implementation.is_on_buffers else []
+    caller = Caller(listing, implementation, symbol, is_quoted=is_quoted)
+    received = caller.call(operands, tensor_type(tagged.result_type.element, fitted[-1]), sizes)
     result = listing.cast(rearranger.rearranged(received, fitted[-1], own[-1]), tagged.result_type)
     return Adapter(listing.lines, passed, received, result, fitted, rearranger.copied)
+
+
+def _with_constants(
+    listing: Listing, tagged: Tagged, implementation: Implementation, tensors: Sequence[Value]
+) -> list[Value]:
+    """Each constant goes where the implementation has a number."""
+    operands = list(tensors)
+    # A result on buffers is passed too, but is no operand yet.
+    inputs = [type for place, type in enumerate(implementation.parameters) if place != implementation.result_place]
+    places = [place for place, type in enumerate(inputs) if type.kind == "scalar"]
+    for place, (name, value) in zip(places, tagged.constants.items()):
+        element = inputs[place].element
+        operands.insert(place, listing.constant(literal_of(name, value, element), element, name))
+    return operands
 
 
 def _size(listing: Listing, tagged: Tagged, extent: Integer) -> Value:
@@ -59,7 +66,8 @@ def _size(listing: Listing, tagged: Tagged, extent: Integer) -> Value:
     known: dict[tuple[int, int], Integer] = {}
     for place, (value, tensor) in enumerate(zip(tagged.arguments, map(tagged.side.resolved, tagged.given))):
         known |= {(place, axis): size for axis, size in enumerate(tensor.shape) if value.type.shape[axis] is None}
-        known |= {(place, -1): tagged.side.integer(tensor.term)} if value.type.kind == "scalar" else {}
+        if value.type.kind == "scalar":
+            known[place, -1] = tagged.side.integer(tensor.term)
     if (recipe := recipe_for(extent, known)) is None:
         raise Refusal("shape", "needs a size that is no product of the function's extents")
     arguments = tagged.arguments
@@ -68,11 +76,21 @@ def _size(listing: Listing, tagged: Tagged, extent: Integer) -> Value:
 
 
 def op_adapter(
-    listing: Listing, operands: Sequence[Value], implementation: Implementation, symbol: str, *, is_quoted: bool
+    listing: Listing,
+    operands: Sequence[Value],
+    implementation: Implementation,
+    symbol: str,
+    *,
+    is_quoted: bool,
+    in_place: bool,
 ) -> Adapter:
-    """`operands` are the op's inputs and its init."""
+    """`operands` are the op's inputs and its init. `in_place` has a kernel's result copied back to the init."""
     *inputs, init = operands
-    dynamic = [axis for axis, extent in enumerate(init.type.shape) if extent is None and implementation.result is None]
-    sizes = [listing.extent(init, axis) for axis in dynamic]
-    received = Caller(listing, implementation, symbol, is_quoted=is_quoted).call(inputs, init.type, sizes, init)
-    return Adapter(listing.lines, operands, received, listing.cast(received, init.type))
+    caller = Caller(listing, implementation, symbol, is_quoted=is_quoted)
+    dynamic = [axis for axis, extent in enumerate(init.type.shape) if extent is None]
+    sizes = [listing.extent(init, axis) for axis in dynamic] if implementation.is_on_buffers else []
+    received = caller.call(inputs, init.type, sizes, init)
+    result = listing.cast(received, init.type)
+    if in_place and implementation.is_on_buffers:
+        result = caller.written_to(init, result)
+    return Adapter(listing.lines, operands, received, result)

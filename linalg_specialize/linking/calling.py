@@ -13,6 +13,10 @@ from ..output.functions import Dialect, Listing
 from ..printing.printer import quoted
 from .implementations import Implementation
 
+# The attribute of a function that calls a kernel on buffers. Inlined, its to_buffer could be merged with an earlier one
+# or folded away, and bufferization would then overwrite a tensor that the kernel is yet to read.
+NO_INLINE = "no_inline"
+
 
 class Caller:
     def __init__(self, listing: Listing, implementation: Implementation, symbol: str, *, is_quoted: bool) -> None:
@@ -31,12 +35,19 @@ class Caller:
         self._listing.lines.append(f"{received.name} = {self._dialect.call(self._symbol, passed, [received.type])}")
         return received
 
+    def written_to(self, init: Value, result: Value) -> Value:
+        """The result in the init's buffer."""
+        written = self._listing.value("written", result.type)
+        custom = f" {result} in {init} : ({result.type}, {init.type}) -> {result.type}"
+        self._add(written, "bufferization.materialize_in_destination", [result, init], custom)
+        return written
+
     def _call_on_buffers(
         self, operands: Sequence[Value], result: Type, sizes: Sequence[Value], init: Value | None
     ) -> Value:
         """The inputs are only read, and the result is a new buffer that nothing else can see."""
-        parameters = self._implementation.parameters
-        place = max(at for at, type in enumerate(parameters) if type.kind == "memref")
+        parameters, place = self._implementation.parameters, self._implementation.result_place
+        assert place is not None
         passed = list(map(self._input, operands, parameters[:place] + parameters[place + 1 :]))
         buffer = self._listing.value("buffer", result._replace(kind="memref"))
         segments = f"operandSegmentSizes = array<i32: {len(sizes)}, 0>"

@@ -1,30 +1,18 @@
-"""Whether an implementation fits, and with which extents."""
+"""Whether an implementation fits a composite, and with which extents."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 
-from ..catalog.entry import Call
-from ..catalog.ops import SOFTMAX
 from ..composites.composite import UNIT
-from ..graph.nodes import Op
 from ..ir.floats import FLOAT_FORMATS, nearest, to_bits
-from ..ir.payload import NEW, Value
 from ..ir.reason import Refusal
 from ..ir.types import Type
-from ..ops.linalg import Linalg
-from ..ops.softmax import Softmax
 from ..output.functions import float_attribute
-from ..proof.prover import prove
-from ..records import NamedTuple
 from ..terms.integers import ONE, Integer, integer, product
 from .implementations import Implementation
 from .rearranging import Axis
 from .tagged import Tagged
-
-# The reasons for which an implementation does not fit, from the nearest to the farthest.
-DISTANCES = ("symbol", "guards", "constant", "shape", "attributes", "element-type", "operands")
 
 
 def require_elements(name: str, own: Type, theirs: Type) -> None:
@@ -35,68 +23,6 @@ def require_elements(name: str, own: Type, theirs: Type) -> None:
 def require_extents(name: str, own: Type, theirs: Type) -> None:
     if any(static not in (None, extent) for extent, static in zip(own.shape, theirs.shape)):
         raise Refusal("shape", f"takes {theirs} for {name}, not {own}")
-
-
-class OwnOp(NamedTuple):
-    """An op of the text with its own extents, and with a value of its own for each operand."""
-
-    step: Linalg | Softmax
-    operands: Sequence[Value]
-    call: Call
-
-
-def own_op(op: Op) -> OwnOp:
-    step, site = op.step, op.site
-    if isinstance(step, Softmax):
-        values = [Value(NEW, each.type) for each in step.operands]
-        return OwnOp(
-            Softmax(step.result, values[0], values[1], step.axis), values, Call(SOFTMAX, (), (), axes=(step.axis,))
-        )
-    assert isinstance(step, Linalg)
-    assert site.kernel
-    operands = [each._replace(value=Value(NEW, each.value.type.filled(site.extents))) for each in step.op.operands]
-    return OwnOp(
-        Linalg(step.op.with_operands(operands), step.name), [each.value for each in operands], site.kernel.written.call
-    )
-
-
-def require_op_fits(op: OwnOp, implementation: Implementation, release: int) -> None:
-    """What the implementation says that it is must be proved to compute what the op does."""
-    step, operands, call = op
-    assert implementation.op
-    kinds = [
-        [(each.rank, each.kind == "scalar") for each in types]
-        for types in ([each.type for each in operands], implementation.parameters)
-    ]
-    if kinds[0] != kinds[1] or len(step.results) != 1:
-        raise Refusal("operands", f"takes ({', '.join(map(str, implementation.parameters))})")
-    names = [*(f"input {place}" for place in range(1, len(operands))), "the init"]
-    for name, operand, parameter in zip(names, operands, implementation.parameters):
-        require_elements(name, operand.type, parameter)
-    try:
-        stated = implementation.op.step(operands, release)
-        prove([step], [stated], {step.result: stated.result})
-    except Refusal:
-        raise Refusal("attributes", _difference(implementation.op.call, call)) from None
-    for name, operand, parameter in zip(names, operands, implementation.parameters):
-        require_extents(name, operand.type, parameter)
-
-
-def _difference(stated: Call, own: Call) -> str:
-    def attributes(call: Call) -> dict[str, object]:
-        ones = [1] * call.op.formula.stride_count if call.op is not SOFTMAX else []
-        return {
-            "strides": list(call.strides) or ones,
-            "dilations": list(call.dilations) or ones,
-            call.op.list_attribute or "dimension": list(call.axes),
-            "kind": call.kind,
-            "cast": "cast_unsigned" if call.unsigned else "cast_signed",
-            "indexing_maps": f"[{', '.join(map(str, call.maps))}]" if call.maps else "the default",
-        }
-
-    pairs = zip(attributes(stated).items(), attributes(own).values())
-    differences = (f"has {key} = {theirs}, and the op has {value}" for (key, theirs), value in pairs if theirs != value)
-    return next(differences, "computes something else")
 
 
 def fitted_axes(tagged: Tagged, implementation: Implementation) -> list[list[Axis]]:
@@ -123,21 +49,33 @@ def _split(tagged: Tagged, implementation: Implementation, letter: str, word: st
     count, whole = word.count(letter), tagged.extent(letter)
     if letter == UNIT or count == 1:
         return [whole] * count
+    statics, own = _static_extents(implementation, letter, count), _own_split(tagged, letter, count)
+    if all(static in (None, extent.value) for static, extent in zip(statics, own)):
+        return own
+    # The first dynamic axis takes what the static ones leave.
+    rest = whole.over(product(integer(static) for static in statics if static))
+    split = [integer(static) if static else ONE for static in statics]
+    if rest and None in statics:
+        split[statics.index(None)] = rest
+    return split if product(split) is whole else own
+
+
+def _static_extents(implementation: Implementation, letter: str, count: int) -> list[int | None]:
+    """What the implementation's types demand of a letter, where that has so many axes."""
     assert implementation.layout
     statics: list[int | None] = [None] * count
-    for other, type in zip(implementation.layout.words, implementation.shaped):
-        extents = [extent for each, extent in zip(other, type.shape) if each == letter]
-        statics = [old or new for old, new in zip(statics, extents)] if len(extents) == count else statics
-    # The composite's own split is tried first, as that needs no copy.
-    own = next((axes for axes in reversed(tagged.axes) if any(axis.letter == letter for axis in axes)), [])
-    extents_here = [ONE] * count + [axis.extent for axis in own if axis.letter == letter]
-    split = [product(extents_here[: 1 - count]), *extents_here[1 - count :]]
-    rest = whole.over(product(integer(static) for static in statics if static))
-    if all(static in (None, extent.value) for static, extent in zip(statics, split)) or not rest or None not in statics:
-        return split if None in statics or rest is not ONE else [integer(static or 1) for static in statics]
-    return [
-        integer(static) if static else rest if at == statics.index(None) else ONE for at, static in enumerate(statics)
-    ]
+    for word, type in zip(implementation.layout.words, implementation.shaped):
+        extents = [extent for each, extent in zip(word, type.shape) if each == letter]
+        if len(extents) == count:
+            statics = [old or new for old, new in zip(statics, extents)]
+    return statics
+
+
+def _own_split(tagged: Tagged, letter: str, count: int) -> list[Integer]:
+    """The composite's own axes for a letter, which need no copy. The outer ones are merged, or 1s put before them."""
+    splits = ([axis.extent for axis in axes if axis.letter == letter] for axes in reversed(tagged.axes))
+    extents = [ONE] * count + next(filter(None, splits), [])
+    return [product(extents[: 1 - count]), *extents[1 - count :]]
 
 
 def literal_of(name: str, value: float, element: str) -> str:

@@ -72,6 +72,15 @@ class Implementation(NamedTuple):
     op: NamedOp | None = None
 
     @property
+    def is_on_buffers(self) -> bool:
+        return self.result is None
+
+    @property
+    def result_place(self) -> int | None:
+        """Among its parameters, if it is on buffers."""
+        return max((place for place, type in enumerate(self.parameters) if type.kind == "memref"), default=None)
+
+    @property
     def shaped(self) -> list[Type]:
         """The types of its tensors or memrefs, and last that of its result."""
         return [each for each in (*self.parameters, self.result) if each and each.kind != "scalar"]
@@ -95,15 +104,22 @@ def read_implementation(
         known = f"{', '.join(composites)}, or a named op such as linalg.matmul"
         raise fail(place, f"unknown name '{name}': choose from {known}")
     _require_one_kind(header, [*parameters, *results], place)
-    keys = [IMPLEMENTS, *(_keys_of(entry) if entry else (LAYOUT, GUARDS))]
-    for key, value in header.attributes.items():
-        if key.startswith(PREFIX) and key.removeprefix(PREFIX) not in keys:
-            raise fail(
-                value, f"an implementation of {name} has no '{key}': it may state {', '.join(keys[1:]) or 'nothing'}"
-            )
+    _require_own_keys(header, name, _keys_of(entry) if entry else [LAYOUT, GUARDS])
     if entry:
         return _of_op(implementation, read_named_op(attributes, header, entry, parameters, place), place, release)
     return _of_composite(implementation, attributes, header, composites[name])
+
+
+def _require_own_keys(header: Header, name: str, own: Sequence[str]) -> None:
+    """An attribute that seems to say what the function computes must not be passed over."""
+    meaningful = {LAYOUT, GUARDS, *(key for entry in LISTED_OPS.values() for key in _keys_of(entry))}
+    for key, value in header.attributes.items():
+        bare = key.removeprefix(PREFIX)
+        if key == bare and bare in own and bare in (LAYOUT, GUARDS):
+            raise fail(value, f"'{key}' must be written '{PREFIX}{key}'")
+        if bare not in own and key != PREFIX + IMPLEMENTS and (key != bare or bare in meaningful):
+            stated = ", ".join(own) or "nothing"
+            raise fail(value, f"an implementation of {name} has no '{key}': it may state {stated}")
 
 
 def _require_one_kind(header: Header, types: Sequence[Type], place: Branch) -> None:
