@@ -81,6 +81,7 @@ class KernelReport(NamedTuple):
     flops: int | None
     bytes: int | None
     layout: str | None = None
+    count_is_guess: bool = False  # a loop of unknown length, or a recursion, was counted once
 
 
 def merged_kernels(kernels: Iterable[KernelReport]) -> tuple[KernelReport, ...]:

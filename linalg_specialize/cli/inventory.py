@@ -42,6 +42,8 @@ def _parts(kernels: Sequence[KernelReport]) -> Iterator[RenderableType]:
     yield Text(f"That is {flops:,} flops, and {decimal(bytes)} read and written")
     if unknown := sum(each.flops is None or each.bytes is None for each in kernels):
         yield Text(f"{unknown} kernel(s) have a dynamic or unknown size, which the shares leave out")
+    if guessed := sum(each.count_is_guess for each in kernels):
+        yield Text(f"{guessed} kernel(s), marked ~, are in a loop of unknown length, which counts once")
 
 
 def _table(*left: str, right: Sequence[str]) -> Table:
@@ -67,7 +69,7 @@ def _figures(some: Sequence[KernelReport], every: Sequence[KernelReport]) -> lis
     """How often they run, and their shares of the arithmetic and of the bytes."""
     (flops, bytes), (all_flops, all_bytes) = _totals(some), _totals(every)
     return [
-        str(sum(each.count for each in some)),
+        "~" * any(each.count_is_guess for each in some) + str(sum(each.count for each in some)),
         "?" if {each.flops for each in some} == {None} else f"{flops / (all_flops or 1):.1%}",
         "?" if {each.bytes for each in some} == {None} else f"{bytes / (all_bytes or 1):.1%}",
     ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import cache
 
-from ..analysis.work import bytes_of, flops, times
+from ..analysis.work import bytes_of, flops
 from ..catalog.ops import LISTED_OPS
 from ..catalog.other_ops import CALL_OPS
 from ..composites.composite import LAYOUT, NAME, PREFIX, Composite
@@ -25,16 +25,14 @@ from ..report import KernelReport, merged_kernels
 from ..syntax.attributes import Attributes
 from ..syntax.headers import Header
 from ..syntax.source import Malformed, Source, decode
-from .runs import runs_in, runs_of_functions
-
-_FLOPS_OF_SOFTMAX = 5  # for each element: a maximum, a difference, an exponential, a sum and a quotient
+from .runs import Runs, runs_in, runs_of_functions
 
 
 def kernels_of(source: Source, options: Options, composites: Mapping[str, Composite]) -> tuple[KernelReport, ...]:
     """The heaviest first. The ops of an implementation are the user's, and are not listed."""
     tables = SymbolTables(source, options.target, options.split_marker)
     runs = runs_of_functions(tables)
-    found = [_of_op(tables, site, 1) for site in tables.sites if not site.block.region.function]
+    found = [_of_op(tables, site, Runs()) for site in tables.sites if not site.block.region.function]
     for function in tables.functions:
         if function in tables.library_code:
             continue
@@ -43,13 +41,13 @@ def kernels_of(source: Source, options: Options, composites: Mapping[str, Compos
         is_whole = is_linked or not any(gap.plain_name in CALL_OPS for gap in function.gaps)
         whole = _of_function(tables, function, composites, options.target) if is_whole else None
         if whole:
-            found.append(whole._replace(count=runs[function], linked=is_linked))
+            found.append(_counted(whole._replace(linked=is_linked), runs[function]))
         if is_linked or not whole:  # the ops of a linked function are its adapter's copies
             found += [_of_op(tables, site, runs[function]) for site in function.sites]
     return merged_kernels(kernel for kernel in found if kernel and kernel.count)
 
 
-def _of_op(tables: SymbolTables, site: Site, runs: int) -> KernelReport | None:
+def _of_op(tables: SymbolTables, site: Site, runs: Runs) -> KernelReport | None:
     """None for an op that is not linalg's. `runs` are those of its function."""
 
     def filled(value: Value) -> Value:
@@ -64,12 +62,16 @@ def _of_op(tables: SymbolTables, site: Site, runs: int) -> KernelReport | None:
     else:
         return None
     kernel = _kernel(decode(site.name), "generic" if site.form == "generic" else "named", types, work)
-    return kernel._replace(count=runs * runs_in(tables, site.block))
+    return _counted(kernel, runs.times(runs_in(tables, site.block)))
+
+
+def _counted(kernel: KernelReport, runs: Runs) -> KernelReport:
+    return kernel._replace(count=runs.number, count_is_guess=runs.is_guess)
 
 
 def _flops(step: Step) -> int | None:
     if isinstance(step, Softmax):
-        return times(_FLOPS_OF_SOFTMAX, step.result.type.shape)
+        return step.flops
     return flops(step.op) if isinstance(step, Linalg) else 0
 
 

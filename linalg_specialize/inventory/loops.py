@@ -12,6 +12,7 @@ from ..kernels.memo import Kernels
 Bounds = Sequence[int | None]  # one for each axis; None is no constant
 
 _LOOPS = ("scf.for", "scf.forall", "scf.parallel", "affine.for", "affine.parallel")
+_OPEN_LOOPS = ("scf.while",)
 # These match a loop's text without blanks, and with each constant in the place of its value.
 _LIST = r"(?:-?\d+|\((?:-?\d+,?)*\))"
 _CUSTOM = re.compile(
@@ -27,20 +28,21 @@ _VALUE = r"=(?:array<i64:|affine_map<[^>]*>\(|\[)?(?P<items>-?\d+(?=:)|[^\])>]*)
 _SLOT = re.compile(rf"{-(2**63)}|[ds]\d+")
 
 
-def trips(kernels: Kernels, op: Gap) -> int:
-    """1 for any other op, and for a loop whose bounds are no constants."""
+def trips(kernels: Kernels, op: Gap) -> int | None:
+    """1 for an op that is no loop, and None for a loop whose bounds are no constants."""
     if op.plain_name not in _LOOPS:
-        return 1
+        return None if op.plain_name in _OPEN_LOOPS else 1
     text = "".join(_words(kernels, op))
     lows, highs, steps = _quoted_bounds(op, text) if op.is_quoted else _custom_bounds(text)
-    if not len(lows) == len(highs) == len(steps):  # some bound is the least of several
-        return 1
-    return math.prod(map(_trips_of_axis, lows, highs, steps))
+    if not highs or not len(lows) == len(highs) == len(steps):  # some bound is the least of several
+        return None
+    counts = list(map(_trips_of_axis, lows, highs, steps))
+    return None if None in counts else math.prod(count or 0 for count in counts)
 
 
-def _trips_of_axis(low: int | None, high: int | None, step: int | None) -> int:
+def _trips_of_axis(low: int | None, high: int | None, step: int | None) -> int | None:
     if low is None or high is None or step is None or step < 1:
-        return 1
+        return None
     return max(-((low - high) // step), 0)
 
 

@@ -2,26 +2,37 @@
 
 from __future__ import annotations
 
-from collections import Counter
-
 from ..graph.nodes import Block
 from ..graph.symbols import Definition, SymbolTables
+from ..records import NamedTuple
 from .loops import trips
 
 
-def runs_of_functions(tables: SymbolTables) -> dict[Definition, int]:
+class Runs(NamedTuple):
+    """A guess counts a loop of unknown length, or a recursion, once."""
+
+    number: int = 1
+    is_guess: bool = False
+
+    def times(self, other: Runs) -> Runs:
+        return Runs(self.number * other.number, self.is_guess or other.is_guess)
+
+
+_Callers = dict[Definition, dict[Definition, list[Runs]]]  # of each function, with the runs of each of their calls
+
+
+def runs_of_functions(tables: SymbolTables) -> dict[Definition, Runs]:
     """A function runs as often as it is called. Recursion counts as no call, and an entry point runs once."""
-    callers = {function: Counter[Definition]() for function in tables.functions}
-    for function, counts in callers.items():
+    callers: _Callers = {function: {} for function in tables.functions}
+    for function, calls in callers.items():
         for caller, call in tables.calls_of(function):
-            counts[caller] += runs_in(tables, call.block)
-    runs: dict[Definition, int] = {}
+            calls.setdefault(caller, []).append(runs_in(tables, call.block))
+    runs: dict[Definition, Runs] = {}
     dead = _dead(tables)
     for function in _callers_first(callers):
-        counts = callers[function]
-        runs[function] = sum(runs[caller] * count for caller, count in counts.items()) if counts else 1
-        if function in dead:
-            runs[function] = 0
+        parts = [runs[caller].times(each) for caller, calls in callers[function].items() for each in calls]
+        is_guess = len(parts) < len(tables.calls_of(function)) or any(each.is_guess for each in parts)
+        runs[function] = Runs(sum(each.number for each in parts) if parts else int(function not in dead), is_guess)
     return runs
 
 
@@ -35,7 +46,7 @@ def _dead(tables: SymbolTables) -> set[Definition]:
     return {each for each in uncalled if each.name not in mentioned}
 
 
-def _callers_first(callers: dict[Definition, Counter[Definition]]) -> list[Definition]:
+def _callers_first(callers: _Callers) -> list[Definition]:
     """Takes out of `callers` each call that closes a cycle, as seen from the functions that nothing calls."""
     callees: dict[Definition, list[Definition]] = {function: [] for function in callers}
     for function, counts in callers.items():
@@ -55,10 +66,11 @@ def _callers_first(callers: dict[Definition, Counter[Definition]]) -> list[Defin
     return list(reversed(finished))
 
 
-def runs_in(tables: SymbolTables, block: Block) -> int:
-    """How often a block runs each time that its function does. A loop whose bounds are no constants counts once."""
-    count, owner = 1, block.region.owner
+def runs_in(tables: SymbolTables, block: Block) -> Runs:
+    """How often a block runs each time that its function does."""
+    runs, owner = Runs(), block.region.owner
     while owner and not owner.is_function:
-        count *= trips(tables.kernels, owner)
+        count = trips(tables.kernels, owner)
+        runs = runs.times(Runs(is_guess=True) if count is None else Runs(count))
         owner = owner.block.region.owner
-    return count
+    return runs
