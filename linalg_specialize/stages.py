@@ -131,6 +131,7 @@ class Stages:
         outlining = Outlining(
             self._text,
             self._options._replace(outline=composites),
+            [name for library in self._libraries for name in library.items],
             explains=explains,
             tells_misses=explains and not self._has_rewritten,
         )

@@ -25,6 +25,7 @@ COLLAPSE_IGNORES_UNIT_STRIDES = since(20)  # before, memref.collapse_shape wants
 IDENTITY_TRANSPOSE_COPIES = since(20)  # before, a transpose that moves no axis is folded away, even on memrefs
 MAPS_PRINTED_UNREADABLY = {20}  # a matmul's indexing_maps come after its result type, where no release reads them
 UNARY_ON_VECTORS = {19, 20, 24}  # exp and its kin, on elements that are vectors
+NO_INLINE_IS_HEEDED = since(20)  # on a func.func
 TO_BUFFER = since(21)  # before, bufferization.to_buffer is called to_memref
 BUFFER_OPS_HAVE_TWO_TYPES = since(
     20

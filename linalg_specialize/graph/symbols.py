@@ -167,10 +167,12 @@ class SymbolTables:
 
 
 def library_code_starts(source: Source, release: int, split_marker: bytes) -> set[int]:
-    """Where each function of library code starts. Most texts have none, and are not read for it."""
+    """Where each function of library code starts, and each that stands for a linked op. Most texts have none."""
     if source.find(encode(PREFIX + IMPLEMENTS), 0, source.size) < 0:
         return set()
-    return {each.gap.start for each in SymbolTables(source, release, split_marker).library_code}
+    tables = SymbolTables(source, release, split_marker)
+    linked_ops = (each for each in tables.functions if (each.tag(NAME) or "").startswith("linalg."))
+    return {each.gap.start for each in (*tables.library_code, *linked_ops)}
 
 
 def aliases_in(source: Source, start: int, end: int) -> Iterator[tuple[int, bytes]]:

@@ -3,48 +3,64 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Literal
 
+from ..catalog.entry import Call
 from ..ir.payload import Value
 from ..ir.reason import Refusal
+from ..ops.linalg import LinalgCall
 from ..outlining.sizes import recipe_for
-from ..output.functions import Listing
+from ..output.functions import Dialect, Listing
 from ..records import NamedTuple
 from ..terms.integers import Integer
+from .buffers import may_hide_gaps
 from .calling import Caller
 from .fits import fitted_axes, literal_of
 from .implementations import Implementation
 from .rearranging import Axis, Rearranger, tensor_type
 from .tagged import Tagged
 
+# What may carry an op's init from one turn of a loop to the next: a loop around it, one that is not known, or none.
+Carrier = Literal["loop", "unknown"] | None
+
 
 class Adapter(NamedTuple):
     """`passed` go to the implementation, after a cast or as buffers, and `received` is its result."""
 
-    lines: list[str]
+    listing: Listing
     passed: Sequence[Value]
     received: Value
     result: Value
     axes: Sequence[Sequence[Axis]] = ()  # for a composite: of each of `passed`, and last of `received`
+    tensors: Sequence[Value] = ()  # for a composite: the function's own, or their copies without gaps
     copied: int = 0  # bytes
+
+    @property
+    def linalg_ops(self) -> list[Call]:
+        return [step.call for step in self.listing.steps if isinstance(step, LinalgCall)]
 
 
 def composite_adapter(
-    tagged: Tagged, implementation: Implementation, symbol: str, release: int, *, is_quoted: bool
+    tagged: Tagged, implementation: Implementation, symbol: str, release: int, dialect: Dialect
 ) -> Adapter:
-    listing = Listing(release, (each.name for each in tagged.arguments), is_quoted=is_quoted)
+    listing = Listing(release, (each.name for each in tagged.arguments), is_quoted=dialect.is_quoted)
 
     def size_of(extent: Integer) -> Value:
         return _size(listing, tagged, extent)
 
     fitted, own, rearranger = fitted_axes(tagged, implementation), tagged.axes, Rearranger(listing, size_of)
-    passed = list(map(rearranger.rearranged, tagged.arguments, own[:-1], fitted))
+    caller = Caller(listing, implementation, symbol, dialect)
+    tensors = [
+        caller.without_gaps(argument, declared, is_reshaped=old != new)
+        for argument, declared, old, new in zip(tagged.arguments, implementation.shaped, own[:-1], fitted)
+    ]
+    passed = list(map(rearranger.rearranged, tensors, own, fitted))
     operands = _with_constants(listing, tagged, implementation, passed)
     dynamic = [axis.extent for axis in fitted[-1] if axis.extent.value is None]
     sizes = list(map(size_of, dynamic)) if implementation.is_on_buffers else []
-    caller = Caller(listing, implementation, symbol, is_quoted=is_quoted)
     received = caller.call(operands, tensor_type(tagged.result_type.element, fitted[-1]), sizes)
     result = listing.cast(rearranger.rearranged(received, fitted[-1], own[-1]), tagged.result_type)
-    return Adapter(listing.lines, passed, received, result, fitted, rearranger.copied)
+    return Adapter(listing, passed, received, result, fitted, tensors, rearranger.copied)
 
 
 def _with_constants(
@@ -57,7 +73,9 @@ def _with_constants(
     places = [place for place, type in enumerate(inputs) if type.kind == "scalar"]
     for place, (name, value) in zip(places, tagged.constants.items()):
         element = inputs[place].element
-        operands.insert(place, listing.constant(literal_of(name, value, element), element, name))
+        operands.insert(
+            place, listing.constant(literal_of(name, value, element, tagged.result_type.element), element, name)
+        )
     return operands
 
 
@@ -80,17 +98,17 @@ def op_adapter(
     operands: Sequence[Value],
     implementation: Implementation,
     symbol: str,
-    *,
-    is_quoted: bool,
-    in_place: bool,
+    dialect: Dialect,
+    carrier: Carrier,
 ) -> Adapter:
-    """`operands` are the op's inputs and its init. `in_place` has a kernel's result copied back to the init."""
+    """`operands` are the op's inputs and its init. One-shot bufferization wants a loop's result in its init."""
     *inputs, init = operands
-    caller = Caller(listing, implementation, symbol, is_quoted=is_quoted)
-    dynamic = [axis for axis, extent in enumerate(init.type.shape) if extent is None]
-    sizes = [listing.extent(init, axis) for axis in dynamic] if implementation.is_on_buffers else []
-    received = caller.call(inputs, init.type, sizes, init)
+    caller = Caller(listing, implementation, symbol, dialect)
+    received = caller.call(list(map(caller.without_gaps, inputs, implementation.parameters)), init.type, (), init)
     result = listing.cast(received, init.type)
-    if in_place and implementation.is_on_buffers:
-        result = caller.written_to(init, result)
-    return Adapter(listing.lines, operands, received, result)
+    if carrier and implementation.is_on_buffers:
+        if not may_hide_gaps(init.type):  # or else the caller would get it back as row-major
+            result = caller.buffers.written_to(init, result)
+        elif carrier == "loop":
+            raise Refusal("shape", f"cannot write in place to the {init.type} that a loop carries")
+    return Adapter(listing, operands, received, result)

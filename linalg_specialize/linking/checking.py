@@ -25,7 +25,7 @@ def prove_adapter(
     tagged: Tagged, implementation: Implementation, adapter: Adapter, dialect: Dialect, release: int
 ) -> None:
     tag = {PREFIX + NAME: f'"{tagged.composite.name}"'}
-    lines = dialect.function("adapter", tagged.arguments, adapter.result, tag, adapter.lines, "")
+    lines = dialect.function("adapter", tagged.arguments, adapter.result, tag, adapter.listing.lines, "")
     (function,) = SymbolTables(Source(encode("\n".join(lines)), ""), release, b"\n").functions
     arguments = arguments_of(function)
     results = [
@@ -41,9 +41,10 @@ def prove_adapter(
         shape,
         any_element(side.terms, GIVEN, adapter.received.type.element, adapter.received, shape),
     )
-    tensors = run_ops(
-        side, function.ops, dict(zip(arguments, tagged.given)) | {variables[adapter.received.name]: received}
-    )
+    known = dict(zip(arguments, tagged.given)) | {variables[adapter.received.name]: received}
+    known |= {variables[value.name]: tensor for value, tensor in zip(adapter.tensors, tagged.given)}
+    on_tensors = [op for op in function.ops if not op.kernel.writes_memory]
+    tensors = run_ops(side, on_tensors, known)
     returned = side.resolved(tensors[returned_by(function)])
     if returned.shape != tagged.result.shape:
         raise _unproved()

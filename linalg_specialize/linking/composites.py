@@ -6,13 +6,14 @@ from collections.abc import Sequence
 
 from ..composites.composite import NAME, PREFIX, Composite
 from ..graph.symbols import Definition
-from ..output.layout import indent_step, on_new_lines
+from ..output.functions import located
+from ..output.layout import indent_step, location_after, on_new_lines
 from ..output.splice import Edit
 from ..syntax.skipping import comments_in, tokens_in
-from ..syntax.source import Source, encode
+from ..syntax.source import Source, decode, encode
 from ..syntax.tree import start_of
 from .adapters import Adapter, composite_adapter
-from .calling import NO_INLINE
+from .buffers import NO_INLINE
 from .checking import prove_adapter
 from .implementations import Implementation
 from .linker import Choice, Linker, dialect_of
@@ -26,12 +27,14 @@ def link_composite(linker: Linker, function: Definition, composite: Composite, c
     tagged = Tagged(linker.tables.kernels.attributes, function, composite)
 
     def adapt(implementation: Implementation, symbol: str) -> Adapter:
-        adapter = composite_adapter(tagged, implementation, symbol, linker.release, is_quoted=dialect.is_quoted)
+        adapter = composite_adapter(tagged, implementation, symbol, linker.release, dialect)
         prove_adapter(tagged, implementation, adapter, dialect, linker.release)
         return adapter
 
     implementation, symbol, adapter = linker.best_fit(function, choices, adapt)
-    linker.edits.append(_new_body(linker.source, function, [*adapter.lines, dialect.returned(adapter.result)]))
+    location = decode(location_after(linker.source, function.sites[-1].end)[0])
+    lines = located([*adapter.listing.lines, dialect.returned(adapter.result)], location)
+    linker.edits.append(_new_body(linker.source, function, lines))
     if implementation.is_on_buffers and NO_INLINE not in function.header.attributes:
         linker.edits.append(_one_more_attribute(linker.source, function, NO_INLINE))
     return symbol

@@ -6,6 +6,7 @@ from ..composites.composite import IMPLEMENTS
 from ..graph.nodes import Block
 from ..graph.symbols import SymbolTables
 from ..ir.reason import Refusal
+from ..options.choices import Options
 from ..output.symbols import Symbols
 from ..syntax.source import Buffer, Malformed
 from .items import DISTINCT, Item, signature_of
@@ -22,10 +23,10 @@ class Copies:
     global has state, and a function of the module may come to call the implementation.
     """
 
-    def __init__(self, tables: SymbolTables, symbols: Symbols, split_marker: bytes) -> None:
+    def __init__(self, tables: SymbolTables, symbols: Symbols, options: Options) -> None:
         self._tables = tables
         self._symbols = symbols
-        self._split_marker = split_marker
+        self._options = options
         self._names: dict[tuple[Block, str], _Names] = {}  # by the module and the library's path
         self._new: dict[tuple[Block, str], Item] = {}  # by the module and the name there
         self._distincts: dict[str, range] = {}  # the numbers that each library's distinct attributes get
@@ -50,7 +51,7 @@ class Copies:
                 self._new[table, names[item.symbol]] = item
                 copied.append(item)
         first = self._first_distinct(library)
-        return names[symbol], [line for item in copied for line in item.lines(names, first, self._split_marker)]
+        return names[symbol], [line for item in copied for line in item.lines(names, first, self._options)]
 
     def name_in(self, table: Block, library: Library, symbol: str) -> str:
         """The name that an item has in the module, or else its own."""

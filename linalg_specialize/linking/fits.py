@@ -78,10 +78,19 @@ def _own_split(tagged: Tagged, letter: str, count: int) -> list[Integer]:
     return [product(extents[: 1 - count]), *extents[1 - count :]]
 
 
-def literal_of(name: str, value: float, element: str) -> str:
-    """A constant as a literal of the implementation's type."""
-    format = FLOAT_FORMATS.get(element)
-    rounded = nearest(value, format) if format else None
-    if not format or rounded is None or math.isinf(rounded) != math.isinf(value) or (rounded == 0) != (value == 0):
+def literal_of(name: str, value: float, element: str, computed_in: str) -> str:
+    """A constant as a literal of the implementation's type, which must hold it as well as f32 and the tensors' do."""
+    error = _rounding_error(value, element)
+    if math.isinf(error) or error > min(_rounding_error(value, each) for each in ("f32", computed_in)):
         raise Refusal("constant", f"takes {name} as {element}, which cannot hold {value:g}")
-    return f"0x{to_bits(value, format):X}" if math.isinf(value) else float_attribute(value).partition(" ")[0]
+    if math.isinf(value):
+        return f"0x{to_bits(value, FLOAT_FORMATS[element]):X}"
+    return float_attribute(value).partition(" ")[0]
+
+
+def _rounding_error(value: float, element: str) -> float:
+    """Infinite if nothing like the value is left."""
+    rounded = nearest(value, FLOAT_FORMATS[element]) if element in FLOAT_FORMATS else None
+    if rounded == value:
+        return 0
+    return abs(rounded - value) if rounded else math.inf

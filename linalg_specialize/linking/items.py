@@ -8,9 +8,10 @@ from functools import cached_property
 
 from ..graph.symbols import Definition, SymbolTables, aliases_in
 from ..limits import MAX_ALIAS_GROWTH, MAX_ALIAS_NESTING
+from ..options.choices import Options
 from ..output.functions import reference
 from ..output.layout import function_end, indentation_at, with_comments
-from ..output.splice import Edit, edited
+from ..output.splice import Edit, blank_start, edited, whole_line
 from ..syntax.skipping import Lexeme, comments_in, outside_strings, skip_value, tokens_in
 from ..syntax.source import Malformed, Source, decode, encode, unquoted
 from ..syntax.tokens import WORD_START
@@ -18,13 +19,18 @@ from ..syntax.tokens import WORD_START
 NO_MARKER = b"\n"  # no comment holds this, as a library has no parts
 # The start of `distinct[0]<...>`. Its number names one attribute in a whole file.
 DISTINCT = re.compile(rb"distinct\s*\[\s*(?P<number>\d+)")
+# What shows that a global is defined here, in either op form.
+_GLOBAL_VALUES = {
+    "memref.global": rb"=\s*(?:dense|sparse|uninitialized|#)|\binitial_value\b",
+    "llvm.mlir.global": rb"@[^(]*\(\s*[^)\s]|\bvalue\s*=|\bllvm\.return\b",
+}
 _LONGEST_TEXT = 64 * MAX_ALIAS_GROWTH  # that aliases may add to one item
 
 
 class Item:
     """Its text has no aliases, and no indentation before its first line. Making one may raise `Malformed`.
 
-    `needs` are the other items, at any remove. Only a function with no body has a `signature`.
+    `needs` are the other items, at any remove. Only what is defined elsewhere has a `signature`.
     """
 
     def __init__(self, tables: SymbolTables, definition: Definition) -> None:
@@ -38,14 +44,13 @@ class Item:
         self.needs = tuple(each.name for each in tables.needed_by([definition])[1:])
         self.signature = signature_of(tables, definition)
 
-    def lines(self, symbols: Mapping[str, str], first_distinct: int, split_marker: bytes) -> list[str]:
+    def lines(self, symbols: Mapping[str, str], first_distinct: int, options: Options) -> list[str]:
         """Its text for a file that has other names for some symbols, its own `distinct[0]`, and maybe parts."""
         source = Source(self.text, "")
-        comments = comments_in(source, 0, source.size)
-        edits = [
-            *(_renamed(token, symbols[name]) for token, name in self._symbols if symbols.get(name, name) != name),
-            *(Edit(start, end, b"//") for start, end in comments if split_marker in self.text[start:end]),
-        ]
+        edits = [_renamed(token, symbols[name]) for token, name in self._symbols if symbols.get(name, name) != name]
+        for start, end in comments_in(source, 0, source.size):
+            if options.strip_comments or options.split_marker in self.text[start:end]:
+                edits.append(Edit(*(whole_line(source, start, end) or (blank_start(source, start), end)), b""))
         text = b"".join(edited(source, 0, source.size, sorted(edits)))
         text = DISTINCT.sub(lambda found: b"distinct[%d" % (first_distinct + int(found["number"])), text)
         return list(map(decode, text.splitlines()))
@@ -86,7 +91,13 @@ def _renamed(token: Lexeme, name: str) -> Edit:
 
 
 def signature_of(tables: SymbolTables, definition: Definition) -> str | None:
-    """All that matters to the callers of a function that has no body. None for any other op."""
+    """All that matters to the callers of a function that has no body, or to the users of an external global."""
+    if has_value := _GLOBAL_VALUES.get(definition.gap.plain_name):
+        end = _end_of(tables.source, definition)
+        if re.search(has_value, tables.source.data[definition.gap.start : end]):
+            return None
+        text = Source(_without_aliases(tables, definition.gap.start, end, depth=0), "")
+        return decode(b" ".join(token.text for token in tokens_in(text, 0, text.size)))
     header = definition.header
     if not header or definition.body:
         return None

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence, Set
 
-from ..catalog.other_ops import MODULE_OPS
+from ..catalog.other_ops import CALL_OPS, MODULE_OPS, RETURN_OPS
 from ..composites.composite import IMPLEMENTS, PREFIX, Composite
+from ..driver.run import Run
 from ..errors import SpecializeError
 from ..graph.nodes import Block
 from ..graph.symbols import Definition, SymbolTables
+from ..options.choices import Options
 from ..records import NamedTuple
 from ..report import Diagnostic
 from ..syntax.skipping import Lexeme, tokens_in
@@ -19,6 +21,7 @@ from .items import NO_MARKER, Item
 # What stands before a symbol that MLIR's verifier looks up: the end of an op's name, or a property of the generic form.
 _LOOKUPS = (b"call", b".constant", b".get_global", b".addressof", b".load", b".launch_func")
 _LOOKUP_KEYS = (b"callee", b"name", b"global_name", b"global", b"kernel")
+_ONLY_USE = (*RETURN_OPS, *CALL_OPS)  # the unknown ops that bind no name
 
 
 class Library(NamedTuple):
@@ -58,7 +61,9 @@ def _library(tables: SymbolTables, composites: Mapping[str, Composite], release:
     implementations = [_implementation(tables, root, roots[0].gap.block, composites, release) for root in roots]
     needed = tables.needed_by(roots)
     for definition in needed:
-        _require_valid(tables, definition, release)
+        _require_valid(tables, definition)
+        _require_defined_values(definition)
+    _require_spelling(tables, needed, release)
     _require_no_initializer(tables, needed)
     items = {each.name: Item(tables, each) for each in needed}
     places = {root.name: source.locate(root.gap.start) for root in roots}
@@ -89,19 +94,36 @@ def _implementation(
     return read_implementation(tables.kernels.attributes, function.header, function.dialect, composites, release)
 
 
-def _require_valid(tables: SymbolTables, definition: Definition, release: int) -> None:
+def _require_valid(tables: SymbolTables, definition: Definition) -> None:
     gap = definition.gap
     for site in definition.sites:
         if site.problem:
             raise site.problem
-        if site.kernel and release not in site.kernel.written.call.op.releases:
-            raise Malformed(site.name_start, f"LLVM {release} lacks {decode(site.name)}; retarget the library first")
     header = definition.header
     if header and not definition.body and not header.keywords and gap.plain_name == "func.func":
         raise Malformed(gap.start, f"@{definition.name} has no body, so MLIR wants it declared private")
     for symbol in _looked_up(tables.source, definition):
         if not tables.find(gap.block, name := unquoted(decode(symbol.text[1:]))):
             raise Malformed(symbol.start, f"the library neither defines nor declares @{name}")
+
+
+def _require_defined_values(definition: Definition) -> None:
+    """Only where a name is certainly a use, as an unknown op may bind one."""
+    uses = [(op.site.name_start, op.operands) for op in definition.ops]
+    uses += [(gap.name_start, tuple(gap.operands)) for gap in definition.gaps if gap.plain_name in _ONLY_USE]
+    for offset, operands in uses:
+        if undefined := [each for each in operands if not (each.definer or each.owner)]:
+            raise Malformed(offset, f"{undefined[0]} is not defined")
+
+
+def _require_spelling(tables: SymbolTables, needed: Sequence[Definition], release: int) -> None:
+    """The items are copied as they are. A run that rewrites nothing warns of each op that the target would not read."""
+    others = {each.gap.start for each in tables.functions if each not in needed}
+    run = Run(tables.source, Options(sources=frozenset(), target=release, keep_going=True), None, kept=others)
+    run.finish()
+    for offset, message in run.warnings:
+        if any(each.gap.start <= offset < each.end for each in needed):
+            raise Malformed(offset, f"a library must be written for the target: {message.partition('; ')[0]}")
 
 
 def _require_no_initializer(tables: SymbolTables, needed: Sequence[Definition]) -> None:

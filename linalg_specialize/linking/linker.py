@@ -19,7 +19,7 @@ from .implementations import Implementation
 from .library import Library
 
 # The reasons for which an implementation does not fit, from the nearest to the farthest.
-_DISTANCES = ("symbol", "guards", "constant", "shape", "attributes", "element-type", "operands")
+_DISTANCES = ("filtered", "symbol", "guards", "constant", "shape", "attributes", "element-type", "operands")
 
 # Writes the body that calls an implementation by a symbol, or refuses.
 Adapt = Callable[[Implementation, str], Adapter]
@@ -49,7 +49,8 @@ class Linker:
         self.edits: list[Edit] = []
         self.used: set[tuple[str, str]] = set()
         self._split_marker = options.split_marker
-        self._copies = Copies(tables, self.symbols, options.split_marker)
+        self._filters = options.filters
+        self._copies = Copies(tables, self.symbols, options)
 
     def best_fit(self, function: Definition, choices: Sequence[Choice], adapt: Adapt) -> Fit:
         """Copies in the one whose adapter copies least, after the function. Refuses with the nearest miss."""
@@ -57,9 +58,10 @@ class Linker:
         for choice in choices:
             library, implementation = choice
             try:
-                copied = adapt(implementation, implementation.symbol).copied
+                adapter = adapt(implementation, implementation.symbol)
+                self._require_allowed(adapter)
                 self._copies.require_room(table, library, implementation.symbol)
-                fits.append((copied, choice))
+                fits.append((adapter.copied, choice))
             except Refusal as refusal:
                 misses.append(Reason(refusal.reason.code, f"@{implementation.symbol} {refusal.reason.message}"))
         if not fits:
@@ -69,6 +71,11 @@ class Linker:
         self.append(function, lines)
         self.used.add((library.path, implementation.symbol))
         return Fit(implementation, symbol, adapt(implementation, symbol))
+
+    def _require_allowed(self, adapter: Adapter) -> None:
+        for call in (each._replace(is_added=True) for each in adapter.linalg_ops):
+            if not self._filters.allows(call):
+                raise Refusal("filtered", f"needs a {call.name}, which {self._filters.objector(call)} rules out")
 
     def used_before(self) -> set[tuple[str, str]]:
         """As `used`, for the functions that were linked already."""

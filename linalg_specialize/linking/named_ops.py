@@ -5,21 +5,22 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 
 from ..composites.composite import NAME, PREFIX
-from ..graph.nodes import Op, Variable
+from ..graph.nodes import Block, Op, Variable
 from ..graph.symbols import Definition
 from ..ir.payload import Value
 from ..ir.reason import Reason, Refusal
 from ..ops.linalg import Linalg
+from ..ops.slices import ExtractSlice
 from ..ops.softmax import Softmax
 from ..outlining.places import obstacle_to_calls
-from ..output.functions import Listing
-from ..output.layout import indent_step, indentation_at, newline_of
+from ..output.functions import Listing, located
+from ..output.layout import indent_step, indentation_at, location_after, newline_of
 from ..output.splice import Edit
 from ..records import NamedTuple
 from ..syntax.skipping import comments_in
-from ..syntax.source import encode
-from .adapters import Adapter, op_adapter
-from .calling import NO_INLINE
+from ..syntax.source import decode, encode
+from .adapters import Adapter, Carrier, op_adapter
+from .buffers import NO_INLINE
 from .implementations import Implementation
 from .linker import Choice, Linker, dialect_of
 from .op_fits import OwnOp, own_op, require_op_fits
@@ -48,11 +49,11 @@ class OpLinker:
 
     def link(self, function: Definition, op: Op) -> str | Reason | None:
         """The implementation's symbol in the module, or why none fits. None if no library has such an op."""
-        obstacle, in_place = obstacle_to_calls(op.site.block), self._must_write_its_init(function, op)
-        key = (function.gap.block, dialect_of(function), op.kernel, op.site.extents, obstacle, in_place)
+        obstacle, carrier = obstacle_to_calls(op.site.block), self._carrier(function, op)
+        key = (function.gap.block, dialect_of(function), op.kernel, op.site.extents, obstacle, carrier)
         if key not in self._wrappers:
             try:
-                self._wrappers[key] = self._new_wrapper(function, op, obstacle, in_place=in_place)
+                self._wrappers[key] = self._new_wrapper(function, op, obstacle, carrier)
             except Refusal as refusal:
                 self._wrappers[key] = refusal.reason
         if not isinstance(wrapper := self._wrappers[key], _Wrapper):
@@ -60,10 +61,11 @@ class OpLinker:
         self._linker.edits.append(self._call(function, op, wrapper.symbol))
         return wrapper.callee
 
-    def _must_write_its_init(self, function: Definition, op: Op) -> bool:
-        """Whether a loop may carry its init. One-shot bufferization refuses a loop that yields a new buffer."""
+    def _carrier(self, function: Definition, op: Op) -> Carrier:
         may_be_in_a_loop = op.site.block.region is not function.body or self._linker.tables.calls_of(function)
-        return bool(may_be_in_a_loop) and len(op.results) == 1 and self._origin(op.results[0]).definer is None
+        if not may_be_in_a_loop or len(op.results) != 1 or (origin := self._origin(op.results[0])).definer:
+            return None
+        return "loop" if isinstance(origin.owner, Block) and origin.owner.region is not function.body else "unknown"
 
     def _origin(self, tensor: Variable) -> Variable:
         """The first tensor that may have its buffer, such as a `tensor.empty` or an argument."""
@@ -73,7 +75,7 @@ class OpLinker:
         self._origins |= dict.fromkeys(chain, self._origins.get(chain[-1], chain[-1]))
         return self._origins[tensor]
 
-    def _new_wrapper(self, function: Definition, op: Op, obstacle: str | None, *, in_place: bool) -> _Wrapper | None:
+    def _new_wrapper(self, function: Definition, op: Op, obstacle: str | None, carrier: Carrier) -> _Wrapper | None:
         linker, dialect, own = self._linker, dialect_of(function), own_op(op)
         choices = [each for each in linker.choices if self._is_candidate(each, op.name, own)]
         if not choices:
@@ -91,14 +93,13 @@ class OpLinker:
         def adapt(implementation: Implementation, symbol: str) -> Adapter:
             require_op_fits(own, implementation, linker.release)
             listing = Listing(linker.release, names, is_quoted=dialect.is_quoted)
-            return op_adapter(
-                listing, arguments, implementation, symbol, is_quoted=dialect.is_quoted, in_place=in_place
-            )
+            return op_adapter(listing, arguments, implementation, symbol, dialect, carrier)
 
         implementation, callee, adapter = linker.best_fit(function, choices, adapt)
         symbol = linker.symbols.fresh(implementation.name.removeprefix("linalg."))
         indent = indent_step(linker.source, op.site.start)
-        lines = dialect.function(symbol, arguments, adapter.result, _tags(implementation), adapter.lines, indent)
+        body = located(adapter.listing.lines, decode(location_after(linker.source, op.site.end)[0]))
+        lines = dialect.function(symbol, arguments, adapter.result, _tags(implementation), body, indent)
         linker.append(function, lines)
         return _Wrapper(symbol, callee)
 
@@ -133,9 +134,9 @@ def _operands_of(op: Op) -> Sequence[Value]:
 
 
 def _predecessor(tensor: Variable) -> Variable | None:
-    """The operand of its definer whose buffer it may have."""
+    """The operand of its definer whose whole buffer it may have."""
     op = tensor.definer
-    if not op or not op.step:
+    if not op or not op.step or isinstance(op.step, ExtractSlice):
         return None
     if isinstance(op.step, Linalg | Softmax):
         return op.variable(_operands_of(op)[tensor.number - len(op.results)])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import accumulate, chain, repeat
 
 from ..graph.builder import Builder
@@ -41,9 +41,11 @@ _TRIVIA = rb"%b|%bloc%b\(" % (COMMENT, WORD_START, BLANK)
 
 
 class Outlining:
-    """`edits` are in order. `origins` says where the ops in their texts come from."""
+    """`edits` are in order. `origins` says where the ops in their texts come from. New names avoid `reserved`."""
 
-    def __init__(self, source: Source, options: Options, *, explains: bool, tells_misses: bool) -> None:
+    def __init__(
+        self, source: Source, options: Options, reserved: Iterable[str] = (), *, explains: bool, tells_misses: bool
+    ) -> None:
         self.edits: list[Edit] = []
         self.origins: Origins = {}
         self.count = 0
@@ -53,6 +55,7 @@ class Outlining:
         self._options = options
         self._explains = explains
         self._symbols = Symbols(source)
+        self._symbols.reserve(reserved)
         self._shared: dict[Hashable, str] = {}  # the symbol of each function
         builder = Builder(source, options.input_release, options.split_marker)
         self._attributes = builder.kernels.attributes

@@ -73,6 +73,11 @@ def reference(symbol: str) -> str:
     return '@"' + decode(re.sub(rb'[^ -~]|["\\]', lambda found: b"\\%02X" % ord(found[0]), encode(symbol))) + '"'
 
 
+def located(lines: Iterable[str], location: str) -> list[str]:
+    """Each op of a `Listing` with a location, which has a space before it. The ops within regions get none."""
+    return [line if line.startswith((" ", "^")) or line.endswith("{") else line + location for line in lines]
+
+
 def _names(values: Iterable[Value]) -> str:
     return ", ".join(value.name for value in values)
 
@@ -117,6 +122,12 @@ class Listing:
         self.steps.append(step)
         self.lines += f"{step.result.name} = {step.printed(self._printer)}".split("\n")
         return step.result
+
+    def add_effect(self, step: Step) -> None:
+        """An op with no result."""
+        step.require_writable(self.release)
+        self.steps.append(step)
+        self.lines += step.printed(self._printer).split("\n")
 
     def constant(self, literal: str, element: str, stem: str) -> Value:
         if (literal, element) not in self._known:

@@ -41,8 +41,9 @@ def with_comments(source: Source, start: int, end: int, split_marker: bytes) -> 
     """The span of an op with the lines of comment just above it, and the comment that ends its line."""
     while indentation_at(source, start) is not None and (line_feed := blank_start(source, start) - 1) > source.start:
         above = source.data.rfind(b"\n", max(line_feed - _LONGEST_COMMENT, 0), line_feed)
-        first = blank_end(source, above + 1)
-        if above < 0 or source.data[first : first + 2] != b"//" or split_marker in source.data[first:line_feed]:
+        first = blank_end(source, max(above + 1, source.start))
+        is_too_long = above < 0 and line_feed > _LONGEST_COMMENT
+        if is_too_long or source.data[first : first + 2] != b"//" or split_marker in source.data[first:line_feed]:
             break
         start = first
     return start, _end_with_comment(source, end, split_marker)
