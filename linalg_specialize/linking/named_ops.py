@@ -83,7 +83,7 @@ class OpLinker:
         types = [each.type for each in own.operands]
         if obstacle or any(type.kind == "memref" or type.layout for type in types):
             raise Refusal("operands", obstacle or "only an op on tensors with no encoding is linked")
-        if own.step.asserts:
+        if op.step and op.step.asserts:
             raise Refusal("payload", "its payload asserts, which no implementation would")
         if inherent := _CALL_ATTRIBUTES.intersection(key for key, _ in op.kernel.style.carried):
             raise Refusal("attributes", f"its attribute '{min(inherent)}' would mean something else on a call")
