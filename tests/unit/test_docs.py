@@ -39,13 +39,14 @@ def check_console_example(example, folder):
 
 
 def test_the_readme_shows_a_real_rewrite():
-    before, after = blocks("README.md", "mlir")
+    before, after = blocks("README.md", "mlir")[:2]
     assert specialize(before).text == after
 
 
-def test_the_readme_shows_a_real_raising(tmp_path):
+@pytest.mark.parametrize("name", ["README.md", "docs/composites.md", "docs/linking.md"])
+def test_the_runs_on_the_example_are_real(name, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    (example,) = blocks("README.md", "console")
+    (example,) = blocks(name, "console")
     check_console_example(example, tmp_path)
 
 
