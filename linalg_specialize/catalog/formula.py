@@ -61,12 +61,18 @@ class Formula(NamedTuple):
         return [name for name in self.inputs if name in names]
 
 
+def _names_in(index: ast.expr) -> list[str]:
+    if isinstance(index, ast.BinOp):
+        return _names_in(index.left) + _names_in(index.right)
+    return [index.id] if isinstance(index, ast.Name) else []
+
+
 def parse_formula(text: str, loops: list[str]) -> Formula:
     indexed: dict[str, tuple[Subscript, ...]] = {}
     bare: dict[str, tuple[Subscript, ...]] = {}
 
     def axis(node: ast.expr) -> Subscript:
-        names = [name.id for name in ast.walk(node) if isinstance(name, ast.Name)]
+        names = _names_in(node)
         loop, *window = (loops.index(name) for name in names if name not in ("stride", "dilation"))
         return Subscript(loop, window[0] if window else None, "stride" in names)
 

@@ -5,11 +5,14 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable, Sequence
-from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from .floats import FLOAT_FORMATS, STANDARD_FLOATS, nearest
 from .scalar_ops import MAY_TRAP, PREDICATES
 from .types import bit_width, element_class
+
+if TYPE_CHECKING:
+    from fractions import Fraction
 
 Number = int | float
 
@@ -34,6 +37,8 @@ def _whole(rounding: Callable[[float], int]) -> Callable[[float], float]:
 
 
 def _fused(left: float, right: float, addend: float) -> float | Fraction:
+    from fractions import Fraction  # few runs need it, and start-up counts
+
     if not all(map(math.isfinite, (left, right, addend))):
         return (left * right if not math.isfinite(left) or not math.isfinite(right) else 0.0) + addend
     return Fraction(left) * Fraction(right) + Fraction(addend) or left * right + addend
@@ -56,14 +61,14 @@ ON_FLOATS: dict[str, Callable[..., float | Fraction | None]] = {
     **dict.fromkeys(("arith.maxnumf", "arith.maximumnumf"), _extreme(max, skips_nan=True)),
     **dict.fromkeys(("arith.minnumf", "arith.minimumnumf"), _extreme(min, skips_nan=True)),
     **dict.fromkeys(("arith.extf", "arith.truncf", "arith.convertf"), float),
-    **dict.fromkeys(("arith.sitofp", "arith.uitofp"), Fraction),
+    **dict.fromkeys(("arith.sitofp", "arith.uitofp"), int),
     "math.absf": abs,
     "math.sqrt": lambda a: math.sqrt(a) if a >= 0 else math.nan,
     "math.floor": _whole(math.floor),
     "math.ceil": _whole(math.ceil),
     "math.trunc": _whole(math.trunc),
     "math.roundeven": _whole(round),
-    "math.round": _whole(lambda a: math.floor(abs(Fraction(a)) + Fraction(1, 2))),
+    "math.round": _whole(lambda a: math.floor(abs(a)) + (abs(a) % 1 >= 0.5)),
     "math.copysign": lambda a, b: None if math.isnan(b) else math.copysign(a, b),
     "math.fma": _fused,
 }
