@@ -36,8 +36,8 @@ class _Hunk:
 
 def header(path: str) -> bytes:
     name = os.fsencode(path)
-    if not path.isprintable() or '"' in path or "\\" in path:
-        # Quoted as in C, which patch and git read, and a terminal does not obey.
+    if not path.isprintable() or '"' in path or "\\" in path or path != path.strip():
+        # Quoted as in C, which patch and git read, and a terminal does not obey. Patch drops blanks around a bare name.
         name = b'"%b"' % re.sub(rb'[^ -~]|["\\]', lambda found: b"\\%03o" % ord(found[0]), name)
     # The tab ends a name that holds spaces.
     return b"--- %b\t\n+++ %b\t\n" % (name, name)

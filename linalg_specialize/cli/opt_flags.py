@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 
 import click
@@ -80,23 +82,29 @@ def respelled(arguments: Iterable[str], parameters: Iterable[click.Parameter]) -
     options = [each for each in parameters if isinstance(each, click.Option) and not each.hidden]
     value_takers = {name for option in options if not option.is_flag for name in option.opts}
     short_switches = "".join(name[1] for option in options if option.is_flag for name in option.opts if len(name) == 2)
-    words = iter(arguments)
-    for word in words:
+    pending = deque(arguments)
+    while pending:
+        word = pending.popleft()
         flag, has_value, value = word.partition("=")
         name = flag.removeprefix("-").removeprefix("-")
         last_option = "-" + flag[1:].lstrip(short_switches)  # `-o`, in `-qo`
         if word == "--":
-            yield from (word, *words)
-        elif not word.startswith("-"):
+            yield from (word, *pending)
+            return
+        if not word.startswith("-"):
             yield word
+        elif word.endswith(".mlir") and os.path.isfile(word):
+            yield os.path.join(os.curdir, word)  # pre-commit puts no `--` between a hook's options and its files
         elif last_option in value_takers:
             # Its value is passed on untouched, and as a word of its own: click takes `-o=x` to name the file `=x`.
-            given = value if has_value else next(words, None)
-            yield from [flag] if given is None else [flag, given]
+            yield flag
+            if has_value or pending:
+                yield value if has_value else pending.popleft()
         elif name == "pass-pipeline":
-            yield f"--pass-pipeline={value if has_value else next(words, '')}"
+            yield f"--pass-pipeline={value if has_value or not pending else pending.popleft()}"
         elif name == _MORPH:
-            yield _as_pipeline(name, value if has_value else next(words, ""))
+            takes_next = not has_value and pending and _starts_with_a_direction(pending[0])
+            yield _as_pipeline(name, pending.popleft() if takes_next else value)
         elif name in _PASSES:
             yield _as_pipeline(name, value)
         elif name == "split-input-file":
@@ -109,6 +117,11 @@ def respelled(arguments: Iterable[str], parameters: Iterable[click.Parameter]) -
             raise click.UsageError(f"No such option '{flag}'.")
         else:
             yield word
+
+
+def _starts_with_a_direction(word: str) -> bool:
+    """Whether the word after a bare --linalg-morph-ops is its value. It may be a file, or another flag."""
+    return re.split(r"[\s,=]", _unbraced(word).strip())[0] in _DIRECTIONS
 
 
 def _as_pipeline(name: str, options: str) -> str:
@@ -164,7 +177,7 @@ def _read_pass(name: str, options: str) -> list[Pass]:
 def _read_directions(options: str) -> list[Pass]:
     """Reads the morph pass's options, such as `generic-to-named named-to-category=false`."""
     is_on = {}
-    for option in options.replace(",", " ").split() or [""]:
+    for option in options.replace(",", " ").split():
         name, _, value = option.partition("=")
         if name not in _DIRECTIONS:
             raise click.UsageError(f"--{_MORPH} takes {', '.join(_DIRECTIONS)}, not '{name}'")

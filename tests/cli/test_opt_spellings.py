@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from .running import contents, output_of, usage_error_of
+from .running import contents, create, output_of, usage_error_of
 from .samples import GENERIC, NAMED
 
 _CATEGORY = b"linalg.elementwise kind=#linalg.elementwise_kind<exp> ins("
@@ -128,3 +128,19 @@ def test_flags_for_printing_and_verifying_change_nothing() -> None:
 
 def test_a_custom_split_marker_survives_the_stripping() -> None:
     assert output_of("-split-input-file=// ===", "--strip-comments", input=b"// a\n// ===\n// b\n") == b"// ===\n"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "a.mlir --linalg-morph-ops",
+        "--linalg-morph-ops a.mlir",
+        "-linalg-morph-ops --target 22 a.mlir",
+        "a.mlir --linalg-morph-ops=",
+        "a.mlir --linalg-morph-ops={}",
+        "a.mlir --pass-pipeline=builtin.module(linalg-morph-ops)",
+    ],
+)
+def test_the_morph_pass_with_no_direction_rewrites_nothing(arguments):
+    create({"a.mlir": GENERIC})
+    assert b"linalg.generic {" in output_of(*arguments.split())

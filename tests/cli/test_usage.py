@@ -39,7 +39,6 @@ from .samples import GENERIC
         ("a.mlir --report ./a.mlir", "overwrite"),
         ("a.mlir -o out.mlir --report out.mlir", "overwrite"),
         ("a.mlir --linalg-morph-ops=sideways", "sideways"),
-        ("a.mlir --linalg-morph-ops=", "generic-to-named"),
         ("a.mlir --linalg-categorize-ops --linalg-generalize-named-ops --emit best", "several pass flags"),
         ("a.mlir --linalg-categorize-ops --linalg-generalize-named-ops -i", "several pass flags"),
         # None of these is -o with a file's name attached.
