@@ -27,6 +27,7 @@ _MOST_OPS = 10  # a longer payload is near to no op
 _MOST_DIFFERENCES = 4
 _ONLY_THE_MODE = -1  # the distance to an op that only --emit rules out
 _LONG_SHOT = 0.5  # added to a distance, it breaks a tie
+_KINSHIP = 0.25  # taken off a distance, it breaks a tie
 _ROLES = {
     op: role
     for function, role in (("add", "the sum"), ("sub", "the difference"), ("mul", "the product"))
@@ -69,6 +70,7 @@ def _miss(op: StructuredOp, call: Call, options: Options) -> _Miss | None:
         return _Miss(1, Reason("layout", f"{twin} has its payload and {name} its layout, but no op has both"))
     penalty = _LONG_SHOT if _is_long_shot(op, call, code) else 0
     if differences:
+        penalty -= _KINSHIP if _has_kindred_function(op, call) else 0
         return _Miss(len(differences) + penalty, Reason("payload", f"not {name}: {differences[0]}"))
     if code != "payload" or call.op.has_body:
         return _Miss(penalty, Reason(code, f"not {name}: {message}"))
@@ -82,6 +84,12 @@ def _is_long_shot(op: StructuredOp, call: Call, code: str) -> bool:
         return bool(code == "maps" and call.op.map_choices and call.maps)
     # Where a named op is gone, linalg.elementwise has taken its place.
     return code == "release" and call.op.form == "named"
+
+
+def _has_kindred_function(op: StructuredOp, call: Call) -> bool:
+    """Whether the payload ends in a variant of the call's function, as arith.maxnumf is of max_signed."""
+    function = call.kind or call.op.formula.term.name
+    return op.yields[0].op.partition(".")[2][:3] == function[:3]
 
 
 def _pooling_elsewhere(op: StructuredOp, call: Call) -> str | None:
