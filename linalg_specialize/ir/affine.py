@@ -50,7 +50,8 @@ class AffineExpr(NamedTuple):
 
     def divided(self, operator: str, divisor: int) -> AffineExpr:
         """The `floordiv`, `ceildiv` or `mod`. It folds away where the divisor divides every coefficient."""
-        if divisor < 1 or any(coefficient % divisor for _, coefficient in self.terms):
+        is_defined = divisor > 0 or (divisor < 0 and operator != "mod")  # as MLIR folds them
+        if not is_defined or any(coefficient % divisor for _, coefficient in self.terms):
             return AffineExpr(((Division(operator, self, divisor), 1),))
         if operator == "mod":
             return constant(self.offset % divisor)
