@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
+
 from ..ir.affine import AffineMap
 from ..ir.payload import INPUT, Expr, operations
 from ..ir.reason import Refusal
@@ -10,8 +12,8 @@ from ..ir.types import element_class
 from .entry import Call
 from .expand import expand, input_count
 from .functions import FUNCTIONS
-from .releases import IDENTITY_TRANSPOSE_COPIES, NEWER_TYPES, RELEASES, UNARY_ON_VECTORS, describe
-from .scalar_attributes import require_scalar_op
+from .releases import IDENTITY_TRANSPOSE_COPIES, NEWER_TYPES, UNARY_ON_VECTORS, describe
+from .scalar_attributes import I0_ARITHMETIC, refused_types, require_scalar_op
 
 # The standard combiners of linalg.reduce are exactly the payload ops that commute.
 COMBINERS = COMMUTATIVE
@@ -61,9 +63,22 @@ def require_operand_types(call: Call, release: int) -> None:
         raise Refusal("operands", "it mixes tensors and memrefs")
     if call.op.name == "fill" and types[0].kind != "scalar":
         raise Refusal("operands", f"it takes a bare scalar, not {types[0]}")
-    for type in types:
-        if release not in NEWER_TYPES.get(type.element, RELEASES):
-            raise Refusal("element-type", f"LLVM {release} lacks the type {type.element}")
+    _require_elements({type.element for type in types}, release)
+
+
+def require_payload_types(nodes: Sequence[Expr], release: int) -> None:
+    _require_elements({node.type for node in nodes}, release)
+    for op, elements in {(node.op, (node.type, node.args[0].type)): None for node in nodes if node.args}:
+        if what := refused_types(op, elements, release):
+            raise Refusal("element-type", f"LLVM {release} lacks {what}")
+
+
+def _require_elements(elements: Iterable[str], release: int) -> None:
+    """An element may be a vector, or complex."""
+    text = " ".join(elements)
+    for name, releases in NEWER_TYPES.items():
+        if name in text and release not in releases:
+            raise Refusal("element-type", f"LLVM {release} lacks the type {name}")
 
 
 def require_buildable(call: Call, release: int) -> None:
@@ -72,6 +87,9 @@ def require_buildable(call: Call, release: int) -> None:
     function = FUNCTIONS.get(call.kind or call.op.formula.term.name)
     if function and function.arity == 1 and elements[0].startswith("vector<") and release not in UNARY_ON_VECTORS:
         raise Refusal("element-type", f"LLVM {release} has no such op on {elements[0]} elements")
+    only_moves = function is FUNCTIONS["select"] or (call.op.name in ("copy", "fill") and len(set(elements)) == 1)
+    if "i0" in elements and not only_moves and release not in I0_ARITHMETIC:
+        raise Refusal("element-type", f"LLVM {release} lacks arithmetic on i0")
     if all(element_class(element) != "other" or element.startswith(("si", "ui")) for element in elements):
         expand(call, release)
 

@@ -18,6 +18,37 @@ def until(release: int) -> range:
     return range(RELEASES.start, release + 1)
 
 
+class Build(int):
+    """The release of a probed program, with the examples of `AFTER_THE_BRANCH` that the program takes."""
+
+    takes: frozenset[str] = frozenset()
+
+
+class AfterTheBranch:
+    """The releases that have a change made soon after 23 branched: 24 on, and a build of 23 that takes the example."""
+
+    def __init__(self, example: str) -> None:
+        self.example = example
+
+    def __contains__(self, release: object) -> bool:
+        return release in since(BRANCHED + 1) or (isinstance(release, Build) and self.example in release.takes)
+
+
+BRANCHED = 23  # builds of the main branch went on answering the probes as this release does
+_SCALED_CONTRACT = AfterTheBranch(
+    """func.func @probe(%a: memref<2x2xf8E5M2>, %s: memref<2xf8E8M0FNU>, %c: memref<2x2xf32>) {
+  linalg.scaled_contract indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (i)>,
+      affine_map<(i, j, k) -> (j, k)>, affine_map<(i, j, k) -> (j)>, affine_map<(i, j, k) -> (i, j)>]
+    ins(%a, %s, %a, %s : memref<2x2xf8E5M2>, memref<2xf8E8M0FNU>, memref<2x2xf8E5M2>, memref<2xf8E8M0FNU>)
+    outs(%c : memref<2x2xf32>)
+  return
+}"""
+)
+_UNSIGNED_E5M3 = AfterTheBranch("func.func private @probe(f8E5M3FNU)")
+# The custom form of a scalar op has a keyword for each of its attributes, and refuses them in braces.
+KEYWORDS_ONLY = AfterTheBranch("func.func @probe(%x: f32) { %0 = math.isnan %x fastmath<nsz> : f32 return }")
+AFTER_THE_BRANCH = (_SCALED_CONTRACT, _UNSIGNED_E5M3, KEYWORDS_ONLY)
+
 CATEGORY_OPS = since(21)
 NAMED_ELEMENTWISE_OPS = until(23)
 SAME_WIDTH_FLOAT_CAST = since(24)
@@ -64,21 +95,23 @@ QUIRKS: dict[Quirk, Container[int]] = {
 MAPS_BY_ALIAS = ("matmul", "contract")
 
 # Linalg ops that the tool does not read, and that some release lacks. `ops/packs.py` has those that moved.
-OTHER_OPS = {"linalg.scaled_contract": since(23)}
+OTHER_OPS = {"linalg.scaled_contract": _SCALED_CONTRACT}
 # Payload ops that some release lacks.
 NEWER_SCALAR_OPS = {
     **dict.fromkeys(["math.erfc", "math.isnan", "math.isinf", "math.isfinite", "math.isnormal"], since(21)),
+    **dict.fromkeys(["arith.scaling_extf", "arith.scaling_truncf"], since(21)),
     **dict.fromkeys(["math.clampf", "math.sincos", "complex.powi"], since(22)),
-    **dict.fromkeys(["arith.convertf", "arith.flush_denormals"], since(23)),
+    **dict.fromkeys(["arith.convertf", "arith.flush_denormals", "arith.subui_extended"], since(23)),
     **dict.fromkeys(["arith.maximumnumf", "arith.minimumnumf"], since(24)),
 }
-NEWER_TYPES = {
+NEWER_TYPES: dict[str, Container[int]] = {
     **dict.fromkeys(["f4E2M1FN", "f6E2M3FN", "f6E3M2FN", "f8E3M4", "f8E8M0FNU"], since(20)),
-    "f8E5M3FNU": since(23),
+    "f8E5M3FNU": _UNSIGNED_E5M3,
 }
 
 
-def describe(releases: range) -> str:
-    if releases == RELEASES:
+def describe(releases: Container[int]) -> str:
+    known = [release for release in RELEASES if release in releases]
+    if len(known) == len(RELEASES):
         return "all"
-    return str(releases[0]) if len(releases) == 1 else f"{releases[0]} to {releases[-1]}"
+    return str(known[0]) if len(known) == 1 else f"{known[0]} to {known[-1]}"

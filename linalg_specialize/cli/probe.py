@@ -12,7 +12,7 @@ from threading import Thread
 
 from ..catalog.functions import FUNCTIONS
 from ..catalog.ops import OPS
-from ..catalog.releases import CATEGORY_OPS, QUIRKS, RELEASES
+from ..catalog.releases import AFTER_THE_BRANCH, BRANCHED, CATEGORY_OPS, QUIRKS, RELEASES, Build
 from ..errors import SpecializeError
 from ..records import NamedTuple
 
@@ -82,7 +82,15 @@ def probe_release(program: str) -> int:
         candidates = {release for release in candidates if (release in probe.releases) == accepted}
     if len(candidates) != 1:
         raise SpecializeError(f"the linalg ops of {program} match no known release; give a number instead")
-    return candidates.pop()
+    release = candidates.pop()
+    return _as_build(release, command) if release == BRANCHED else release
+
+
+def _as_build(release: int, command: list[str]) -> Build:
+    build = Build(release)
+    examples = [change.example for change in AFTER_THE_BRANCH]
+    build.takes = frozenset(example for example in examples if _run(command, example).returncode == 0)
+    return build
 
 
 def _require_reader(program: str, command: list[str]) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from ..catalog.other_ops import WINOGRAD_OPS
 from ..catalog.releases import OTHER_OPS, WINOGRAD_FMR, describe
@@ -103,7 +103,7 @@ class Warnings:
             return f"LLVM {target} lacks {pack.name} (it has {pack.name_in(target)}); --retarget converts it"
         return None
 
-    def _lacks(self, name: str, releases: range) -> str:
+    def _lacks(self, name: str, releases: Container[int]) -> str:
         return f"LLVM {self._options.target} lacks {name} (it is in {describe(releases)})"
 
     def _does_not_fit(self, name: str, why: str) -> str:

@@ -44,10 +44,14 @@ SCALAR_OPS = {
     **_ops("complex", 2, "create", "create"),
 }
 
+SCALAR_DIALECTS = ("arith.", "math.", "complex.")  # every op of these is in this file
+CONSTANT_OPS = ("arith.constant", "complex.constant")
+
 # No named op holds these, so it only matters that they have no side effects: one whose results are unused can go.
 OTHER_PURE_OPS = (
     _names("affine", "apply min max")
-    | _names("arith", "addui_extended mulsi_extended mului_extended flush_denormals")
+    | _names("arith", "addui_extended subui_extended mulsi_extended mului_extended")
+    | _names("arith", "flush_denormals scaling_extf scaling_truncf")
     | _names("complex", "eq neq powi bitcast")
     | _names("index", "add sub mul divs divu ceildivs ceildivu floordivs rems remu maxs maxu mins minu")
     | _names("index", "shl shrs shru and or xor casts castu cmp constant bool.constant sizeof")
@@ -82,6 +86,7 @@ ROUNDING_MODES = ("to_nearest_even", "downward", "upward", "toward_zero", "to_ne
 
 # A flag's keyword in the custom form, and its attribute's name in the generic form.
 FLAG_ATTRIBUTES = {"fastmath": "fastmath", "overflow": "overflowFlags", "exact": "isExact", "nneg": "nonNeg"}
+KEYWORD_ATTRIBUTES = FLAG_ATTRIBUTES | dict.fromkeys(ROUNDING_MODES, "roundingmode")
 UNIT_FLAGS = ("exact", "nneg")  # the others list their cases, as in overflow<nsw>
 
 FAST = ("reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn")  # what fastmath<fast> stands for

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..catalog.legality import require_buildable, require_operand_types
+from ..catalog.legality import require_buildable, require_operand_types, require_payload_types
 from ..catalog.releases import QUIRKS
 from ..graph.nodes import Site
 from ..ir.reason import Refusal
@@ -56,7 +56,8 @@ class Misfits:
         return self._by_kernel[key]
 
     def _of_replaced(self, site: Site, kernel: LinalgKernel) -> Misfit | None:
-        """A new op is written for the target, so only the discardable attributes that it took over can be at fault."""
+        """A new op is written for the target, so only the types and attributes that it took over can be at fault."""
+        require_payload_types(kernel.meaning.op.nodes, self._target)
         carried = kernel.written.carried
         return self._of_words(site, encode(", ".join(entry for _, entry in carried))) if carried else None
 
@@ -74,7 +75,7 @@ class Misfits:
 
     def _of_words(self, site: Site, text: bytes) -> Misfit | None:
         """Finds a spelling that the target lacks, in the text or in the aliases that it uses."""
-        for word in newer_words(text, self._target):
+        for word in newer_words(text, self._target, lambda part: self._aliases.expanded(part, site.start)):
             may_convert = word.respelling is not None and site.original is not None
             if not (may_convert and self._is_retargeting):
                 return Misfit(f"LLVM {self._target} lacks {word.what}", may_convert)

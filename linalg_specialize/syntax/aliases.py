@@ -68,6 +68,20 @@ class Aliases:
             offset, f"undefined alias {decode(name)}: an alias must be defined before it is used, so none is circular"
         )
 
+    def expanded(self, text: bytes, offset: int) -> bytes:
+        """The text with each alias replaced by its definition, but for weights."""
+
+        def definition(use: re.Match[bytes]) -> bytes:
+            alias = self._find(use[0], offset)
+            if alias is None or alias.end - alias.start > MAX_ALIAS_GROWTH:
+                return use[0]
+            return self.expanded(self._source.data[alias.start : alias.end], alias.start)
+
+        uses = outside_strings(Source(text, ""), 0, len(text), ALIAS)
+        for use in reversed(list(uses)):
+            text = text[: use.start()] + definition(use) + text[use.end() :]
+        return text
+
     def _measure(self, name: bytes, start: int) -> Alias:
         source = self._source
         end = skip_value(source, start)

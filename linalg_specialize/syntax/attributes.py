@@ -184,7 +184,7 @@ class Attributes:
         found = self.resolve(branch)
         if isinstance(found, Token):
             return str(found) if found in ("true", "false") else None
-        return "".join(leaves(found.children[0])) if found.rule == "number" else None
+        return "".join(leaves(node(found, "literal") or found)) if found.rule in ("number", "literal") else None
 
     def integer(self, branch: Branch) -> int:
         return integer(self.literal(branch) or "", start_of(branch))

@@ -11,7 +11,7 @@ from collections.abc import Container
 from functools import cache
 
 from ..catalog.ops import OPS
-from ..ir.scalar_ops import OTHER_PURE_OPS, SCALAR_OPS
+from ..ir.scalar_ops import OTHER_PURE_OPS, SCALAR_DIALECTS, SCALAR_OPS
 from .grammar import load_tables
 from .skipping import skip_group, skip_sigil_name, skip_string, skip_trivia, too_deep
 from .source import Malformed, Source, decode
@@ -44,7 +44,7 @@ class _Lexicon:
         self.scalar_type = re.compile(patterns["SCALAR_TYPE"])
         self.words = {
             **dict.fromkeys(SCALAR_OPS, "SCALAR_OP"),
-            **dict.fromkeys(OTHER_PURE_OPS, "PURE_OP"),
+            **{name: "TYPED_PURE_OP" if name.startswith(SCALAR_DIALECTS) else "PURE_OP" for name in OTHER_PURE_OPS},
             **{f"linalg.{name}": "BODY_OP" if op.has_body else "NAMED_OP" for name, op in OPS.items()},
             **self.literals,
         }

@@ -1,28 +1,26 @@
-"""Finds, in any text, the payload ops and the attributes that an older release cannot parse."""
+"""Finds, in any text, the payload ops, attributes and types that a release cannot parse."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import cache
+from itertools import starmap
 
 from ..catalog.functions import FUNCTIONS
-from ..catalog.releases import CATEGORY_OPS, NEWER_SCALAR_OPS, QUIRKS, RELEASES
-from ..catalog.scalar_attributes import ATTRIBUTE_ROWS, attribute_releases
-from ..ir.scalar_ops import FLAG_ATTRIBUTES, ROUNDING_MODES
+from ..catalog.releases import CATEGORY_OPS, KEYWORDS_ONLY, NEWER_SCALAR_OPS, NEWER_TYPES, QUIRKS, Build
+from ..catalog.scalar_attributes import ATTRIBUTE_ROWS, FLOAT_CLASS_TESTS, TYPE_RULES, has_properties
+from ..ir.scalar_ops import KEYWORD_ATTRIBUTES
 from ..records import NamedTuple
 from .skipping import tokens_in
 from .source import Source, encode
-from .tokens import BLANK, VALUE, WORD_END
+from .tokens import BLANK, COMMENT, WORD_END
 
-_OPERANDS = rb"%b%b(?:%b,%b%b)*%b" % (BLANK, VALUE, BLANK, BLANK, VALUE, BLANK)
-_QUOTED_OPERANDS = rb"%b\(%b\)" % (BLANK, _OPERANDS)
-# #linalg.type_fn<"cast_unsigned">, or fastmath<nsz, "nnan">
-_QUOTED_KEYWORD = rb'(?:\#(?:linalg|arith)\.\w+|fastmath\s*|overflow\s*)<[\w\s,]*"[\w\s,"]*>'
+_WORDS = rb"(?:[\w\s,<]|%b)*" % COMMENT
+# #linalg.type_fn<"cast_unsigned">, #arith<fastmath<"nnan">>, or fastmath<nsz, "nnan">
+_QUOTED_KEYWORD = rb'(?:\#(?:linalg|arith)[.\w]*|(?:fastmath|overflow)%b)<(?:%b")+%b>' % (BLANK, _WORDS, _WORDS)
 # dense<tensor<2xi64> : 1 : i64>
 _TYPE_FIRST = rb"dense%b<%b(?:tensor|vector|!)" % (BLANK, BLANK)
-# <{overflowFlags = #arith.overflow<none>}>
-_DEFAULT_FLAGS = rb"[ \t]*<\s*\{\s*overflowFlags\s*=\s*\#arith\.overflow<none>\s*\}\s*>"
 
 
 class NewerWord(NamedTuple):
@@ -38,7 +36,7 @@ class _Search(NamedTuple):
     releases: Container[int]  # those that parse it
     what: str
     needle: bytes  # a part of every match, which spares most runs from compiling the pattern
-    pattern: bytes  # if it has a group, that is the word
+    pattern: bytes
     respell: Callable[[bytes], bytes] | None = None
 
 
@@ -51,27 +49,23 @@ def _searches() -> Iterator[_Search]:
         if function.kind_releases != CATEGORY_OPS:
             pattern = rb'\#linalg\.\w+<[\s"]*%b[\s"]*>' % encode(name)
             yield _Search(function.kind_releases, f"the function {name}", encode(name), pattern)
-    for name, releases in NEWER_SCALAR_OPS.items():
-        word = encode(re.escape(name))
-        yield _Search(releases, name, encode(name), rb'%b%b|"%b"%b\(' % (word, WORD_END, word, BLANK))
-    # In the generic op form, newer releases print these flags even if none is set.
-    pattern = rb'"arith\.trunci"%b(%b)' % (_QUOTED_OPERANDS, _DEFAULT_FLAGS)
-    releases = attribute_releases("arith.trunci", "overflowFlags")
-    yield _Search(releases, "'overflowFlags' on arith.trunci", b'trunci"', pattern, lambda flags: b"")
+    for name, releases in NEWER_TYPES.items():
+        yield _Search(releases, f"the type {name}", encode(name), rb"[\dx]*+%b%b(?!\s*=)" % (encode(name), WORD_END))
+
+
+def _clues(release: int) -> Iterator[str]:
+    """Each scalar op that the release refuses, and that another takes, has one of these in its text."""
+    yield from ("!", "<#")  # an alias for a type, or for the properties
+    yield from (name for name, releases in NEWER_SCALAR_OPS.items() if release not in releases)
+    yield from (rule.clue for rule in TYPE_RULES if release not in rule.releases)
+    if release not in KEYWORDS_ONLY:
+        yield from FLOAT_CLASS_TESTS
     for attribute, releases, ops in ATTRIBUTE_ROWS:
-        if releases != RELEASES:
-            yield from _attribute_searches(attribute, releases, ops)
-
-
-def _attribute_searches(attribute: str, releases: range, ops: Collection[str]) -> Iterator[_Search]:
-    """The searches for an attribute: as a property in the generic op form, and as each keyword of the custom form."""
-    what = f"'{attribute}' on {' or '.join(ops)}"
-    names = encode("|".join(map(re.escape, ops)))
-    as_property = rb'"(?:%b)"%b%b<%b\{[^{}]*\b%b\b' % (names, _QUOTED_OPERANDS, BLANK, BLANK, encode(attribute))
-    yield _Search(releases, what, encode(attribute), as_property)
-    keywords = [keyword for keyword, flag in FLAG_ATTRIBUTES.items() if flag == attribute] or ROUNDING_MODES
-    for keyword in map(encode, keywords):
-        yield _Search(releases, what, keyword, rb"(?:%b)%b%b%b" % (names, _OPERANDS, keyword, WORD_END))
+        if release in KEYWORDS_ONLY or release not in releases:
+            yield attribute
+        if release not in releases:
+            yield from (keyword for keyword, each in KEYWORD_ATTRIBUTES.items() if each == attribute)
+            yield from (f'{op}"' for op in ops if not has_properties(op, release))
 
 
 def _without_quotes(text: bytes) -> bytes:
@@ -79,23 +73,31 @@ def _without_quotes(text: bytes) -> bytes:
 
 
 @cache
-def _searches_for(release: int) -> list[_Search]:
-    return [search for search in _searches() if release not in search.releases]
+def _searches_for(release: int, build: frozenset[str] | None) -> tuple[list[_Search], set[bytes]]:
+    """The searches and the clues. `build` is only for the cache, to which all builds of a release are equal."""
+    searches = [search for search in _searches() if release not in search.releases]
+    return searches, set(map(encode, _clues(release)))
 
 
-def newer_words(text: bytes, release: int) -> list[NewerWord]:
-    """The words that a release cannot parse, in the order of the text, which must hold whole tokens."""
-    words: dict[int, NewerWord] = {}  # by the start of the match
-    for search in _searches_for(release):
-        if search.needle not in text:
-            continue
-        for found in re.finditer(search.pattern, text):
-            start, end = found.span(found.lastindex or 0)
-            respelling = search.respell(text[start:end]) if search.respell else None
-            words.setdefault(found.start(), NewerWord(start, end, search.what, respelling))
+def newer_words(text: bytes, release: int, expand: Callable[[bytes], bytes] = bytes) -> list[NewerWord]:
+    """The words that a release cannot parse, in the order of the text, which must hold whole tokens.
+
+    `expand` puts their definitions in place of the aliases in a part of the text.
+    """
+    searches, clues = _searches_for(release, release.takes if isinstance(release, Build) else None)
+    words: dict[int, NewerWord] = {}  # by their starts
+    for search in searches:
+        for found in re.finditer(search.pattern, text) if search.needle in text else ():
+            respelling = search.respell(found[0]) if search.respell else None
+            words.setdefault(found.start(), NewerWord(*found.span(), search.what, respelling))
     # A match that starts within a token, or in a comment, only looks like one.
     tokens = tokens_in(Source(text, ""), 0, len(text)) if words else ()
-    return [words[token.start] for token in tokens if token.start in words]
+    refused = [words[token.start] for token in tokens if token.start in words]
+    if any(map(text.__contains__, clues)):
+        from .scalar_words import scalar_words  # most runs never get here, and start-up counts
+
+        refused += starmap(NewerWord, scalar_words(text, release, expand))
+    return sorted(refused, key=lambda word: word.start)
 
 
 def respelled(text: bytes, release: int) -> bytes:

@@ -108,6 +108,12 @@ def simple_end(source: Source, name_end: int) -> int | None:
         if not found["more"]:
             return None
         end = skip_group(source, found.start("more"))
-    end = skip_atom(source, found.end() if found else end)
-    joint = _TYPE_JOINT.match(source.data, end)
-    return skip_atom(source, joint.end()) if joint else end
+    return types_end(source, found.end() if found else end)
+
+
+def types_end(source: Source, start: int) -> int:
+    """The types after an op's colon, as in `f32, f32 to f16` and `(f32) -> i1`."""
+    end = skip_atom(source, start)
+    while joint := _TYPE_JOINT.match(source.data, end):
+        end = skip_atom(source, joint.end())
+    return end

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from ..ir.constant import Constant, number
 from ..ir.payload import CONSTANT, EXTRACT, GATHER, INIT, INPUT, LOOP_INDEX, Expr, Payload, captured, walk
 from ..ir.reason import Refusal
-from ..ir.scalar_ops import OTHER_PURE_OPS, SCALAR_OPS
+from ..ir.scalar_ops import CONSTANT_OPS, OTHER_PURE_OPS, SCALAR_OPS
 from ..ir.types import complex_part, scalar, types_differ
 from ..limits import MAX_PAYLOAD_OPS
 from .affine_apply import affine_result
@@ -22,12 +22,10 @@ from .tree import (
     Tree,
     dictionaries_of,
     fail,
-    integer,
     kind_of,
     leaves,
     node,
     nodes,
-    start_of,
     tokens,
     type_list,
 )
@@ -36,8 +34,7 @@ from .uses import Uses, split_use
 _YIELD = "linalg.yield"
 _ASSERT = "cf.assert"
 _APPLY = "affine.apply"
-_CONSTANTS = ("arith.constant", "complex.constant")
-_KNOWN_OPS = frozenset({_ASSERT, LOOP_INDEX, EXTRACT, *_CONSTANTS, *SCALAR_OPS, *OTHER_PURE_OPS})
+_KNOWN_OPS = frozenset({_ASSERT, LOOP_INDEX, EXTRACT, *CONSTANT_OPS, *SCALAR_OPS, *OTHER_PURE_OPS})
 
 
 class PayloadReader:
@@ -287,7 +284,7 @@ class PayloadReader:
             raise fail(op, f"{name} needs its '{key}'")
         _require_no_more(name, entries)
         if name == LOOP_INDEX:
-            loop = integer(self._attributes.literal(value) or str(value), start_of(value))
+            loop = self._attributes.integer(value)
             return Expr(LOOP_INDEX, element, position=loop, label=label)
         literal = self._attributes.literal(value)
         known = number(literal, element) if literal else Constant(self._attributes.canonical(value))

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from ..catalog.releases import RELEASES
 from ..catalog.scalar_attributes import attribute_releases
 from ..ir.reason import Refusal
-from ..ir.scalar_ops import FLAG_ATTRIBUTES, PREDICATES, ROUNDING_MODES, UNIT_FLAGS
+from ..ir.scalar_ops import FLAG_ATTRIBUTES, KEYWORD_ATTRIBUTES, PREDICATES, ROUNDING_MODES, UNIT_FLAGS
 from ..records import NamedTuple
 from .attributes import Attributes
 from .source import unquoted
@@ -27,7 +27,7 @@ def unknown_attribute(name: str, attribute: str) -> Refusal:
 
 
 def read_options(attributes: Attributes, name: str, op: Tree) -> ScalarOptions:
-    given = _keywords(name, op)
+    given = _keywords(attributes, name, op)
     in_braces = attributes.named(node(op, "dictionary"))
     for attribute in in_braces:
         # In braces, a name that only newer releases obey is a discardable attribute to the older ones.
@@ -43,7 +43,7 @@ def read_options(attributes: Attributes, name: str, op: Tree) -> ScalarOptions:
     return _checked(name, op, given)
 
 
-def _keywords(name: str, op: Tree) -> dict[str, str]:
+def _keywords(attributes: Attributes, name: str, op: Tree) -> dict[str, str]:
     """The keywords of the custom form, by the attribute that each stands for."""
     given = {}
     if predicate := node(op, "predicate"):
@@ -52,12 +52,17 @@ def _keywords(name: str, op: Tree) -> dict[str, str]:
             raise fail(op, f"{name} has no '{given['predicate']}'")
     for modifier in nodes(op, "modifier"):
         keyword, *cases = map(unquoted, tokens(modifier, "ID", "STRING"))
-        attribute = "roundingmode" if keyword in ROUNDING_MODES else FLAG_ATTRIBUTES.get(keyword, "")
+        cases += map(attributes.keyword, tokens(modifier, "ATTRIBUTE_ALIAS"))
+        attribute = KEYWORD_ATTRIBUTES.get(keyword, "")
         takes_cases = keyword in FLAG_ATTRIBUTES and keyword not in UNIT_FLAGS
         if not attribute_releases(name, attribute) or takes_cases != bool(cases):
             raise unknown_attribute(name, keyword)
-        given[attribute] = f"{keyword}<{','.join(cases)}>" if cases else keyword
+        given[attribute] = _flag(keyword, ",".join(cases)) if cases else keyword
     return given
+
+
+def _flag(keyword: str, cases: str) -> str:
+    return f"{keyword}<{''.join(cases.split())}>"
 
 
 def _as_keyword(attributes: Attributes, name: str, attribute: str, value: Branch) -> str:
@@ -65,7 +70,7 @@ def _as_keyword(attributes: Attributes, name: str, attribute: str, value: Branch
     if not attribute_releases(name, attribute):
         raise unknown_attribute(name, attribute)
     if keyword := _FLAG_KEYWORDS.get(attribute):
-        return keyword if keyword in UNIT_FLAGS else f"{keyword}<{''.join(attributes.keyword(value).split())}>"
+        return keyword if keyword in UNIT_FLAGS else _flag(keyword, attributes.keyword(value))
     if attributes.literal(value) is None:
         raise unknown_attribute(name, attribute)
     choices = PREDICATES[name] if attribute == "predicate" else ROUNDING_MODES
