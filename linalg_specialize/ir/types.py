@@ -96,8 +96,10 @@ def bit_width(element: str) -> int:
 
 
 def types_differ(first: str, second: str) -> bool:
-    """Whether two types certainly differ. A dialect's type can have several spellings."""
-    return first != second and not ("!" in first and "!" in second)
+    """Whether two types certainly differ. A dialect's type has several spellings, and so has a memref's layout."""
+    if first == second or ("!" in first and "!" in second):
+        return False
+    return not first.startswith("memref<") or len({each.partition(",")[0].rstrip(">") for each in (first, second)}) > 1
 
 
 def byte_size(type: Type) -> int:

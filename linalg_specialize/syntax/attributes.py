@@ -14,7 +14,8 @@ from ..limits import MAX_ALIAS_GROWTH, MAX_LOOPS, MAX_OP_BYTES, MAX_OP_NESTING
 from .aliases import Aliases
 from .dense import element_literals
 from .parser import parse_span
-from .source import Source, encode, unquoted
+from .source import Source, decode, encode, unquoted
+from .tokens import COMMENT, SHORT_STRING
 from .tree import (
     Branch,
     Token,
@@ -45,6 +46,7 @@ _ENUM_CASE = (
     r"([\w\s,]+?)"  # the case, or a list of flags
     r"\s*>?\s*>"
 )
+_STRING_OR_COMMENT = decode(rb"(%b)|%b" % (SHORT_STRING, COMMENT))
 
 
 class Attributes:
@@ -109,11 +111,13 @@ class Attributes:
             if not isinstance(piece, Token):
                 pending += reversed(piece.children)
                 continue
-            if piece.type == "SHAPE":
-                parts.append("".join(piece.split()))
+            if piece == ">" and last == ",":
+                parts[-1] = last = ">"  # tensor<4xf32,>
+            elif piece.type == "SHAPE":
+                parts.append(re.sub(r"\s+|(?<!\d)0+(?=\d)", "", piece))
                 last = ""  # the element type follows with no space
             else:
-                needs_space = last in (",", ":") or (last.isalnum() and piece[0].isalnum())
+                needs_space = (last in (",", ":") and piece != ":") or (last.isalnum() and piece[0].isalnum())
                 parts.append(f" {_plain(piece)}" if needs_space else _plain(piece))
                 last = parts[-1][-1:]
             size += len(piece)
@@ -173,7 +177,7 @@ class Attributes:
         found = self.resolve(branch)
         if kind_of(found) == "string":
             return unquoted(leaves(found)[0])
-        text = leaves(found)[0].replace('"', "")
+        text = re.sub(_STRING_OR_COMMENT, lambda part: unquoted(part[1] or ""), leaves(found)[0])
         case = re.fullmatch(_ENUM_CASE, text)
         if kind_of(found) != "dialect_attribute" or not case:
             raise fail(branch, "expected a keyword attribute")
@@ -187,7 +191,8 @@ class Attributes:
         return "".join(leaves(node(found, "literal") or found)) if found.rule in ("number", "literal") else None
 
     def integer(self, branch: Branch) -> int:
-        return integer(self.literal(branch) or "", start_of(branch))
+        literal = self.literal(branch.children[0] if isinstance(branch, Tree) and branch.rule == "integer" else branch)
+        return integer("0" if literal == "false" else literal or "", start_of(branch))
 
     def integers(self, branch: Branch) -> tuple[int, ...]:
         """The numbers of `[1, 2]`, `array<i64: 1, 2>` or `dense<[1, 2]> : tensor<2xi64>`."""

@@ -15,7 +15,7 @@ from ..ir.scalar_ops import OTHER_PURE_OPS, SCALAR_DIALECTS, SCALAR_OPS
 from .grammar import load_tables
 from .skipping import skip_group, skip_sigil_name, skip_string, skip_trivia, too_deep
 from .source import Malformed, Source, decode
-from .tokens import BLANK, BLOCK, COMMENT, FLOAT, INT, SYMBOL, VALUE, WORD
+from .tokens import BLANK, BLOCK, COMMENT, FLOAT, INT, SHAPE, SYMBOL, VALUE, WORD
 from .tree import Token
 
 END = "$END"
@@ -40,17 +40,24 @@ class _Lexicon:
         kinds = {b"MARK": "|".join(map(re.escape, marks)).encode(), **_PATTERNS, b"OTHER": rb"(?s:.)"}
         groups = b"|".join(b"(?P<%b>%b)" % (kind, pattern) for kind, pattern in kinds.items())
         self.token = re.compile(BLANK + b"(?:%b)?" % groups)  # no group matches at the end
-        self.shape = re.compile(patterns["SHAPE"].encode())
+        self.shape = re.compile(SHAPE)
         self.scalar_type = re.compile(patterns["SCALAR_TYPE"])
         self.words = {
             **dict.fromkeys(SCALAR_OPS, "SCALAR_OP"),
-            **{name: "TYPED_PURE_OP" if name.startswith(SCALAR_DIALECTS) else "PURE_OP" for name in OTHER_PURE_OPS},
+            **{name: _pure_terminal(name) for name in OTHER_PURE_OPS},
             **{f"linalg.{name}": "BODY_OP" if op.has_body else "NAMED_OP" for name, op in OPS.items()},
             **self.literals,
         }
 
 
 _lexicon = cache(_Lexicon)
+
+
+def _pure_terminal(name: str) -> str:
+    """With one terminal for all, the grammar could not tell where such an op ends."""
+    if name.startswith(SCALAR_DIALECTS):
+        return "TYPED_PURE_OP"
+    return "PURE_CONSTANT_OP" if name.endswith(".constant") else "PURE_OP"
 
 
 class Lexer:
@@ -82,7 +89,7 @@ class Lexer:
             kind = lexicon.literals[text]
             if text in _BRACKETS:
                 self._track_bracket(text, at)
-        elif kind == "VALUE" and "/" in text:
+        elif kind in ("VALUE", "SHAPE") and "/" in text:
             text = "".join(decode(re.sub(COMMENT, b"", data[at:end])).split())
         elif kind == "ID" and text in _PLAIN_TERMINALS and (plain := self._plain(text, at, expected)):
             kind, text, end = _PLAIN_TERMINALS[text], decode(plain[0]), plain.end()

@@ -293,8 +293,7 @@ class OpReader:
         if short_kind := node(self._op, "short_kind"):
             if words := tokens(short_kind, "ID", "STRING"):
                 return unquoted(words[0])
-            aliases = tokens(short_kind, "ATTRIBUTE_ALIAS")
-            return self._attributes.keyword(aliases[0] if aliases else Tree("dialect_attribute", short_kind.children))
+            return self._attributes.keyword(short_kind.children[0])
         if entry.kind_attribute and not entry.default_kind:
             raise fail(self._op, f"linalg.{entry.name} needs the attribute '{entry.kind_attribute}'")
         return entry.default_kind

@@ -51,7 +51,7 @@ def map_block(op: Tree) -> MapBlock:
     """The block of a map that is not in the short form, which has none."""
     region = nodes(node(op, "regions") or op, "region")[0]
     block = node(region, "block")
-    return MapBlock(region, block, node(op, "arguments") or node(block, "arguments"))
+    return MapBlock(region, block, node(block, "arguments") or node(op, "arguments"))
 
 
 def read_map_block(source: Source, name_start: int, end: int) -> MapBlock:

@@ -28,7 +28,7 @@ _CLAUSE = rb"(?:ins|outs|attrs|indexing_maps|kind|permutation|dimensions?)" + WO
 _LINALG_PARTS = re.compile(
     rb"""
     (?: \s*+ (?: %b | %b | (?!\{-\#) %b | %b | = (?=\s*\[) | -> \s*+ tensor<[\w?]*+> ) )*
-    (?P<more> %b (?: [(\[<=\#] | \{(?!-\#) | -> | %b ) )?
+    (?P<more> %b (?: [(\[<=\#:] | \{(?!-\#) | -> | %b ) )?
     """
     % (_PARENTHESES, _CLAUSE, _BRACES, _SQUARE_BRACKETS, BLANK, _CLAUSE),
     re.VERBOSE,
@@ -55,7 +55,7 @@ def linalg_end(source: Source, name_end: int) -> int:
         mark = data[at : at + 1]
         if mark in _OPENERS:
             end = skip_group(source, at)
-        elif mark in b"-=":
+        elif mark in b"-=:":
             end = skip_atom(source, skip_trivia(source, at + len(b"->" if mark == b"-" else b"=")))
         elif mark != b"#":
             end = found.end()  # a clause after a comment

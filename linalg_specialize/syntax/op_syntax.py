@@ -23,7 +23,6 @@ from .tree import (
     nodes,
     op_of,
     start_of,
-    tokens,
 )
 from .uses import Uses
 
@@ -119,9 +118,7 @@ class OpSyntax:
 
     def integer(self, name: str) -> int:
         """An attribute that is the first number of the custom form."""
-        if self.is_quoted:
-            return self.attributes.integer(self.attribute(name))
-        return integer(tokens(self.tree, "INT")[0], start_of(self.tree))
+        return self.attributes.integer(self.attribute(name) if self.is_quoted else nodes(self.tree, "integer")[0])
 
     def mixed(self, name: str, written: Tree | None) -> Shape:
         """A list such as `[4, %n]`, with None for each value: the attribute, or what the custom form has written."""

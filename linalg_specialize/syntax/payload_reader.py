@@ -60,7 +60,8 @@ class PayloadReader:
             raise fail(blocks[-1], "the region of a linalg op has only one block")
         block = blocks[0] if blocks else region
         types = []
-        for position, argument in enumerate(nodes(arguments or node(block, "arguments"), "argument")):
+        written = nodes(arguments, "argument") or nodes(node(block, "arguments"), "argument")
+        for position, argument in enumerate(written):
             name = tokens(argument, "VALUE")[0]
             types.append(self._element(argument.children[2]))
             self._define(name, self._argument(position, types[-1], str(name)))
@@ -68,6 +69,8 @@ class PayloadReader:
         if len(ops) > MAX_PAYLOAD_OPS:
             raise fail(region, f"this payload has more than {MAX_PAYLOAD_OPS} ops")
         try:
+            if numbered := [name for name in self._values if "#" in name]:
+                raise Refusal("opaque-op", f"the block argument {numbered[0]} has a result number")
             for operation in ops:
                 if (yields := self._operation(operation)) is not None:
                     if operation is not ops[-1]:
@@ -79,7 +82,7 @@ class PayloadReader:
 
     def read_short(self, body: Tree, types: Sequence[str], *, accumulates: bool) -> Payload:
         """Reads `{ arith.subf }`: one op on the inputs in order or, in a reduction, on the accumulator first."""
-        name = str(body.children[1])
+        name = unquoted(leaves(body)[1])
         args = [self._argument(position, element, "") for position, element in enumerate(types)]
         args = [args[-1], *args[:-1]] if accumulates else args[:-1]
         try:
