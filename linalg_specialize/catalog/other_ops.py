@@ -50,5 +50,11 @@ def is_guard(name: str) -> bool:
     return name == _PRINT or not (is_plain_value or name in READ_ONLY_OPS)
 
 
+def may_have_lone_brackets(name: str) -> bool:
+    """Whether an op, by its name as written, may have a custom syntax such as `0)` or `[0, 4)`."""
+    paired = (*OPEN_DIALECTS, *VALUE_DIALECTS, "builtin.", "func.", "vector.", BUFFERIZATION_DIALECT)
+    return "." in name and not name.startswith(('"', *paired))
+
+
 def is_function(name: str) -> bool:
     return name == "func" or name.endswith(".func")

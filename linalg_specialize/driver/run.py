@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 
 _SITES_IN_A_BATCH = 64
+_LONE_BRACKET = "it was taken for part of an op's custom syntax"
 
 
 _SCRIPT_OPS = tuple(quote + dialect.encode() for dialect in SCRIPT_DIALECTS for quote in (b"", b'"'))
@@ -90,6 +91,7 @@ class Run:
             self._mend_mentions()
         except Malformed as problem:
             raise source.error(problem) from None
+        self.warnings += [(each.offset, f"{each.message}; {_LONE_BRACKET}") for each in self._builder.lone_brackets]
         self.warnings.sort()
 
     def _mend_mentions(self) -> None:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
-from ..catalog.other_ops import CONSTANT_OP, OPEN_DIALECTS, SOFTMAX_OP, is_function
+from ..catalog.other_ops import CONSTANT_OP, OPEN_DIALECTS, SOFTMAX_OP, is_function, may_have_lone_brackets
 from ..kernels.kernel import LinalgKernel
 from ..kernels.memo import Kernels
 from ..limits import MAX_OP_BYTES
@@ -89,7 +89,8 @@ class Builder:
     ) -> None:
         self._source = source
         self._on_malformed = on_malformed
-        self._scanner = Scanner(source, split_marker)
+        self._scanner = Scanner(source, split_marker, self._takes_lone_brackets)
+        self.lone_brackets = self._scanner.lone_brackets
         self.kernels = Kernels(source, self._scanner.aliases, release)
         self.file = Region(-1, None, None)
         self._frames = [_Frame(self.file)]
@@ -121,6 +122,12 @@ class Builder:
                 self._divide(found.start(found.lastgroup or 0), is_split_marker=bool(found["comment"]))
         self._end_gap(self._frames[0], self._source.size)
         yield self._graph
+
+    def _takes_lone_brackets(self) -> bool:
+        """Whether the op that is being read may have some. Between ops, it is the one whose braces these are."""
+        frame = self._frames[-1]
+        gap = frame.gap if frame.gap and b"." in frame.gap.name else frame.region.owner
+        return gap is not None and may_have_lone_brackets(decode(gap.name))
 
     def _is_graph_complete(self) -> bool:
         return bool(self._graph.sites) and not self._has_early_use and not self._frames[-1].region.function

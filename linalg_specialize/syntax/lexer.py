@@ -11,9 +11,10 @@ from collections.abc import Container
 from functools import cache
 
 from ..catalog.ops import OPS
+from ..catalog.other_ops import may_have_lone_brackets
 from ..ir.scalar_ops import OTHER_PURE_OPS, SCALAR_DIALECTS, SCALAR_OPS
 from .grammar import load_tables
-from .skipping import skip_group, skip_sigil_name, skip_string, skip_trivia, too_deep
+from .skipping import skip_braces, skip_group, skip_sigil_name, skip_string, skip_trivia, too_deep
 from .source import Malformed, Source, decode
 from .tokens import BLANK, BLOCK, COMMENT, FLOAT, INT, SHAPE, SYMBOL, VALUE, WORD
 from .tree import Token
@@ -126,7 +127,8 @@ class Lexer:
             if not self._openers:
                 return "OPAQUE", self._end
             if self._source.data[self._openers[-1]] == ord("{"):
-                return "OPAQUE", skip_group(self._source, self._openers[-1], inside=at) - 1
+                skip = skip_braces if may_have_lone_brackets(word) else skip_group
+                return "OPAQUE", skip(self._source, self._openers[-1], inside=at) - 1
         return "ID", end
 
     def _irregular(self, at: int) -> tuple[str, int]:

@@ -7,7 +7,7 @@ it and the labels of blocks, and those are enough to build the graph.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal
 
 from ..limits import MAX_FILE_NESTING
@@ -57,12 +57,16 @@ class Scanner:
     label   The name of a block, in `label`, which may be a label or a successor.
     open    A `{`, and `close` a `}`, in `mark`.
     divide  An alias definition, a file's resources or a split marker: no op goes on past it.
+
+    Braces must pair up. So must round and square brackets, except where `takes_lone_brackets` says otherwise.
     """
 
-    def __init__(self, source: Source, split_marker: bytes) -> None:
+    def __init__(self, source: Source, split_marker: bytes, takes_lone_brackets: Callable[[], bool]) -> None:
         self.source = source
         self.aliases = Aliases(source)
         self.offset = source.start
+        self.lone_brackets: list[Malformed] = []  # what would have been an error in another op
+        self._takes_lone_brackets = takes_lone_brackets
         self._split_marker = split_marker
         self._open: list[int] = []
         self._is_between_ops = True  # no op can start within round or square brackets
@@ -114,9 +118,10 @@ class Scanner:
             self._is_between_ops = char == ord("{")
             return "open" if self._is_between_ops else None
         if char in b")]}":
-            opener = self._open.pop() if self._open else None
-            if opener is None or CLOSERS[source.data[opener]] != char:
-                raise mismatched(source, opener, at)
+            if self._open and CLOSERS[source.data[self._open[-1]]] == char:
+                self._open.pop()
+            else:
+                self._lone_bracket(at)
             self._is_between_ops = not self._open or source.data[self._open[-1]] == ord("{")
             return "close" if char == ord("}") else None
         if char == ord('"'):
@@ -126,6 +131,22 @@ class Scanner:
         elif not ord(" ") <= char <= ord("~"):
             raise Malformed(at, f"the byte 0x{char:02X} is not MLIR text outside a string or a comment")
         return None
+
+    def _lone_bracket(self, at: int) -> None:
+        """A brace closes all that its partner holds, `)` and `]` close each other, and neither closes a brace."""
+        data, openers = self.source.data, self._open
+        problem = mismatched(self.source, openers[-1] if openers else None, at)
+        braces = [place for place, opener in enumerate(openers) if data[opener] == ord("{")]
+        is_brace, is_in_braces = data[at] == ord("}"), not openers or data[openers[-1]] == ord("{")
+        if (is_brace and not braces) or not self._takes_lone_brackets():
+            raise problem
+        if is_brace:
+            del openers[braces[-1] :]
+        elif is_in_braces:
+            problem = mismatched(self.source, None, at)
+        else:
+            openers.pop()
+        self.lone_brackets.append(problem)
 
     def _sigil_name(self, start: int) -> Stop | None:
         source = self.source

@@ -100,6 +100,15 @@ def skip_group(source: Source, start: int, *, raw: bool = False, inside: int | N
     return offset
 
 
+def skip_braces(source: Source, start: int, inside: int) -> int:
+    """Skips from `inside` to the partner of a brace, whatever the other brackets do."""
+    depth = 1
+    for brace in outside_strings(source, inside, source.size, rb"[{}]"):
+        if not (depth := depth + (1 if brace[0] == b"{" else -1)):
+            return brace.end()
+    raise unclosed(source, start)
+
+
 def skip_sigil_name(source: Source, start: int) -> int:
     """Skips `#name` or `!name`, and the dialect's body if one follows."""
     found = _SIGIL_NAME.match(source.data, start)
