@@ -12,7 +12,7 @@ from ..ir.types import element_class
 from .entry import Call
 from .expand import expand, input_count
 from .functions import FUNCTIONS
-from .releases import IDENTITY_TRANSPOSE_COPIES, NEWER_TYPES, UNARY_ON_VECTORS, describe
+from .releases import ARITHMETIC_ON_VECTORS, IDENTITY_TRANSPOSE_COPIES, NEWER_TYPES, UNARY_ON_VECTORS, describe
 from .scalar_attributes import I0_ARITHMETIC, refused_types, require_scalar_op
 
 # The standard combiners of linalg.reduce are exactly the payload ops that commute.
@@ -67,9 +67,10 @@ def require_operand_types(call: Call, release: int) -> None:
 
 
 def require_payload_types(nodes: Sequence[Expr], release: int) -> None:
+    """Refuses a type that the release lacks, or on which it lacks one of the ops."""
     _require_elements({node.type for node in nodes}, release)
-    for op, elements in {(node.op, (node.type, node.args[0].type)): None for node in nodes if node.args}:
-        if what := refused_types(op, elements, release):
+    for op, types in dict.fromkeys((node.op, f"{node.args[0].type} {node.type}") for node in nodes if node.args):
+        if what := refused_types(op, types, release):
             raise Refusal("element-type", f"LLVM {release} lacks {what}")
 
 
@@ -85,9 +86,10 @@ def require_buildable(call: Call, release: int) -> None:
     """Refuses element types that the custom form's parser can build no region for. Unknown types pass."""
     elements = [value.type.element for value in call.inputs + call.outputs]
     function = FUNCTIONS.get(call.kind or call.op.formula.term.name)
-    if function and function.arity == 1 and elements[0].startswith("vector<") and release not in UNARY_ON_VECTORS:
-        raise Refusal("element-type", f"LLVM {release} has no such op on {elements[0]} elements")
     only_moves = function is FUNCTIONS["select"] or (call.op.name in ("copy", "fill") and len(set(elements)) == 1)
+    on_vectors = UNARY_ON_VECTORS if function and function.arity == 1 else ARITHMETIC_ON_VECTORS
+    if elements[0].startswith("vector<") and not only_moves and release not in on_vectors:
+        raise Refusal("element-type", f"LLVM {release} has no such op on {elements[0]} elements")
     if "i0" in elements and not only_moves and release not in I0_ARITHMETIC:
         raise Refusal("element-type", f"LLVM {release} lacks arithmetic on i0")
     if all(element_class(element) != "other" or element.startswith(("si", "ui")) for element in elements):

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
-from typing import Literal
+from collections.abc import Container, Iterable
+from typing import Literal, Self
 
 RELEASES = range(19, 25)
 DEFAULT_RELEASE = 23
@@ -21,7 +21,12 @@ def until(release: int) -> range:
 class Build(int):
     """The release of a probed program, with the examples of `AFTER_THE_BRANCH` that the program takes."""
 
-    takes: frozenset[str] = frozenset()
+    takes: frozenset[str]
+
+    def __new__(cls, release: int, takes: Iterable[str] = ()) -> Self:
+        build = super().__new__(cls, release)
+        build.takes = frozenset(takes)
+        return build
 
 
 class AfterTheBranch:
@@ -49,8 +54,17 @@ _UNSIGNED_E5M3 = AfterTheBranch("func.func private @probe(f8E5M3FNU)")
 KEYWORDS_ONLY = AfterTheBranch("func.func @probe(%x: f32) { %0 = math.isnan %x fastmath<nsz> : f32 return }")
 AFTER_THE_BRANCH = (_SCALED_CONTRACT, _UNSIGNED_E5M3, KEYWORDS_ONLY)
 
+
+def strictest_build(release: int) -> int:
+    """A number stands for any build of its release. So words are respelled for the one that takes the fewest."""
+    if release != BRANCHED or isinstance(release, Build):
+        return release
+    return Build(release, [KEYWORDS_ONLY.example])
+
+
 CATEGORY_OPS = since(21)
 NAMED_ELEMENTWISE_OPS = until(23)
+ARITHMETIC_ON_VECTORS = until(20)  # in a named op, and only on integers
 SAME_WIDTH_FLOAT_CAST = since(24)
 COLLAPSE_IGNORES_UNIT_STRIDES = since(20)  # before, memref.collapse_shape wants even unit axes to be contiguous
 IDENTITY_TRANSPOSE_COPIES = since(20)  # before, a transpose that moves no axis is folded away, even on memrefs

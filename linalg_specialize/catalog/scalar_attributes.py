@@ -5,6 +5,7 @@ Anywhere else an attribute's name is only a discardable attribute: MLIR does not
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Container, Iterable
 
 from ..ir.reason import Refusal
@@ -87,12 +88,19 @@ TYPE_RULES = [
 # fmt: on
 
 
-def refused_types(op: str, elements: Collection[str], release: int) -> str | None:
-    """What the release lacks, such as `arith.addi on i0`, if others take the op on these element types."""
+def refused_types(op: str, types: str, release: int) -> str | None:
+    """What the release lacks, such as `arith.addi on i0`, if others take the op on the types in this text."""
     for rule in TYPE_RULES:
-        if release not in rule.releases and op in rule.ops and all(each in elements for each in rule.elements):
+        may_apply = release not in rule.releases and op in rule.ops and rule.elements[0] in types
+        if may_apply and _elements(types).issuperset(rule.elements):
             return f"{op} on {' and '.join(rule.elements)}"
     return None
+
+
+def _elements(types: str) -> set[str]:
+    """The element types that a `TypeRule` may name."""
+    found = re.findall(r"(?<![a-wyz_])(?:([su]i)\d+|i0*(\d+)|(index|tf32|f32))\b", types)
+    return {sign or name or f"i{width}" for sign, width, name in found}
 
 
 def require_scalar_op(op: str, attributes: Iterable[str], release: int) -> None:

@@ -83,14 +83,10 @@ def probe_release(program: str) -> int:
     if len(candidates) != 1:
         raise SpecializeError(f"the linalg ops of {program} match no known release; give a number instead")
     release = candidates.pop()
-    return _as_build(release, command) if release == BRANCHED else release
-
-
-def _as_build(release: int, command: list[str]) -> Build:
-    build = Build(release)
+    if release != BRANCHED:
+        return release
     examples = [change.example for change in AFTER_THE_BRANCH]
-    build.takes = frozenset(example for example in examples if _run(command, example).returncode == 0)
-    return build
+    return Build(release, [example for example in examples if _run(command, example).returncode == 0])
 
 
 def _require_reader(program: str, command: list[str]) -> None:

@@ -38,6 +38,8 @@ def meaning_of(written: WrittenOp, release: int) -> Meaning:
     if not written.cancels_loops:
         require_in_bounds(found.op)
     op, doubt = found.op, found.doubt or _doubt(written, found.op, release)
+    if doubt and doubt.code == "unknown-attribute" and not op.payload.unreadable:
+        found = found._replace(followed=op)  # as the releases that have the rounding mode read it, for --verify
     if op.payload.followed and not doubt and written.call.body:
         followed = StructuredOp(op.inputs, op.outputs, op.maps, op.iterators, op.payload.followed)
         with suppress(Refusal):

@@ -66,6 +66,8 @@ class Misfits:
         entry = written.call.op
         if entry.form != "generic" and (message := misfit(written, kernel.meaning, target)):
             return Misfit(message, may_convert=site.original is not None)
+        if entry.form != "generic":
+            require_payload_types(kernel.meaning.op.nodes, target)  # a short body shows no types
         if kernel.meaning.doubt and not written.is_quoted and not entry.has_body:
             require_buildable(written.call, target)
         if written.block_quirk and target not in QUIRKS[written.block_quirk] and not self._is_retargeting:

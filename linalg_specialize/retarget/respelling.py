@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import count
 
-from ..catalog.releases import QUIRKS
+from ..catalog.releases import QUIRKS, strictest_build
 from ..graph.nodes import Block, Graph, Site
 from ..graph.written import written_steps
 from ..kernels.memo import Kernels
@@ -37,7 +37,7 @@ class Respeller:
     def __init__(self, kernels: Kernels, target: int) -> None:
         self._source = kernels.source
         self._kernels = kernels
-        self._target = target
+        self._target = strictest_build(target)
         self._init_numbers = count()
 
     def respellings(self, graph: Graph) -> list[Respelling]:

@@ -82,7 +82,7 @@ class PayloadReader:
 
     def read_short(self, body: Tree, types: Sequence[str], *, accumulates: bool) -> Payload:
         """Reads `{ arith.subf }`: one op on the inputs in order or, in a reduction, on the accumulator first."""
-        name = unquoted(leaves(body)[1])
+        name = str(body.children[1])
         args = [self._argument(position, element, "") for position, element in enumerate(types)]
         args = [args[-1], *args[:-1]] if accumulates else args[:-1]
         try:

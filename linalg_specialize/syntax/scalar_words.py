@@ -7,9 +7,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 from ..catalog.releases import KEYWORDS_ONLY, NEWER_SCALAR_OPS, RELEASES
-from ..catalog.scalar_attributes import attribute_releases, has_properties, keyword_releases, refused_types
+from ..catalog.scalar_attributes import (
+    FLOAT_CLASS_TESTS,
+    attribute_releases,
+    has_properties,
+    keyword_releases,
+    refused_types,
+)
 from ..ir.scalar_ops import (
     CONSTANT_OPS,
     FLAG_ATTRIBUTES,
@@ -29,15 +36,13 @@ Span = tuple[int, int]
 Finding = tuple[int, int, str, bytes | None]  # the fields of a `NewerWord`
 
 _OPS = {name for name in (*SCALAR_OPS, *OTHER_PURE_OPS, *CONSTANT_OPS) if name.startswith(SCALAR_DIALECTS)}
-_ELEMENT = r"(?<![a-wyz_])(?:([su]i)\d+|i0*(\d+)|(index|tf32|f32))\b"
 _FLAG_VALUE = rb"\#arith(?:\.\w+|(<)\w+)(?P<cases><[^<>]*>)(?(1)>)|(?P<alias>%b)" % ALIAS
 
 
 def scalar_words(text: bytes, release: int, expand: Callable[[bytes], bytes]) -> Iterator[Finding]:
     """What the release refuses or ignores in each op of arith, math and complex."""
     source = Source(text, "")
-    tokens = list(tokens_in(source, 0, len(text)))
-    for token, following in zip(tokens, tokens[1:]):
+    for token, following in pairwise(tokens_in(source, 0, len(text))):
         # An attribute may have the name of an op.
         is_op = following.text == b"(" if token.kind == "string" else following.text not in (b"=", b",")
         if is_op and unquoted(decode(token.text)) in _OPS:
@@ -85,7 +90,7 @@ class _WrittenScalar:
         name = self._name
         if release not in NEWER_SCALAR_OPS.get(name, RELEASES):
             yield *self._span, name, None
-        if what := refused_types(name, self._elements(), release):
+        if what := refused_types(name, decode(re.sub(COMMENT, b"", self._expand(self._types))), release):
             yield *self._span, what, None
         for attribute in self._attributes:
             if release not in keyword_releases(name, attribute):
@@ -95,11 +100,6 @@ class _WrittenScalar:
             yield from self._of_properties(self._properties, release)
         if self._braces and release in KEYWORDS_ONLY and not (self._is_quoted or self._is_short):
             yield from self._of_braces(self._braces, release)
-
-    def _elements(self) -> set[str]:
-        """The element types that a `TypeRule` may name."""
-        types = decode(re.sub(COMMENT, b"", self._expand(self._types)))
-        return {sign or name or f"i{width}" for sign, width, name in re.findall(_ELEMENT, types)}
 
     def _of_properties(self, span: Span, release: int) -> Iterator[Finding]:
         name, text = self._name, self._source.data[slice(*span)]
@@ -114,7 +114,8 @@ class _WrittenScalar:
     def _of_braces(self, span: Span, release: int) -> Iterator[Finding]:
         entries = _entries(self._source.data[slice(*span)])
         if own := [each for each in entries if release in attribute_releases(self._name, each)]:
-            keywords = self._as_keywords(entries, span) if len(own) == len(entries) else None
+            has_keywords = len(own) == len(entries) and self._name not in FLOAT_CLASS_TESTS  # not in every build
+            keywords = self._as_keywords(entries, span) if has_keywords else None
             yield *span, f"'{own[0]}' in braces on {self._name}", keywords
 
     def _as_keywords(self, entries: dict[str, bytes], span: Span) -> bytes | None:

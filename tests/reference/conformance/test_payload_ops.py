@@ -72,6 +72,9 @@ PURE_OPS = [
     "%d = affine.min affine_map<(d) -> (d, 3)>(%n) {mine}",
     "%d = affine.max affine_map<()[s] -> (s, 3)>()[%n]",
     "%d, %e = arith.addui_extended %i, %i : i32, i1",
+    "%d, %e = arith.subui_extended %i, %i : i32, i1",
+    "%d = arith.scaling_extf %x, %x : f32, f32 to f64",
+    "%d = arith.scaling_truncf %x, %x upward : f32, f32 to f16",
     "%d:2 = arith.mulsi_extended %i, %i : i32",
     "%d:2 = arith.mului_extended %i, %i : i32",
     "%d = arith.flush_denormals %x : f32",
@@ -99,10 +102,8 @@ def test_dead_pure_ops_go_as_they_do_in_mlir() -> None:
     assert {op.split(" = ")[1].split()[0] for op in PURE_OPS} == OTHER_PURE_OPS | {"tensor.extract"}
     arguments = "%x: f32, %i: i32, %n: index, %c: complex<f32>, %t: tensor<4xf32>"
     # IREE's builds lack the index dialect, so 22 answers for all that it has.
-    for release, ops in (
-        (22, [op for op in PURE_OPS if "flush" not in op]),
-        (24, [op for op in PURE_OPS if "flush" in op]),
-    ):
+    newer = [op for op in PURE_OPS if 22 not in NEWER_SCALAR_OPS.get(op.split(" = ")[1].split()[0], RELEASES)]
+    for release, ops in ((22, [op for op in PURE_OPS if op not in newer]), (24, newer)):
         custom = "".join(in_payload(op, arguments, "%x", "f32").replace("@f", f"@f{at}") for at, op in enumerate(ops))
         assert set(re.findall(r"\b[a-z]+\.[a-z_]+", opt(release, custom, "--cse"))) == {
             "func.func",
