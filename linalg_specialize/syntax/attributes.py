@@ -103,7 +103,8 @@ class Attributes:
         """Valid text with every alias expanded, in one layout."""
         if isinstance(branch, Token) and branch.type not in _ALIASES + _PLAIN:
             return _plain(branch)
-        parts, size = [], 0
+        parts: list[str] = []
+        size = 0
         last = ""  # the character before, where that decides on a space
         pending = [branch]
         while pending:

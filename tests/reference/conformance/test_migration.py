@@ -6,11 +6,12 @@ import pytest
 
 from linalg_specialize import specialize
 from linalg_specialize.catalog.releases import NEWER_SCALAR_OPS, NEWER_TYPES
+from linalg_specialize.cli.probe import probe_release
 from linalg_specialize.ir.floats import FLOAT_FORMATS
 from linalg_specialize.ir.scalar_ops import OTHER_PURE_OPS, SCALAR_OPS
 
 from ...unit.migrations import CASES
-from ..mlir import RELEASES, opt_each
+from ..mlir import RELEASES, driver, opt_each
 
 
 def accepted(release: int, texts: dict[str, str]) -> list[str]:
@@ -36,7 +37,8 @@ def test_a_release_takes_what_is_moved_to_it(release: int) -> None:
 @pytest.mark.parametrize("release", RELEASES)
 def test_the_float_types_of_a_release(release: int) -> None:
     texts = {name: f"func.func private @f({name})" for name in {*FLOAT_FORMATS, *NEWER_TYPES}}
-    assert accepted(release, texts) == [name for name in texts if release in NEWER_TYPES.get(name, RELEASES)]
+    build = probe_release(str(driver(release)))
+    assert accepted(release, texts) == [name for name in texts if build in NEWER_TYPES.get(name, RELEASES)]
 
 
 @pytest.mark.parametrize("release", RELEASES)
