@@ -17,7 +17,7 @@ _TRIVIA = re.compile(tokens.BLANK)
 _SHORT_STRING = re.compile(tokens.SHORT_STRING)
 _WORD = re.compile(rb"-?%b(?:%b|%b)|%b|%b|" % (tokens.BLANK, tokens.FLOAT, tokens.INT, tokens.SYMBOL, tokens.WORD))
 _PLAIN_ATOM = re.compile(rb"(?:tensor|memref|dense_resource)<[\w?.]*+>")
-_JOINT = re.compile(rb"%b(?:->|:)%b(?::%b)?" % ((tokens.BLANK,) * 3))  # as in `1.0 : f32` and `@a::@b`
+_JOINT = re.compile(rb"%b(?:->|:)%b" % (tokens.BLANK, tokens.BLANK))  # as in `1.0 : f32`, and twice in `@a::@b`
 _SIGIL_NAME = re.compile(rb"%b|[#!]" % tokens.SIGIL_NAME)
 # A bounded run of plain text, such as rows of numbers; then whatever can open, close or hide a bracket.
 _PLAIN_TEXT = rb'[^][(){}"<>/#!]{0,16384}+'

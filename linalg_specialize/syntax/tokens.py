@@ -23,4 +23,4 @@ SHORT_STRING = rb'"(?:[^"\\\n]{1,256}+|\\.){0,16}"'  # `skip_string` takes any l
 SYMBOL = rb'@(?:%b|"(?:[^"\\\n]|\\.)*")' % WORD  # @main
 FLOAT = rb"\d++\.\d*+(?:[eE][+-]?\d++)?"
 INT = rb"(?:0x[0-9a-fA-F]++|\d++)"
-SHAPE = rb"(?:(?:\d++|[?*]|\[%b\d++%b\])%bx%b)+" % (BLANK, BLANK, BLANK, BLANK)  # the 4x?x[8]x of a type
+SHAPE = rb"(?:(?:\d++|[?*]|\[(?:[\s\d]|%b)+\])%bx)+" % (COMMENT, BLANK)  # the 4x?x[8]x of a type
