@@ -9,13 +9,15 @@ from typing import Literal
 from ..graph.nodes import Op, Variable
 from ..ir.reason import Refusal
 from ..ir.types import INDEX, Type
+from ..ops.sizes import FromElements
 from ..proof.evaluator import Evaluator, settled
 from ..proof.tags import Computation
 from ..records import NamedTuple
 from ..terms.algebra import Algebra
 from ..terms.equalities import Equalities
 from ..terms.side import Side
-from ..terms.tensors import Tensor, given
+from ..terms.tensors import Tensor, any_element, given
+from ..terms.terms import GIVEN, Terms
 from .arguments import Argument
 from .flow import Flow, type_at
 from .windows import Window
@@ -55,7 +57,10 @@ class Body:
         self._slots: dict[Variable, Slot] = {}
         self._depth = 0
         self.result_slot = self._result(result, None)
-        self.key: Hashable = tuple([(op.kernel, op.site.extents, operands) for op, operands in self.items])
+        dynamic = [slot for slot, type in self.types.items() if slot.kind == "size" or None in type.shape]
+        known = flow.sizes.of((self.outside[slot], self.types[slot]) for slot in dynamic) if dynamic else ()
+        self._sizes = dict(zip(dynamic, known))
+        self.key: Hashable = (known, *[(op.kernel, op.site.extents, operands) for op, operands in self.items])
 
     def is_moved(self, op: Op) -> bool:
         """Whether the op computes with the window's data, or is a view of what it computes. Others are copied."""
@@ -96,7 +101,7 @@ class Body:
     def _operand(self, op: Op, position: int, viewed: int | None) -> Slot:
         flow, variable = self._flow, op.operands[position]
         is_read = position in flow.parts[op].reads
-        if not is_read and op.kernel.operands[position].type == INDEX and not variable.constant:
+        if not is_read and _is_size(op, position) and not variable.constant:
             return self._outside("size", op, position)
         argument = self._places.get((op, position), viewed) if is_read else None
         if argument is not None:
@@ -119,14 +124,22 @@ class Body:
             self.outside[slot], self.types[slot] = op.operands[position], type_at(op, position)
         return slot
 
+    def _given(self, terms: Terms, slot: Slot) -> Tensor:
+        """Its sizes are related as they are where the call will stand."""
+        type = self.types[slot]
+        sizes = (size.whole(terms) for size in self._sizes.get(slot, ()))
+        if slot.kind == "size":
+            return Tensor(type, (), terms.number(next(sizes)))
+        shape = tuple([next(sizes) if extent is None else terms.static(extent) for extent in type.shape])
+        return Tensor(type, shape, any_element(terms, GIVEN, type.element, slot, shape))
+
     def evaluated(self) -> tuple[Computation, dict[Slot, Tensor]]:
         """What it computes, and what each slot from outside holds."""
         algebra = Algebra(frozenset())
         slots = [Slot("argument", place) for place in range(len(self.arguments))]
         if any(self.types[slot].kind != "tensor" for slot in slots):
             raise Refusal("operands", "it takes a number that is no constant")
-        # The arguments come first, so that other sizes are spelled by theirs.
-        outside = {slot: given(algebra.terms, slot, self.types[slot]) for slot in (*slots, *self.types)}
+        outside = {slot: self._given(algebra.terms, slot) for slot in self.types}
         values = Evaluator[Slot](lambda slot, type: given(algebra.terms, slot, type), outside)
         side = Side(algebra, Equalities(), is_original=True)
 
@@ -141,3 +154,7 @@ class Body:
         if (result := values.tensors[self.result_slot]).type.kind != "tensor":
             raise Refusal("operands", "its result is no tensor")
         return Computation(side, [outside[slot] for slot in slots], result), outside
+
+
+def _is_size(op: Op, position: int) -> bool:
+    return op.kernel.operands[position].type == INDEX or isinstance(op.step, FromElements)

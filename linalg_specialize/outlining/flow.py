@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 
 from ..graph.memory import Memory
 from ..graph.nodes import Gap, Graph, Op, Variable
 from ..ir.types import Type
 from ..kernels.kernel import Kernel
+from .known_sizes import KnownSizes
 from .parts import Part
 
 Use = tuple[Op, int]  # an op, and the position of one of its operands
@@ -47,6 +48,11 @@ class Flow:
             self.made.update(op.results)
         elif part.kind == "computes":
             self.inputs[op] = data
+
+    @cached_property
+    def sizes(self) -> KnownSizes:
+        """Only dynamic shapes ask for them."""
+        return KnownSizes(self.parts)
 
     def origin(self, variable: Variable) -> Variable:
         return self._origins.get(variable, variable)

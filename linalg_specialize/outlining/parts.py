@@ -51,15 +51,14 @@ def part_of(kernel: Kernel) -> Part:
         return Part("computes", (kernel.operands.index(step.source),), ("exp", "sum"))
     if isinstance(step, Scalar):
         return _computing(walk([step.expr]), tuple(at for at, each in enumerate(kernel.operands) if each.type != INDEX))
-    if isinstance(step, Empty):
+    if isinstance(step, Empty) or (isinstance(step, FromElements) and step.source.type == INDEX):
         return Part("computes", ())
     if isinstance(step, Splat):
         return Part("view", (0,), broadcasts=True)
-    is_static_reshape = isinstance(step, FlatReshape) and None not in step.result.type.shape
     is_of_one_element = isinstance(step, Extract | FromElements) and all(
         set(each.type.shape) <= {1} for each in (step.source, step.result)
     )
-    return Part("view", (0,)) if isinstance(step, Reshape | Cast) or is_static_reshape or is_of_one_element else _OTHER
+    return Part("view", (0,)) if isinstance(step, Reshape | FlatReshape | Cast) or is_of_one_element else _OTHER
 
 
 def _structured(op: StructuredOp, kernel: Kernel) -> Part:

@@ -18,7 +18,9 @@ _MOST_STEPS = 4000  # of the search from one op
 _MOST_SHARED = 2  # ops of a near miss whose results are used outside it too
 _MOST_REUSED = 2  # tensors that a value which is used twice, or a constant, may stand in for
 _FUNCTIONS = ("exp", "log", "tanh", "erf")
-_REPEATS = 4  # fusion computes a value again for each use, and a sum may go an axis at a time
+_INVERSES = {"exp": "log", "log": "exp"}  # which may cancel, as in `exp(log_softmax(x))`
+_REPEATS = 4  # fusion computes a value again for each use
+_REPEATS_OF_A_SUM = 6  # it may also go an axis at a time
 
 Functions = tuple[str, ...]  # sorted, each as often as it is computed
 
@@ -53,8 +55,8 @@ class Sieve:
             composite
             for composite, needs in self._needs.items()
             if inputs <= len(composite.tensors)
-            and has["sum"] <= _REPEATS * needs["sum"]
-            and sum(max(has[name] - _REPEATS * needs[name], 0) for name in _FUNCTIONS)
+            and has["sum"] <= _REPEATS_OF_A_SUM * needs["sum"]
+            and sum(max(has[name] - _REPEATS * needs[name] - needs[_INVERSES.get(name, "")], 0) for name in _FUNCTIONS)
             <= (self.keeps_near_misses and needs.total() > 1)
         ]
 
