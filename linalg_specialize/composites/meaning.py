@@ -28,6 +28,7 @@ class Indexing(NamedTuple):
     letters: Mapping[str, Indices]
     reads: Sequence[Atom]  # for each of the formula's tensors
     extents: Mapping[int, Form]
+    spellings: Sequence[tuple[Number, Number]] = ()  # a number of the formula, and what the ops have for it
 
 
 class Meaning:
@@ -36,6 +37,7 @@ class Meaning:
     def __init__(self, composite: Composite, indexing: Indexing, values: Values) -> None:
         self._composite = composite
         self._letters = indexing.letters
+        self._spellings = indexing.spellings
         self._values = values
         self.domain = Domain(indexing.extents)
         self._known = dict(zip(composite.tensors, map(alone, indexing.reads)))
@@ -45,6 +47,15 @@ class Meaning:
         self.form: Form = self._line(composite.result, self.domain.branches)
 
     def _form(self, expression: Expression, line: str) -> Form:
+        """The formula is respelled, and not the ops, so a constant that is to be found is what they have."""
+        form = self._as_written(expression, line)
+        for meant, spelled in self._spellings:
+            is_meant = form.number is not None and form.number.agrees_with(meant)
+            if is_meant and set(expression.names).isdisjoint(self._composite.constants):
+                return constant(spelled)
+        return form
+
+    def _as_written(self, expression: Expression, line: str) -> Form:
         if id(expression) in self._values and not expression.args:
             return _number(self._values[id(expression)])
         if expression.name in self._composite.lines and not expression.args:

@@ -59,7 +59,7 @@ class Analysis:
         return self._readings[respells]
 
     def readings(self) -> Iterator[tuple[bool, Reading]]:
-        """As it is written, and then with what its known spellings stand for."""
+        """For the formula as it is written, and then with the known spellings that the body has."""
         yield False, self.reading(respells=False)
         if self.reading(respells=False).terms.spellings:
             yield True, self.reading(respells=True)

@@ -46,13 +46,10 @@ class _Value(NamedTuple):
 class RealTerms:
     """`tensors` has the number and the long axes of each tensor that may be read, and `extents` has each index's."""
 
-    def __init__(
-        self, side: Side, tensors: Mapping[Node, tuple[int, Axes]], extents: Mapping[int, Integer], *, respells: bool
-    ) -> None:
+    def __init__(self, side: Side, tensors: Mapping[Node, tuple[int, Axes]], extents: Mapping[int, Integer]) -> None:
         self._side = side
         self._tensors = tensors
         self._extents = extents
-        self._respells = respells
         self._values: dict[tuple[Term, Branches], _Value] = {}
         self._depth = 0
         self.extents = {index: self._size(extent) for index, extent in extents.items()}
@@ -170,13 +167,11 @@ class RealTerms:
         value = float_of(node)
         if not math.isfinite(value):
             raise Refusal("payload", "it computes with a constant that is no real number")
-        own = literal(value, node.type)
         self.literals.add(value)
-        for spelling, (meant, _) in KNOWN_SPELLINGS.items():
+        for spelling in KNOWN_SPELLINGS:
             if value in (number(spelling, node.type).value, number(spelling, "f32").value):
                 self.spellings.add(spelling)
-                return constant(Number(meant) if self._respells else own)
-        return constant(own)
+        return constant(literal(value, node.type))
 
     def _whole(self, term: Term, *, is_signed: bool) -> Form:
         """An integer constant, or a product of sizes. Those are taken to fit in 32 bits."""

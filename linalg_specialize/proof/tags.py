@@ -8,13 +8,14 @@ from ..composites.composite import MASKED_ROWS, UNIT, Composite, Layout
 from ..composites.meaning import Indexing, Meaning, Values
 from ..ir.reason import Refusal
 from ..reals.forms import EXP, INFINITY, READ, Atom, Form
+from ..reals.numbers import Number, literal
 from ..records import NamedTuple
 from ..terms.digits import flattened
 from ..terms.integers import ONE, Integer, Loop, alone, product
 from ..terms.side import Side
 from ..terms.tensors import Tensor
 from .masks import DEFINED, Masked, State
-from .real_terms import Axes, RealTerms
+from .real_terms import KNOWN_SPELLINGS, Axes, RealTerms
 
 
 class Computation(NamedTuple):
@@ -33,7 +34,7 @@ class Pieces(NamedTuple):
 
 
 class Reading:
-    """A computation over the real numbers. With `respells`, known spellings stand for the numbers that they mean."""
+    """A computation over the real numbers. With `respells`, the known spellings in it go into a formula too."""
 
     def __init__(self, computation: Computation, pieces: Pieces, *, respells: bool) -> None:
         side, arguments, result = computation
@@ -49,7 +50,8 @@ class Reading:
             for place, (tensor, axes) in enumerate(zip(arguments, pieces.axes))
         }
         self.pieces = pieces
-        self.terms = RealTerms(side, tensors, pieces.extents, respells=respells)
+        self.terms = RealTerms(side, tensors, pieces.extents)
+        self._respells = respells
         own = [index for axis in pieces.axes[-1] for index in axis]
         places = {index: alone(Loop(number, pieces.extents[index])) for number, index in enumerate(own)}
         element = [flattened([places[i] for i in axis], [pieces.extents[i] for i in axis]) for axis in pieces.axes[-1]]
@@ -66,7 +68,13 @@ class Reading:
     def indexing(self, letters: Mapping[str, Sequence[int]], order: Sequence[int]) -> Indexing:
         """For a formula whose tensors are the arguments in some order."""
         reads = [Atom(READ, name=at, indices=(i for axis in self.pieces.axes[at] for i in axis)) for at in order]
-        return Indexing({letter: frozenset(each) for letter, each in letters.items()}, reads, self.terms.extents)
+        spellings = [
+            (Number(KNOWN_SPELLINGS[each][0]), literal(float(each), "f32"))
+            for each in self.terms.spellings
+            if self._respells
+        ]
+        indices = {letter: frozenset(each) for letter, each in letters.items()}
+        return Indexing(indices, reads, self.terms.extents, spellings)
 
 
 def prove_tag(reading: Reading, composite: Composite, layout: Layout, constants: Values) -> tuple[str, ...]:
