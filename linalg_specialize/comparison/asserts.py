@@ -14,7 +14,7 @@ from ..terms.index_arithmetic import cannot_wrap
 from ..terms.integers import Integer, Symbol
 from ..terms.risks import Risk, compares_sizes
 from ..terms.side import Side
-from ..terms.terms import Term, is_true
+from ..terms.terms import NUMBER, Term, is_true
 from .difference import Difference, Spot
 from .runner import Runner, Unproved
 from .spine import Spine
@@ -108,5 +108,5 @@ def _are_equal_as_numbers(left: Integer, right: Integer) -> bool:
 def _size_in(side: Side, term: Term) -> Integer | None:
     if (term.node.op, term.node.type) == ("arith.index_cast", "i64"):
         (term,) = term.arguments
-    is_size = term.node.type == "index" or (term.node.type == "i64" and term.node.constant)
+    is_size = term.node.type == "index" or (term.node.type == "i64" and (term.node.constant or term.node.op == NUMBER))
     return side.integer(term) if is_size else None

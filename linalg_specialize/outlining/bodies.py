@@ -15,6 +15,7 @@ from ..proof.tags import Computation
 from ..records import NamedTuple
 from ..terms.algebra import Algebra
 from ..terms.equalities import Equalities
+from ..terms.index_arithmetic import size_term
 from ..terms.side import Side
 from ..terms.tensors import Tensor, any_element, given
 from ..terms.terms import GIVEN, Terms
@@ -129,7 +130,9 @@ class Body:
         type = self.types[slot]
         sizes = (size.whole(terms) for size in self._sizes.get(slot, ()))
         if slot.kind == "size":
-            return Tensor(type, (), terms.number(next(sizes)))
+            if term := size_term(terms, next(sizes), type.element):
+                return Tensor(type, (), term)
+            raise Refusal("shape", "it has a size that is too large")
         shape = tuple([next(sizes) if extent is None else terms.static(extent) for extent in type.shape])
         return Tensor(type, shape, any_element(terms, GIVEN, type.element, slot, shape))
 

@@ -69,7 +69,8 @@ class FunctionText:
         self.arguments = list(self._values.values())
         for slot, recipes in tag.sizes.recipes.items():
             sizes = list(map(self._size, recipes))
-            self._values[slot] = sizes[0] if slot.kind == "size" else listing.empty(body.types[slot], sizes)
+            type = body.types[slot]
+            self._values[slot] = listing.size_as(sizes[0], type) if slot.kind == "size" else listing.empty(type, sizes)
         self._names: dict[tuple[int, bytes], bytes] = {}  # of each item's results
         self.ops: dict[int, Op] = {}
         for number in in_order(flow, body):

@@ -10,13 +10,14 @@ from contextlib import suppress
 
 from ..graph.nodes import Op, Variable
 from ..ir.reason import Refusal
-from ..ir.types import INDEX, Type
+from ..ir.types import Type
 from ..ops.linalg import Linalg
 from ..ops.sizes import FromElements
 from ..ops.softmax import Softmax
 from ..records import NamedTuple
 from ..terms.algebra import Algebra
 from ..terms.equalities import Equalities
+from ..terms.index_arithmetic import SIZE_TYPES
 from ..terms.integers import Integer, integer, product
 from ..terms.side import Side
 from ..terms.tensors import Tensor, any_element, given
@@ -55,7 +56,7 @@ class KnownSizes:
         return tuple([tuple(map(size, self._wholes(self._tensor(*value)))) for value in values])
 
     def _wholes(self, tensor: Tensor) -> list[Integer]:
-        if tensor.type == INDEX:
+        if tensor.type.kind == "scalar" and tensor.type.element in SIZE_TYPES:
             return list(filter(None, [self._terms.integer_of(tensor.term)]))
         return [extent for extent, static in zip(tensor.shape, tensor.type.shape) if static is None]
 

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from ..composites.composite import Composite, Layout
 from ..composites.meaning import Meaning, Values
 from ..ir.reason import Refusal
+from ..ir.types import INDEX
 from ..proof.real_terms import KNOWN_SPELLINGS
 from ..proof.tags import Reading, prove_tag
 from ..reals.forms import Form
@@ -150,6 +151,8 @@ class Matcher:
     def _tag(self, body: Body, composite: Composite, match: Match) -> Tag | None:
         if (analysis := self.analysis(body)) is None:
             return None
+        if any(body.types[slot] != INDEX for slot in analysis.sizes.passed):
+            return None  # a call passes sizes only as `index`
         reading = analysis.reading(respells=match.respells)
         layouts = [each.layout for each in analysis.letters(composite).letterings()[:_MOST_LETTERINGS] if each.layout]
         for layout in layouts:

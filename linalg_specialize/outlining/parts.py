@@ -19,6 +19,7 @@ from ..ops.sizes import Cast, Empty, FromElements
 from ..ops.softmax import Softmax
 from ..proof.real_terms import REAL_OPS
 from ..records import NamedTuple
+from ..terms.index_arithmetic import SIZE_TYPES
 
 _FUNCTIONS = {"math.expm1": "exp", "math.log1p": "log", "math.erfc": "erf", "math.rsqrt": "sqrt", "math.powf": "sqrt"}
 _COUNTED = ("exp", "log", "tanh", "erf", "sqrt")
@@ -51,7 +52,7 @@ def part_of(kernel: Kernel) -> Part:
         return Part("computes", (kernel.operands.index(step.source),), ("exp", "sum"))
     if isinstance(step, Scalar):
         return _computing(walk([step.expr]), tuple(at for at, each in enumerate(kernel.operands) if each.type != INDEX))
-    if isinstance(step, Empty) or (isinstance(step, FromElements) and step.source.type == INDEX):
+    if isinstance(step, Empty) or (isinstance(step, FromElements) and step.source.type.element in SIZE_TYPES):
         return Part("computes", ())
     if isinstance(step, Splat):
         return Part("view", (0,), broadcasts=True)

@@ -158,5 +158,11 @@ class Listing:
     def cast(self, tensor: Value, type: Type) -> Value:
         return tensor if tensor.type == type else self.add(Cast(self.value("cast", type), tensor))
 
+    def size_as(self, size: Value, type: Type) -> Value:
+        if type != size.type and (size, type) not in self._known:
+            expr = Expr("arith.index_cast", type.element, [captured(size)])
+            self._known[size, type] = self.add(Scalar(self.value("size", type), expr))
+        return self._known.get((size, type), size)
+
     def empty(self, type: Type, sizes: Sequence[Value]) -> Value:
         return self.add(Empty(self.value("empty", type), sizes))

@@ -18,7 +18,7 @@ from ..terms import integers
 from ..terms.digits import unflattened
 from ..terms.integers import Integer, Loop, Symbol
 from ..terms.side import Side
-from ..terms.terms import ACCUMULATOR, REDUCTION, Node, Term
+from ..terms.terms import ACCUMULATOR, NUMBER, REDUCTION, Node, Term
 from .selections import EXTREMES, Guard, as_extreme, float_of, guard_of, without_negations
 
 # Literals that front ends write for another number, with that number and its name.
@@ -178,7 +178,7 @@ class RealTerms:
         node = term.node
         if node.constant and isinstance(node.constant.value, int) and (is_signed or node.constant.value >= 0):
             return constant(Number(node.constant.value))
-        if node.type == "index" and not term.indices and (whole := self._side.terms.integer_of(term)):
+        if (node.type == "index" or node.op == NUMBER) and not term.indices and (whole := self._side.terms.integer_of(term)):
             return self._size(self._side.equalities.resolved(whole))
         if node.op in ("arith.index_cast", "arith.index_castui", "arith.muli") and bit_width(node.type) >= 32:
             factors = [self._whole(each, is_signed=False) for each in term.arguments]

@@ -3,6 +3,8 @@
 Sums and products agree with the machine's even where they wrap around. Divisions and comparisons do not, so they are
 followed only on numbers that are built from extents, loops and constants, and that fit in 64 bits. For that, a product
 of distinct dynamic extents is taken to be below 2^31.
+
+Torch computes sizes as `i64`. Such a number is followed there too, if it has no loop.
 """
 
 from __future__ import annotations
@@ -10,15 +12,16 @@ from __future__ import annotations
 import math
 import operator
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import islice
 
 from .axioms import Top
 from .digits import divide, divide_up, joined
 from .integers import ONE, ZERO, Atom, Integer, Loop, Symbol
 from .ranges import is_below, is_negative, is_within
-from .terms import Term, Terms
+from .terms import NUMBER, Term, Terms
 
+SIZE_TYPES = ("index", "i64")
 _LARGEST_FACTOR = 2**31
 _BITS_OF_A_SIZE = 31
 _MOST_ATOMS = 32  # in all parts together, as repeated squaring would fill memory
@@ -39,35 +42,47 @@ _AFFINE_DIVISIONS = {
     "affine.mod": "arith.remui",
 }
 _EXTREMES = {"arith.maxsi": 1, "arith.maxui": 1, "arith.minsi": 0, "arith.minui": 0}  # the place among the two, sorted
+_OPS = frozenset([*_RING, *_DIVISIONS, *_AFFINE_DIVISIONS, *_EXTREMES, "arith.cmpi", "arith.index_cast"])
 
 
 def index_arithmetic(terms: Terms, top: Top[Term]) -> Term | None:
     op = top.op
     if op == "arith.select" and top.type == "index":
         return _without_broadcast(terms, *top.arguments)
-    if top.arguments[0].node.type != "index" or op not in (
-        *_RING,
-        *_DIVISIONS,
-        *_AFFINE_DIVISIONS,
-        *_EXTREMES,
-        "arith.cmpi",
-    ):
+    if op not in _OPS or not _are_sizes(top.arguments):
         return None
-    left, right = map(terms.integer_of, top.arguments)
-    if left is None or right is None:
+    wholes = [whole for each in top.arguments if (whole := terms.integer_of(each))]
+    if len(wholes) < len(top.arguments):
         return None
+    if op == "arith.index_cast":
+        return size_term(terms, wholes[0], top.type)
     if op == "arith.cmpi":
-        answer = _compared(str(top.detail), left, right)
+        answer = _compared(str(top.detail), *wholes)
         return None if answer is None else terms.literal(-answer, "i1")
-    result = _result(op, left, right)
-    return terms.number(joined(result)) if result and _is_small(result) else None
+    result = _result(op, *wholes)
+    return size_term(terms, joined(result), top.type) if result and _is_small(result) else None
+
+
+def _are_sizes(arguments: Sequence[Term]) -> bool:
+    """Whether they are indices, or else sizes in `i64` and constants."""
+    nodes = [each.node for each in arguments]
+    return nodes[0].type == "index" or (
+        any(node.op == NUMBER for node in nodes) and all(node.op == NUMBER or node.constant for node in nodes)
+    )
+
+
+def size_term(terms: Terms, whole: Integer, type: str) -> Term | None:
+    """An integer as a value of that type, if it is followed there."""
+    if type == "index":
+        return terms.number(whole)
+    if type not in SIZE_TYPES or whole.loops or not cannot_wrap(whole):
+        return None
+    return Term(terms.node(NUMBER, type, whole)) if whole.value is None else terms.literal(whole.value, type)
 
 
 def _without_broadcast(terms: Terms, condition: Term, first: Term, second: Term) -> Term | None:
     """`select(n == 1, 0, i)` is `i` if that is below `n`. So torch reads an axis that may have been broadcast."""
-    if (condition.node.op, condition.node.detail) != ("arith.cmpi", "eq") or condition.arguments[
-        0
-    ].node.type != "index":
+    if (condition.node.op, condition.node.detail) != ("arith.cmpi", "eq") or not _are_sizes(condition.arguments):
         return None
     extent, one, zero, index = map(terms.integer_of, (*condition.arguments, first, second))
     return second if extent and index and (one, zero) == (ONE, ZERO) and is_within(index, extent) else None
@@ -95,7 +110,10 @@ def _result(op: str, left: Integer, right: Integer) -> Integer | None:
         return None
     op = _AFFINE_DIVISIONS.get(op, op)
     if op in _DIVISIONS:
-        return _DIVISIONS[op](left, right) if not right.loops and is_below(ZERO, right) else None
+        if is_below(ZERO, right):
+            return None if right.loops else _DIVISIONS[op](left, right)
+        # So torch infers an extent. Dividing by 0 is undefined, and is noted as a risk.
+        return left.over(right) if op == "arith.divsi" and not (left.loops or right.loops) else None
     return next(
         (pair[_EXTREMES[op]] for pair in ((left, right), (right, left)) if is_below(pair[0], pair[1] + ONE)), None
     )

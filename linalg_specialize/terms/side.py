@@ -12,12 +12,13 @@ from ..records import NamedTuple
 from .algebra import Algebra
 from .equalities import Equalities
 from .flags import flag_risk
+from .index_arithmetic import size_term
 from .integers import ZERO, Integer, Loop
 from .loops import bindings
 from .ranges import is_negative, is_within
 from .risks import Risk, risk
 from .tensors import Extents, Tensor, kept_small, loops_over
-from .terms import POSITION, WHERE, Term, rewritten
+from .terms import NUMBER, POSITION, WHERE, Term, rewritten
 
 _OUT_OF_BOUNDS = "it may read outside an operand"
 _NEGATIVE_AMOUNT = "it may pad by a negative amount"
@@ -90,8 +91,9 @@ class Side:
         """The tensor with the one spelling that equal extents share."""
         if not self.equalities.solved:
             return tensor
-        if tensor.type == INDEX:
-            return tensor._replace(term=self.terms.number(self.integer(tensor.term)))
+        if tensor.type == INDEX or (tensor.type.kind, tensor.term.node.op) == ("scalar", NUMBER):
+            size = size_term(self.terms, self.integer(tensor.term), tensor.type.element)
+            return tensor._replace(term=size or tensor.term)
         type, shape, term = tensor.with_shape(self.equalities.resolved_shape(tensor.shape))
         return Tensor(type, shape, Term(term.node, self.equalities.resolved_shape(term.indices)))
 
