@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -105,7 +106,7 @@ class Candidate:
 
     def _flaws(self, depths: Depths) -> tuple[int, int]:
         body = self._body(depths)
-        return (body and self._matcher.flaws(body, self.composite)) or (len(depths) + 1, 0)
+        return (body and self._matcher.flaws(body, self.composite)) or (sys.maxsize, 0)
 
     def _body(self, depths: Depths) -> Body | None:
         if depths == self._depths:

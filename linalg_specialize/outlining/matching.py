@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 from ..composites.composite import Composite, Layout
 from ..composites.meaning import Meaning, Values
 from ..ir.reason import Refusal
-from ..ir.types import INDEX
 from ..proof.real_terms import KNOWN_SPELLINGS
 from ..proof.tags import Reading, prove_tag
 from ..reals.forms import Form
@@ -135,12 +134,13 @@ class Matcher:
         return None
 
     def flaws(self, body: Body, composite: Composite) -> tuple[int, int] | None:
-        """How many of its tensors no word can say, and how many sizes it needs besides them."""
+        """How many of its tensors no word can say or sizes no call can pass, and how many sizes it needs in all."""
 
         def flaws() -> tuple[int, int] | None:
             analysis = self.analysis(body)
-            letterings = analysis.letters(composite).letterings() if analysis else []
-            return (letterings[0].words.count(None), len(analysis.sizes.passed)) if analysis and letterings else None
+            if not analysis or not (letterings := analysis.letters(composite).letterings()):
+                return None
+            return letterings[0].words.count(None) + analysis.sizes.unpassable, len(analysis.sizes.passed)
 
         return self.kept(("flaws", body.key, composite), flaws)
 
@@ -149,10 +149,8 @@ class Matcher:
         return self.kept(("tag", body.key, composite), partial(self._tag, body, composite, match))
 
     def _tag(self, body: Body, composite: Composite, match: Match) -> Tag | None:
-        if (analysis := self.analysis(body)) is None:
+        if (analysis := self.analysis(body)) is None or analysis.sizes.unpassable:
             return None
-        if any(body.types[slot] != INDEX for slot in analysis.sizes.passed):
-            return None  # a call passes sizes only as `index`
         reading = analysis.reading(respells=match.respells)
         layouts = [each.layout for each in analysis.letters(composite).letterings()[:_MOST_LETTERINGS] if each.layout]
         for layout in layouts:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from ..ir.reason import Refusal
+from ..ir.types import INDEX
 from ..proof.tags import Computation
 from ..records import NamedTuple
 from ..terms.integers import Integer
@@ -24,6 +25,7 @@ class Sizes(NamedTuple):
 
     recipes: Mapping[Slot, tuple[Recipe, ...]]
     passed: tuple[Slot, ...]  # the sizes that no tensor gives
+    unpassable: int  # how many of those are no `index`, which is all that a call passes
 
 
 def sizes_of(computation: Computation, outside: Mapping[Slot, Tensor]) -> Sizes:
@@ -48,7 +50,7 @@ def sizes_of(computation: Computation, outside: Mapping[Slot, Tensor]) -> Sizes:
             passed.append(slot)
         else:
             raise Refusal("shape", "no tensor gives the size of one of its destinations")
-    return Sizes(recipes, tuple(passed))
+    return Sizes(recipes, tuple(passed), sum(outside[slot].type != INDEX for slot in passed))
 
 
 def recipe_for(size: Integer, extents: Mapping[tuple[int, int], Integer]) -> Recipe | None:

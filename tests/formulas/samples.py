@@ -69,6 +69,36 @@ def attention(scores, *lines):
     return f"def f(q, k, v, mask): {'; '.join(own)}"
 
 
+def reshaped_linear(second="%inferred"):
+    """With dynamic extents, and a reshape whose sizes torch computes as i64."""
+    flat, full = "tensor<?x5xf32>", "tensor<?x?x5xf32>"
+    return f"""\
+func.func @f(%x: tensor<?x?x4xf32>, %w: tensor<4x5xf32>, %bias: tensor<5xf32>, %other: i64) -> {full} {{
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %five = arith.constant 5 : i64
+  %zero = arith.constant 0.0 : f32
+  %batch = tensor.dim %x, %c0 : tensor<?x?x4xf32>
+  %length = tensor.dim %x, %c1 : tensor<?x?x4xf32>
+  %rows = tensor.collapse_shape %x [[0, 1], [2]] : tensor<?x?x4xf32> into tensor<?x4xf32>
+  %count = arith.muli %batch, %length : index
+  %e0 = tensor.empty(%count) : {flat}
+  %zeros = linalg.fill ins(%zero : f32) outs(%e0 : {flat}) -> {flat}
+  %flat = linalg.matmul ins(%rows, %w : tensor<?x4xf32>, tensor<4x5xf32>) outs(%zeros : {flat}) -> {flat}
+  %first = arith.index_cast %batch : index to i64
+  %all = arith.index_cast %count : index to i64
+  %inferred = arith.divsi %all, %first : i64
+  %shape = tensor.from_elements %first, {second}, %five : tensor<3xi64>
+  %full = tensor.reshape %flat(%shape) : ({flat}, tensor<3xi64>) -> {full}
+  %second = arith.index_cast {second} : i64 to index
+  %e1 = tensor.empty(%batch, %second) : {full}
+  %biases = linalg.broadcast ins(%bias : tensor<5xf32>) outs(%e1 : {full}) dimensions = [0, 1]
+  %y = linalg.add ins(%full, %biases : {full}, {full}) outs(%e1 : {full}) -> {full}
+  return %y : {full}
+}}
+"""
+
+
 _VIEW = f"%view = tensor.expand_shape %sigmoid [[0, 1]] output_shape [2, 4] : {VECTOR} into tensor<2x4xf32>\n"
 _FILLS_VIEW = """\
 %zero = arith.constant 0.0 : f32
@@ -88,6 +118,7 @@ PLACES = {
     "a loop's body": function(_LOOP),
     "a name that is taken": SILU + "func.func private @silu_0()\n",
     "nested modules": f"module {{\nmodule @a {{\n{SILU}}}\nmodule @b {{\n{SILU}}}\n}}\n",
+    "sizes in i64": reshaped_linear(),
     "a view that is returned": also_returning(LINEAR, "%rows", "tensor<6x4xf32>"),
     "a view that is dead": function(silu(between=_VIEW)),
     "a view that is a destination": also_returning(

@@ -5,7 +5,7 @@ import operator
 import pytest
 
 from linalg_specialize.terms.axioms import Top
-from linalg_specialize.terms.index_arithmetic import index_arithmetic
+from linalg_specialize.terms.index_arithmetic import index_arithmetic, size_term
 from linalg_specialize.terms.integers import alone, integer
 from linalg_specialize.terms.terms import Terms
 
@@ -41,6 +41,12 @@ MACHINE = RING | {
 }
 
 
+def require_the_machine_s(name, found, lefts, rights):
+    """`n * m / m` is `n`, as the machine has no result where `m` is 0."""
+    defined = [each for each in zip(found, lefts, rights) if each[2] or name != "divsi"]
+    assert [own for own, *_ in defined] == [signed(MACHINE[name](*pair)) for _, *pair in defined], name
+
+
 def test_what_is_folded_is_what_the_machine_computes():
     folded = set()
     for rng in trials(300):
@@ -54,15 +60,38 @@ def test_what_is_folded_is_what_the_machine_computes():
             (left, lefts), (right, rights) = rng.choice(known), rng.choice(known)
             if result := index_arithmetic(terms, Top(f"arith.{name}", "index", [left, right])):
                 folded.add(name)
-                expected = [signed(MACHINE[name](*pair)) for pair in zip(lefts, rights)]
-                assert [signed(value(terms.integer_of(result), point)) for point in points] == expected, name
-                known.append((result, expected))
+                found = [signed(value(terms.integer_of(result), point)) for point in points]
+                require_the_machine_s(name, found, lefts, rights)
+                known.append((result, found))
+    assert folded == set(MACHINE)
+
+
+def test_what_is_folded_in_i64_is_what_the_machine_computes():
+    folded = set()
+    for rng in trials(200):
+        terms, points = Terms(), some_points(rng, [])
+        leaves = [N, M, HOLE, N * M, *map(integer, (0, 1, 6, -1, 2**30))]
+        known = [(size_term(terms, whole, "i64"), [value(whole, point) for point in points]) for whole in leaves]
+        for _ in range(30):
+            name = rng.choice([*MACHINE, *RING])
+            (left, lefts), (right, rights) = rng.choice(known), rng.choice(known)
+            if result := index_arithmetic(terms, Top(f"arith.{name}", "i64", [left, right])):
+                folded.add(name)
+                found = [value(terms.integer_of(result), point) for point in points]
+                require_the_machine_s(name, found, lefts, rights)
+                assert result.node.type == "i64"
+                known.append((result, found))
     assert folded == set(MACHINE)
 
 
 def computed(*lines):
     """Each line is such as `r addi n c1`."""
     return "; ".join("%{} = arith.{} %{}, %{} : index".format(*line.split()) for line in lines)
+
+
+def doubled_in(type):
+    cast = f"%a = arith.index_cast %d : index to {type}"
+    return f"{cast}; %b = arith.addi %a, %a : {type}; %r = arith.index_cast %b : {type} to index"
 
 
 def sized(lines):
@@ -121,6 +150,18 @@ ROWS = {
         *[computed("r maxsi cube c0")] * 2,
         computed("r addi cube c0"),
         setup=f"{SIZE}; {computed('square muli d d', 'cube muli square d')}",
+    ),
+    "an extent by way of i64": row(
+        ARGUMENTS,
+        computed("r muli d c2"),
+        *(doubled_in(type) for type in ("i64", "i32")),
+        setup=SIZE,
+    ),
+    "a division that cancels, but may trap": row(
+        ARGUMENTS,
+        *[computed("r addi c2 c0")] * 2,
+        computed("a muli d c2", "r divsi a d"),
+        setup=SIZE,
     ),
     "half of twice a number that may wrap around": row(
         ARGUMENTS,
