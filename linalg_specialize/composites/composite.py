@@ -49,6 +49,7 @@ class Composite:
         self.indices = indices
         self.lines = lines
         self.text = text
+        self._parameters = parameters
         self._definition = (name, list(parameters.items()), indices, lines)
 
     def __eq__(self, other: object) -> bool:
@@ -56,6 +57,9 @@ class Composite:
 
     def __hash__(self) -> int:
         return hash(self.name)
+
+    def with_lines(self, lines: Mapping[str, Expression]) -> Composite:
+        return Composite(self.name, self._parameters, self.indices, lines, self.text)
 
     @property
     def result(self) -> str:

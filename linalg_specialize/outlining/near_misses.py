@@ -125,6 +125,10 @@ def _other_form(
                     return _ONE_NUMBER, f"it has {own}, where the formula has {part.name}"
                 count = reading.terms.domain.count(summed_indices(composite, part, line, lettering.letters))
                 return _ONE_NUMBER, f"it divides by {own}, where `mean` divides by {wording.form(count)}"
+    if composite.count("where"):
+        turned = composite.with_lines({line: _turned(each) for line, each in composite.lines.items()})
+        if solved(reading.form, form_of(turned, reading, order, lettering), composite.constants) is not None:
+            return _ONE_NUMBER, "it has the branches of `where` the other way round"
     if (usual := _of_one_shape(reading.form, formula, composite)) is not None:
         return (_NUMBERS, f"it computes {wording.form(reading.form)}") if composite.size > 1 and usual else None
     theirs = {atom.kind for atom in formula(next(typical_values(composite.constants))).atoms()}
@@ -132,6 +136,12 @@ def _other_form(
     if extra and composite.size > 1:
         return _ONE_PART, f"it has {wording.atom(extra[0])}, which the formula lacks"
     return None
+
+
+def _turned(expression: Expression) -> Expression:
+    """As torch's `masked_fill` has it, whose mask says what to drop."""
+    args = tuple(map(_turned, expression.args))
+    return Expression(expression.name, (args[0], args[2], args[1]) if expression.name == "where" else args)
 
 
 def _is_written(number: float, reading: Reading) -> bool:

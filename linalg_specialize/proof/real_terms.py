@@ -36,6 +36,11 @@ Axes = Sequence[Sequence[int]]  # for each axis of a tensor, the indices that it
 Places = Mapping[int, Integer]  # where each index is read
 
 
+def literal_of(spelling: str) -> Number:
+    """A known spelling has the digits that f32 holds. In f64 a front end writes more."""
+    return literal(float(number(spelling, "f32").value or 0), "f32")
+
+
 class _Value(NamedTuple):
     """A form has one value for each index. So a term has a form only if it reads each index at one place."""
 
@@ -169,7 +174,7 @@ class RealTerms:
             raise Refusal("payload", "it computes with a constant that is no real number")
         self.literals.add(value)
         for spelling in KNOWN_SPELLINGS:
-            if value in (number(spelling, node.type).value, number(spelling, "f32").value):
+            if value == number(spelling, node.type).value or literal_of(spelling).agrees_with(Number(value)):
                 self.spellings.add(spelling)
         return constant(literal(value, node.type))
 
@@ -178,7 +183,11 @@ class RealTerms:
         node = term.node
         if node.constant and isinstance(node.constant.value, int) and (is_signed or node.constant.value >= 0):
             return constant(Number(node.constant.value))
-        if (node.type == "index" or node.op == NUMBER) and not term.indices and (whole := self._side.terms.integer_of(term)):
+        if (
+            (node.type == "index" or node.op == NUMBER)
+            and not term.indices
+            and (whole := self._side.terms.integer_of(term))
+        ):
             return self._size(self._side.equalities.resolved(whole))
         if node.op in ("arith.index_cast", "arith.index_castui", "arith.muli") and bit_width(node.type) >= 32:
             factors = [self._whole(each, is_signed=False) for each in term.arguments]

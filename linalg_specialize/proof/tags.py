@@ -8,14 +8,14 @@ from ..composites.composite import MASKED_ROWS, UNIT, Composite, Layout
 from ..composites.meaning import Indexing, Meaning, Values
 from ..ir.reason import Refusal
 from ..reals.forms import EXP, INFINITY, READ, Atom, Form
-from ..reals.numbers import Number, literal
+from ..reals.numbers import Number
 from ..records import NamedTuple
 from ..terms.digits import flattened
 from ..terms.integers import ONE, Integer, Loop, alone, product
 from ..terms.side import Side
 from ..terms.tensors import Tensor
 from .masks import DEFINED, Masked, State
-from .real_terms import KNOWN_SPELLINGS, Axes, RealTerms
+from .real_terms import KNOWN_SPELLINGS, Axes, RealTerms, literal_of
 
 
 class Computation(NamedTuple):
@@ -69,9 +69,7 @@ class Reading:
         """For a formula whose tensors are the arguments in some order."""
         reads = [Atom(READ, name=at, indices=(i for axis in self.pieces.axes[at] for i in axis)) for at in order]
         spellings = [
-            (Number(KNOWN_SPELLINGS[each][0]), literal(float(each), "f32"))
-            for each in self.terms.spellings
-            if self._respells
+            (Number(KNOWN_SPELLINGS[each][0]), literal_of(each)) for each in self.terms.spellings if self._respells
         ]
         indices = {letter: frozenset(each) for letter, each in letters.items()}
         return Indexing(indices, reads, self.terms.extents, spellings)

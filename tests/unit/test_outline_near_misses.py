@@ -39,6 +39,12 @@ def test_no_number_is_blamed_that_the_ops_do_not_have(name, old, new):
     assert message.startswith(f"{name}: it computes `")
 
 
+def test_a_mask_of_what_to_drop_is_told_from_one_of_what_to_keep():
+    lines = ("u[i, j] = exp(w[i, j])", "t[i] = sum(u[i, j])", "p[i, j] = u[i, j] / t[i]")
+    text = lowered(attention("where(mask[i, j], -inf, s[i, j])", *lines))
+    assert misses_in(text) == ["select_attention: it has the branches of `where` the other way round"]
+
+
 def test_ops_that_only_share_a_function_with_a_formula_are_no_near_miss():
     assert misses_in(lowered("def f(x): y[i] = absf(x[i]) + tanh(x[i])", is_fused=True)) == []
 

@@ -10,7 +10,7 @@ from linalg_specialize import specialize
 from .. import corpus
 from ..formulas.lowering import lowered, random_spelling
 from ..formulas.plain import CONSTANTS, STOCK
-from ..formulas.samples import LINEAR, function, pointwise
+from ..formulas.samples import LINEAR, function, pointwise, reshaped_linear
 from .outlines import names_in, outlined, own
 
 
@@ -84,16 +84,27 @@ def test_the_views_beside_named_ops_are_taken_in():
     assert "%y = func.call @linear_0(%x, %w, %bias)" in result.text
 
 
+def test_sizes_that_are_computed_as_i64_are_made_anew():
+    result = outlined(reshaped_linear())
+    assert [each.layout for each in result.report.composites] == ["mmk,kn,n->mmn"]
+    assert "%y = func.call @linear_0(%x, %w, %bias) :" in result.text
+
+
+def test_a_reshape_by_a_size_that_no_tensor_gives_stays():
+    assert names_in(reshaped_linear("%other")) == []
+
+
 def test_minus_infinity_is_a_string_in_the_tag():
     text = lowered(STOCK["select_attention"], CONSTANTS | {"fill": -math.inf}, is_fused=True)
     assert 'composite.fill = "-inf"' in outlined(text).text
 
 
-def test_torch_s_constant_is_a_known_spelling_and_is_noted():
+@pytest.mark.parametrize(("literal", "type"), [("0.797724", "f32"), ("0.7977240352174656", "f64")])
+def test_torch_s_constant_is_a_known_spelling_and_is_noted(literal, type):
     gelu = STOCK["gelu_tanh"].text
-    (found,) = outlined(lowered(gelu.replace("sqrt(2 / pi)", "0.797724"))).report.composites
+    (found,) = outlined(lowered(gelu.replace("sqrt(2 / pi)", literal), type=type)).report.composites
     assert (found.name, found.notes) == ("gelu_tanh", ("it has 0.797724 for sqrt(2 / pi), which is 0.797885",))
-    assert names_in(lowered(gelu.replace("sqrt(2 / pi)", "0.797725"))) == []
+    assert names_in(lowered(gelu.replace("sqrt(2 / pi)", "0.797725"), type=type)) == []
 
 
 def test_a_constant_of_one_s_own_formula_is_found(tmp_path):
