@@ -45,10 +45,17 @@ class Walk:
             if self._may_fail(passed) is not False and first > start and known != self.side.equalities.solved:
                 del self.side.risks[marks[0] :], self.side.checks[marks[1] :]
                 self._run(start)  # so that all its terms spell the extents alike
+                passed.update(self._conditions_within(start, last))
             if last == len(self._ops):
                 return None
             if self._may_fail(passed):
                 return self._ops[last], self.side.asserted[-1]
+
+    def _conditions_within(self, start: int, last: int) -> list[Term]:
+        """Of asserts that have just run again. They hold, though `n * m >= 0` no longer shows that as `n * n >= 0`."""
+        count = sum(bool(op.step_if(Assert)) for op in self._ops[start:last])
+        end = len(self.side.asserted) - (last < len(self._ops))
+        return self.side.asserted[end - count : end]
 
     def _may_fail(self, passed: set[Term]) -> bool | None:
         """Of the assert that ran last. None at the end."""

@@ -45,6 +45,10 @@ EQUAL = {
     "another message": ([NONZERO], [asserted("ne", "t", "zero", "i32", "other")]),
     "swapped operands": ([asserted("slt", "n", "m")], [asserted("sgt", "m", "n")]),
     "one that cannot fail": ([asserted("sge", "du", "c0")], []),
+    "one that cannot fail, on sizes that are then needed to be equal": (
+        ["%area = arith.muli %du, %dv : index", times("all", "area", 4), asserted("sge", "all", "c0"), SUM],
+    )
+    * 2,
     "one that is repeated": (['cf.assert %p, "once"', 'cf.assert %p, "twice"'], ['cf.assert %p, "once"']),
     "the generic op form": (['cf.assert %p, "a"'], ['"cf.assert"(%p) <{msg = "a"}> : (i1) -> ()']),
     "a size that it shows to be equal": ([SAME_SIZE, "r = u[i] <- u[i]"], [SAME_SIZE, "r = v[i] <- u[i]"]),
