@@ -51,7 +51,8 @@ def test_each_release_accepts_the_output(release: int) -> None:
 
 @pytest.mark.parametrize("release", RELEASES)
 def test_the_generic_op_form_stays_generic_and_valid_with_its_locations(release: int) -> None:
-    inputs = {"linear": LINEAR, "loop": PLACES_IN_ANY_RELEASE["a loop's body"], "dynamic": spelled("rms_norm", 2)}
+    inputs = {name: PLACES_IN_ANY_RELEASE[name] for name in ("a loop's body", "sizes in i64")}
+    inputs |= {"linear": LINEAR, "dynamic": spelled("rms_norm", 2)}
     generic = accepted(release, inputs, "--mlir-print-op-generic", "--mlir-print-debuginfo")
     outputs = outlined(generic, target=release, skip="*", verify=True)
     for name, output in outputs.items():
