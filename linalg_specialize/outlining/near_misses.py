@@ -96,17 +96,20 @@ def _other_index(analysis: Analysis, composite: Composite) -> tuple[int, str] | 
         nearest = analysis.letters(composite, order).nearest()
         misfits = {name: (index, letter) for index, letter, names in nearest for name in names}
         if len(misfits) == 1 and composite.summed_letters <= {letter for _, letter, _ in nearest}:
-            ((name, (_, letter)),) = misfits.items()
+            ((name, (misfit, letter)),) = misfits.items()
+            if tuple(map(analysis.silhouettes.__getitem__, order)) not in silhouettes_of(composite):
+                continue
             if not name:
                 does, does_not = (
                     ("it", "the formula") if letter not in composite.summed_letters else ("the formula", "it")
                 )
                 return _ONE_INDEX, f"{does} sums over `{letter}`, and {does_not} does not"
-            if tuple(map(analysis.silhouettes.__getitem__, order)) not in silhouettes_of(composite):
-                continue
             place = order[composite.tensors.index(name)] if name in composite.tensors else len(order)
             letter_of = {index: letter for index, letter, _ in nearest}
-            own = dict.fromkeys(letter_of[index] for axis in analysis.pieces.axes[place] for index in axis)
+            held = [index for axis in analysis.pieces.axes[place] for index in axis]
+            own = dict.fromkeys(map(letter_of.__getitem__, held))
+            if letter in own and misfit not in held:
+                return _ONE_INDEX, f"its `{name}` has only some of the axes that are `{letter}`"
             has, wanted = (f"`{name}[{', '.join(letters)}]`" for letters in (own, composite.indices[name]))
             return _ONE_INDEX, f"it has {has}, where the formula has {wanted}"
     return None

@@ -39,6 +39,11 @@ def test_no_number_is_blamed_that_the_ops_do_not_have(name, old, new):
     assert message.startswith(f"{name}: it computes `")
 
 
+def test_a_weight_that_lacks_one_of_the_summed_axes_is_named():
+    text = lowered("def f(x, g): s[r] = mean(x[r, c, d] ** 2); y[r, c, d] = x[r, c, d] / sqrt(s[r] + 0.001) * g[c]")
+    assert misses_in(text) == ["rms_norm: its `gamma` has only some of the axes that are `c`"]
+
+
 def test_a_mask_of_what_to_drop_is_told_from_one_of_what_to_keep():
     lines = ("u[i, j] = exp(w[i, j])", "t[i] = sum(u[i, j])", "p[i, j] = u[i, j] / t[i]")
     text = lowered(attention("where(mask[i, j], -inf, s[i, j])", *lines))
