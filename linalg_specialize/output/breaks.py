@@ -37,7 +37,8 @@ def _gaps(text: bytes) -> Iterator[tuple[tuple[int, int], list[Hashable]]]:
     """The span before each token that may start a line, with the names of that place. The first name fits best."""
     tokens = list(tokens_in(Source(text, ""), 0, len(text)))
     name = next(at for at, token in enumerate(tokens) if token.kind in ("word", "string"))
-    yield from [((tokens[name - 1].end, tokens[name].start), list[Hashable](["name"]))] if name else ()
+    if name:
+        yield (tokens[name - 1].end, tokens[name].start), ["name"]
     for start, end in _clauses(tokens, name + 1):
         clause = tokens[start:end]
         for at, places in _places_in_region(clause) if _is_region(clause) else _places_in(clause):
@@ -78,13 +79,16 @@ def _places_in(clause: Sequence[Lexeme]) -> Iterator[tuple[int, list[Hashable]]]
             yield at, ["first entry"] if before.text == b"{" else [subject, "next entry"]
         elif is_dictionary and token.text == b"}" and depth == entry_depth:
             yield at, ["last entry"]
-        elif depth <= is_dictionary * entry_depth + 1:
+        elif depth <= (entry_depth + 1 if is_dictionary else 1):
             marks[before.text] += 1
-            after_a_mark = [(subject, before.text, marks[b":"], marks[before.text])] * (
-                before.text in (*_OPENERS, *_SEPARATORS)
-            )
-            yield at, [*after_a_mark, *[(subject, token.text)] * (token.text in (*_CLOSERS, b":"))]
-            marks[b","] *= before.text != b":"  # the types count anew
+            places: list[Hashable] = []
+            if before.text in (*_OPENERS, *_SEPARATORS):
+                places.append((subject, before.text, marks[b":"], marks[before.text]))
+            if token.text in (*_CLOSERS, b":"):
+                places.append((subject, token.text))
+            yield at, places
+            if before.text == b":":
+                marks[b","] = 0  # the types count anew
 
 
 def _places_in_region(region: Sequence[Lexeme]) -> Iterator[tuple[int, list[Hashable]]]:
