@@ -39,8 +39,12 @@ def body_of(source: Source, gap: Gap) -> Region | None:
             # It is the first pair of braces that holds no attributes.
             tokens = [token for token in gap.tokens if token.start < region.start]
             texts = [token.text for token in tokens]
-            is_in_a_type = texts.count(b"<") > texts.count(b">")
+            is_in_a_type = texts.count(b"<") > texts.count(b">") and _closes_a_type_after(gap, region)
             holds_attributes = texts[-1:] == [b"attributes"] and skip_trivia(source, tokens[-1].end) == region.start
             if not is_in_a_type and not holds_attributes:
                 return region
     return None
+
+
+def _closes_a_type_after(gap: Gap, region: Region) -> bool:
+    return any(token.text == b">" for token in gap.tokens if token.start > region.start)
