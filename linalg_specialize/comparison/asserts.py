@@ -11,7 +11,7 @@ from ..proof.evaluator import settled
 from ..terms.algebra import Algebra
 from ..terms.equalities import Equalities
 from ..terms.index_arithmetic import cannot_wrap
-from ..terms.integers import Integer, Symbol
+from ..terms.integers import Integer, Symbol, alone
 from ..terms.risks import Risk, compares_sizes
 from ..terms.side import Side
 from ..terms.terms import NUMBER, Term, is_true
@@ -106,14 +106,15 @@ def learn_from(side: Side, condition: Term) -> None:
 
 
 def _are_equal_as_numbers(left: Integer, right: Integer) -> bool:
-    """Given that they are equal in 64 bits. Then `4 * n == 4 * m` does not give `n == m`, if those may wrap around."""
+    """Given that they are equal in 64 bits. `n == 4 * k` does not make `k` a quarter of `n` if that may wrap around."""
+    if all(isinstance(each.atom, Symbol) or cannot_wrap(each) for each in (left, right)):
+        return True
+    # `k + 1 == n` is `k == n - 1`.
     difference = left - right
-    weights = (difference.weight_of(atom).value for atom in difference.atoms if isinstance(atom, Symbol))
-    return (cannot_wrap(left) and cannot_wrap(right)) or any(weight in (1, -1) for weight in weights)
+    symbols = [alone(atom) for atom in difference.atoms if isinstance(atom, Symbol)]
+    return any(cannot_wrap(difference - each) or cannot_wrap(difference + each) for each in symbols)
 
 
 def _size_in(side: Side, term: Term) -> Integer | None:
-    if (term.node.op, term.node.type) == ("arith.index_cast", "i64"):
-        (term,) = term.arguments
     is_size = term.node.type == "index" or (term.node.type == "i64" and (term.node.constant or term.node.op == NUMBER))
     return side.integer(term) if is_size else None

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ..catalog.views import Groups, collapsed_shape, collapsed_type, has_two_dynamic_axes
 from ..ir.payload import Value
 from ..ir.reason import Refusal
-from ..ir.types import INDEX, Type
+from ..ir.types import INDEX, Type, element_class
 from ..printing.printer import Printer
 from ..syntax.op_syntax import OpSyntax
 from ..syntax.tree import fail
@@ -99,11 +99,12 @@ class FlatReshape(Step):
     def is_well_typed(self) -> bool:
         sizes = self.operands[1].type
         has_an_extent_per_axis = (sizes.kind, sizes.shape) == ("tensor", (self.result.type.rank,))
-        return are_plain_tensors(self.source, self.result) and has_an_extent_per_axis
+        holds_integers = element_class(sizes.element) in ("int", "bool", "index")
+        return are_plain_tensors(self.source, self.result) and has_an_extent_per_axis and holds_integers
 
     def evaluate(self, side: Side, *operands: Tensor) -> Sequence[Tensor]:
         (source, sizes), type = operands, self.result.type
-        given = [side.integer(side.read(sizes, [integer(axis)])) for axis in range(type.rank)]
+        given = [side.integer(side.algebra.as_index(side.read(sizes, [integer(axis)]))) for axis in range(type.rank)]
         shape = tuple(size if extent is None else side.terms.static(extent) for extent, size in zip(type.shape, given))
         for extent, size in zip(shape, given):
             side.need_equal(extent, size)

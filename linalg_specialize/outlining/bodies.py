@@ -9,6 +9,8 @@ from typing import Literal
 from ..graph.nodes import Op, Variable
 from ..ir.reason import Refusal
 from ..ir.types import INDEX, Type
+from ..ops.linalg import Linalg
+from ..ops.scalars import Scalar
 from ..ops.sizes import FromElements
 from ..proof.evaluator import Evaluator, settled
 from ..proof.tags import Computation
@@ -83,7 +85,18 @@ class Body:
             return "a buffer that it reads may be written between its ops"
         if any(not op.is_pure and memory.writes_before(op.site.start) < memory.writes_before(end) for op in ops):
             return "it asserts, and an op with side effects stands between its ops"
+        if self._asserts_on_a_size():
+            return "it asserts something of a size"
         return None
+
+    def _asserts_on_a_size(self) -> bool:
+        """A size is made anew from any extent that the ops need to equal it, and the assert may check just that."""
+        sized: set[int] = set()  # the items whose elements depend on a size
+        for number, (op, operands) in enumerate(self.items):
+            takes_a_size = isinstance(op.step, Linalg | Scalar) and any(slot.kind == "size" for slot in operands)
+            if takes_a_size or any(slot.kind == "result" and slot.number in sized for slot in operands):
+                sized.add(number)
+        return any(not self.items[number].op.is_pure for number in sized)
 
     def _result(self, variable: Variable, argument: int | None) -> Slot:
         """`argument` is the one that the value is a view of."""
@@ -130,9 +143,7 @@ class Body:
         type = self.types[slot]
         sizes = (size.whole(terms) for size in self._sizes.get(slot, ()))
         if slot.kind == "size":
-            if term := size_term(terms, next(sizes), type.element):
-                return Tensor(type, (), term)
-            raise Refusal("shape", "it has a size that is too large")
+            return Tensor(type, (), size_term(terms, next(sizes), type.element))
         shape = tuple([next(sizes) if extent is None else terms.static(extent) for extent in type.shape])
         return Tensor(type, shape, any_element(terms, GIVEN, type.element, slot, shape))
 

@@ -52,7 +52,7 @@ class Flow:
     @cached_property
     def sizes(self) -> KnownSizes:
         """Only dynamic shapes ask for them."""
-        return KnownSizes(self.parts)
+        return KnownSizes(self.parts, self.memory)
 
     def origin(self, variable: Variable) -> Variable:
         return self._origins.get(variable, variable)

@@ -8,7 +8,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
+from ..graph.memory import Memory
 from ..graph.nodes import Op, Variable
+from ..ir.payload import Value
 from ..ir.reason import Refusal
 from ..ir.types import Type
 from ..ops.linalg import Linalg
@@ -17,8 +19,9 @@ from ..ops.softmax import Softmax
 from ..records import NamedTuple
 from ..terms.algebra import Algebra
 from ..terms.equalities import Equalities
-from ..terms.index_arithmetic import SIZE_TYPES
-from ..terms.integers import Integer, integer, product
+from ..terms.index_arithmetic import SIZE_TYPES, cannot_wrap
+from ..terms.integers import Integer, Symbol, alone, integer, product
+from ..terms.ranges import is_negative
 from ..terms.side import Side
 from ..terms.tensors import Tensor, any_element, given
 from ..terms.terms import GIVEN, Term, Terms
@@ -28,15 +31,16 @@ class Size(NamedTuple):
     """A number times some unknown sizes, which are numbered as they come."""
 
     factor: int
-    unknowns: tuple[int, ...]
+    unknowns: tuple[Symbol, ...]
 
     def whole(self, terms: Terms) -> Integer:
-        symbols = (terms.symbol(Term(terms.node(GIVEN, "index", (Size, each))), least=0) for each in self.unknowns)
+        symbols = (terms.symbol(Term(terms.node(GIVEN, "index", (Size, each))), each.least) for each in self.unknowns)
         return product([integer(self.factor), *symbols])
 
 
 class KnownSizes:
-    def __init__(self, ops: Iterable[Op]) -> None:
+    def __init__(self, ops: Iterable[Op], memory: Memory) -> None:
+        self._memory = memory
         self._algebra = Algebra(frozenset())
         self._terms = self._algebra.terms
         self._tensors: dict[Variable, Tensor] = {}
@@ -46,23 +50,38 @@ class KnownSizes:
 
     def of(self, values: Iterable[tuple[Variable, Type]]) -> tuple[tuple[Size, ...], ...]:
         """For each value, its dynamic extents, or else the size that it is."""
-        numbers: dict[object, int] = {}
+        tensors = [self._tensor(*value) for value in values]
+        extents = {extent for tensor in tensors for extent in tensor.shape}
+        unknowns: dict[Integer, Symbol] = {}
+
+        def unknown(whole: Integer) -> Symbol:
+            is_natural = whole in extents or (cannot_wrap(whole) and is_negative(whole) is False)
+            return unknowns.setdefault(whole, Symbol(len(unknowns), 0 if is_natural else None))
 
         def size(whole: Integer) -> Size:
-            is_product = len(whole.parts) == 1 and whole.parts[0][1] > 0
-            atoms, factor = whole.parts[0] if is_product else ((whole,), 1)
-            return Size(factor, tuple(sorted(numbers.setdefault(atom, len(numbers)) for atom in atoms)))
+            if len(whole.parts) != 1 or whole.parts[0][1] < 0:
+                return Size(1, (unknown(whole),))
+            atoms, factor = whole.parts[0]
+            return Size(factor, tuple(sorted(unknown(alone(atom)) for atom in atoms)))
 
-        return tuple([tuple(map(size, self._wholes(self._tensor(*value)))) for value in values])
+        return tuple([tuple(map(size, self._wholes(tensor))) for tensor in tensors])
 
     def _wholes(self, tensor: Tensor) -> list[Integer]:
         if tensor.type.kind == "scalar" and tensor.type.element in SIZE_TYPES:
-            return list(filter(None, [self._terms.integer_of(tensor.term)]))
+            return list(filter(None, [self._terms.integer_of(self._algebra.as_index(tensor.term))]))
         return [extent for extent, static in zip(tensor.shape, tensor.type.shape) if static is None]
 
     def _tensor(self, variable: Variable, type: Type) -> Tensor:
         known = self._tensors.get(variable)
         return known if known and known.type == type else given(self._terms, variable, type)
+
+    def _operand(self, op: Op, value: Value) -> Tensor:
+        """A tensor that views a buffer may hold something else for each op that reads it."""
+        variable = op.variable(value)
+        type, shape, term = self._tensor(variable, value.type.filled(op.site.extents))
+        if type.kind != "scalar" and self._memory.views_a_buffer(variable):
+            term = any_element(self._terms, GIVEN, type.element, (variable, op), shape)
+        return Tensor(type, shape, term)
 
     def _add(self, op: Op) -> None:
         step = op.step
@@ -74,9 +93,7 @@ class KnownSizes:
             return
         is_structured = isinstance(step, Linalg | Softmax)
         operands = step.viewed if is_structured else step.operands
-        results: Sequence[Tensor] = [
-            self._tensor(op.variable(each), each.type.filled(op.site.extents)) for each in operands
-        ]
+        results: Sequence[Tensor] = [self._operand(op, each) for each in operands]
         if not is_structured:
             # What this op needs to be equal is forgotten, as it holds only where the op has run.
             results = step.evaluate(Side(self._algebra, Equalities(), is_original=True), *results)

@@ -53,6 +53,10 @@ class Algebra:
         )
         return simpler or self.terms.applied(*top[:4])
 
+    def as_index(self, size: Term) -> Term:
+        """A size of any integer type."""
+        return size if size.node.type == "index" else self.build("arith.index_cast", "index", [size])
+
     def where(self, index: Integer, bound: Integer, below: Term, otherwise: Term) -> Term:
         """The guarded term: `below` where `index < bound`, and `otherwise` elsewhere."""
         guard = index - bound

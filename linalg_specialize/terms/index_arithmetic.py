@@ -4,7 +4,7 @@ Sums and products agree with the machine's even where they wrap around. Division
 followed only on numbers that are built from extents, loops and constants, and that fit in 64 bits. For that, a product
 of distinct dynamic extents is taken to be below 2^31.
 
-Torch computes sizes as `i64`. Such a number is followed there too, if it has no loop.
+Torch computes sizes as `i64`. An index that has no loop is followed there too, as both types have 64 bits.
 """
 
 from __future__ import annotations
@@ -55,7 +55,7 @@ def index_arithmetic(terms: Terms, top: Top[Term]) -> Term | None:
     if len(wholes) < len(top.arguments):
         return None
     if op == "arith.index_cast":
-        return size_term(terms, wholes[0], top.type)
+        return size_term(terms, wholes[0], top.type) if top.type in SIZE_TYPES and not wholes[0].loops else None
     if op == "arith.cmpi":
         answer = _compared(str(top.detail), *wholes)
         return None if answer is None else terms.literal(-answer, "i1")
@@ -71,12 +71,10 @@ def _are_sizes(arguments: Sequence[Term]) -> bool:
     )
 
 
-def size_term(terms: Terms, whole: Integer, type: str) -> Term | None:
-    """An integer as a value of that type, if it is followed there."""
+def size_term(terms: Terms, whole: Integer, type: str) -> Term:
+    """An integer as a value of one of the `SIZE_TYPES`. As an `i64`, it must have no loop."""
     if type == "index":
         return terms.number(whole)
-    if type not in SIZE_TYPES or whole.loops or not cannot_wrap(whole):
-        return None
     return Term(terms.node(NUMBER, type, whole)) if whole.value is None else terms.literal(whole.value, type)
 
 

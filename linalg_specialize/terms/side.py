@@ -92,8 +92,7 @@ class Side:
         if not self.equalities.solved:
             return tensor
         if tensor.type == INDEX or (tensor.type.kind, tensor.term.node.op) == ("scalar", NUMBER):
-            size = size_term(self.terms, self.integer(tensor.term), tensor.type.element)
-            return tensor._replace(term=size or tensor.term)
+            return tensor._replace(term=size_term(self.terms, self.integer(tensor.term), tensor.type.element))
         type, shape, term = tensor.with_shape(self.equalities.resolved_shape(tensor.shape))
         return Tensor(type, shape, Term(term.node, self.equalities.resolved_shape(term.indices)))
 

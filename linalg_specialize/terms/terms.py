@@ -201,7 +201,7 @@ class Terms:
             return term.indices[0]
         if node.op == NUMBER and isinstance(node.detail, Integer):
             return node.detail
-        return None if node.accumulators or loops_in(term.indices) else self.symbol(term)
+        return None if node.type != "index" or node.accumulators or loops_in(term.indices) else self.symbol(term)
 
 
 def nodes_in(roots: Iterable[Term], enters: Callable[[Node], bool] = lambda node: True) -> list[Node]:

@@ -55,6 +55,10 @@ EQUAL = {
     "a number that it shows to be equal": tuple(
         [asserted("eq", "n", "m"), f"%r = arith.addi %{each}, %c1 : index"] for each in "nm"
     ),
+    "a number that it shows to be one below an extent": tuple(
+        ["%next = arith.addi %n, %c1 : index", asserted("eq", "next", "du"), f"%r = arith.subi {each} : index"]
+        for each in ("%n, %c0", "%du, %c1")
+    ),
     "a division that moves behind it": ([DIVIDE, NONZERO], [NONZERO, DIVIDE]),
     "one in a payload that is fused": (
         [f"w = c[i] <- {positive('a[i]')}", "r = c[i] <- addi(w[i], b[i])"],
@@ -72,6 +76,13 @@ UNEQUAL = {
     "weakened": ([asserted("slt", "n", "m")], [asserted("sle", "n", "m")], "conditions of an assert"),
     "dropped before the op that needs it": ([SAME_SIZE, SUM], [SUM], "needs two extents to be equal"),
     "moved behind the division that it guards": ([NONZERO, DIVIDE], [DIVIDE, NONZERO], "divide by zero"),
+    "taken to show the factors of products that may wrap around": (
+        *(
+            [times("a4", "n", 4), times("b4", "m", 4), *(asserted("eq", "du", side) for side in ("a4", "b4")), result]
+            for result in ("%r = arith.addi %n, %c1 : index", "%r = arith.addi %m, %c1 : index")
+        ),
+        "not shown to be equal",
+    ),
     "moved behind a write": ([NONZERO, CLEAR], [CLEAR, NONZERO], "later than the first"),
     "moved before a print": ([PRINT, NONZERO], [NONZERO, PRINT], "asserts a condition that the first does not"),
     "relied on by a print before it": (

@@ -157,6 +157,29 @@ ROWS = {
         *(doubled_in(type) for type in ("i64", "i32")),
         setup=SIZE,
     ),
+    "twice the square of an extent by way of i64": row(
+        ARGUMENTS,
+        computed("square muli d d", "r muli square c2"),
+        *(doubled_in(type).replace("%d ", "%area ") for type in ("i64", "i32")),
+        setup=f"{SIZE}; {computed('area muli d d')}",
+    ),
+    "extents that were computed in 8 bits, and may have wrapped around": row(
+        "x: tensor<?xf32>; a: i8",
+        computed("r muli rows c12"),
+        computed("half muli rows c2", "r muli half c6"),
+        computed("r muli columns c2"),
+        setup="; ".join(
+            [
+                AXES,
+                *(f"%c{each} = arith.constant {each} : index" for each in (6, 12)),
+                "%six = arith.constant 6 : i8; %b = arith.muli %a, %six : i8",
+                "%shape = tensor.from_elements %a, %b : tensor<2xi8>",
+                "%t = tensor.reshape %x(%shape) : (tensor<?xf32>, tensor<2xi8>) -> tensor<?x?xf32>",
+                dim("rows", "t", 0, "?x?"),
+                dim("columns", "t", 1, "?x?"),
+            ]
+        ),
+    ),
     "a division that cancels, but may trap": row(
         ARGUMENTS,
         *[computed("r addi c2 c0")] * 2,

@@ -7,9 +7,9 @@ import pytest
 from ..formulas.lowering import lowered
 from ..formulas.mutants import SQUARE, mutants_of
 from ..formulas.plain import CONSTANTS, STOCK
-from ..formulas.samples import attention, function, pointwise
+from ..formulas.samples import SIGMOID, attention, function, pointwise
 from ..formulas.tags import promised
-from .outlines import names_in, outlined, own, unexplained
+from .outlines import misses_in, names_in, outlined, own, unexplained
 
 
 @pytest.mark.parametrize("name", STOCK)
@@ -39,6 +39,47 @@ def test_a_mean_over_dynamic_columns_must_divide_by_their_count():
     text = lowered(STOCK["rms_norm"], is_dynamic=True)
     assert names_in(text) == ["rms_norm"]
     assert names_in(text.replace("index_cast %t3", "index_cast %t1")) == []
+
+
+@pytest.mark.parametrize(("size", "names"), [("%n", ["silu"]), ("%any", []), ("%fewer", [])])
+def test_only_an_extent_is_taken_to_be_no_less_than_0(size, names):
+    sizes = """\
+%c0 = arith.constant 0 : index
+%c8 = arith.constant 8 : index
+%n = tensor.dim %other, %c0 : tensor<?xf32>
+%fewer = arith.subi %n, %c8 : index
+"""
+    payload = f"""\
+{SIGMOID.replace("%r", "%sigmoid").replace("%n", "%negated")}
+%silu = arith.mulf %v, %sigmoid : f32
+%is_negative = arith.cmpi slt, {size}, %c0 : index
+%r = arith.select %is_negative, %v, %silu : f32"""
+    text = function(sizes + pointwise("%y", "%x", payload), more=", %other: tensor<?xf32>, %any: index")
+    assert names_in(text) == names
+
+
+@pytest.mark.parametrize(("count", "names"), [("%first", ["rms_norm"]), ("%second", [])])
+def test_two_reads_of_a_buffer_are_two_sizes(count, names):
+    head, _, body = lowered(STOCK["rms_norm"], is_dynamic=True).partition("{\n")
+    reads = """\
+%zero = arith.constant 0 : index
+%buffer = memref.alloc() : memref<1xindex>
+%sizes = bufferization.to_tensor %buffer restrict : memref<1xindex> to tensor<1xindex>
+%first = tensor.extract %sizes[%zero] : tensor<1xindex>
+memref.store %zero, %buffer[%zero] : memref<1xindex>
+%second = tensor.extract %sizes[%zero] : tensor<1xindex>
+%x = tensor.extract_slice %wide[0, 0] [%first, %first] [1, 1] : tensor<?x?xf32> to tensor<?x?xf32>
+"""
+    text = f"{head.replace('%x:', '%wide:')}{{\n{reads}{body.replace('index_cast %t3', f'index_cast {count}')}"
+    assert names_in(text) == names
+
+
+def test_ops_that_assert_something_of_a_size_stay():
+    head, _, body = lowered(STOCK["rms_norm"], is_dynamic=True).partition("{\n")
+    length = "%zero = arith.constant 0 : index\n%length = tensor.dim %gamma, %zero : tensor<?xf32>\n"
+    check = '%fits = arith.cmpi eq, %t3, %length : index\ncf.assert %fits, "wrong length"\nlinalg.yield'
+    text = f"{head}{{\n{length}{body.replace('linalg.yield', check, 1)}"
+    assert misses_in(text) == ["rms_norm: it asserts something of a size"]
 
 
 @pytest.mark.parametrize(("type", "names"), [("f16", ["silu"]), ("f8E4M3FN", [])])
