@@ -39,6 +39,8 @@ SAME_SIZE, NONZERO = asserted("eq", "du", "dv"), asserted("ne", "t", "zero", "i3
 SUM = "r = u[i] <- addf(u[i], v[i])"
 SIZES_IN_PAYLOAD = "w = u[i] <- checked(u[i], cmpi(du, dv, 'eq'))"
 DIVIDE, PRINT = "%r = arith.divui %s, %t : i32", "vector.print %s : i32"
+FOURFOLD = [times("a4", "n", 4), times("b4", "m", 4), asserted("eq", "du", "a4"), asserted("eq", "dv", "b4")]
+USED_SUM = ["w = u[i] <- addf(u[i], v[i])", '"test.use"(%w) : (tensor<?xf32>) -> ()']
 CLEAR = "e[i] <- zero"
 
 EQUAL = {
@@ -78,8 +80,13 @@ UNEQUAL = {
     "moved behind the division that it guards": ([NONZERO, DIVIDE], [DIVIDE, NONZERO], "divide by zero"),
     "taken to show the factors of products that may wrap around": (
         *(
-            [times("a4", "n", 4), times("b4", "m", 4), *(asserted("eq", "du", side) for side in ("a4", "b4")), result]
-            for result in ("%r = arith.addi %n, %c1 : index", "%r = arith.addi %m, %c1 : index")
+            [
+                *FOURFOLD,
+                "w = u[i] <- addf(u[i], v[i])",
+                '"test.use"(%w) : (tensor<?xf32>) -> ()',
+                f"%r = arith.addi %{each}, %c1 : index",
+            ]
+            for each in "nm"
         ),
         "not shown to be equal",
     ),
