@@ -8,6 +8,7 @@ from typing import get_args
 from ..ir.constant import number
 from ..ir.payload import CONSTANT, Expr
 from ..ir.reason import Refusal
+from ..ir.scalar_ops import CONVERSIONS
 from ..ir.types import ElementClass, bit_width, complex_part, element_class
 from ..records import NamedTuple
 from .releases import RELEASES, SAME_WIDTH_FLOAT_CAST, since, until
@@ -76,6 +77,12 @@ def apply(name: str, args: Sequence[Expr], release: int) -> Expr:
     elif name == "square":
         args = (*args, *args)
     return Expr(function.ops[kind], element, args)
+
+
+def is_computed(node: Expr) -> bool:
+    """Whether some release has a cast or a function that is this payload op."""
+    kind = element_class(node.type)
+    return node.op in CONVERSIONS or any(function.ops.get(kind) == node.op for function in FUNCTIONS.values())
 
 
 def cast(source: Expr, element: str, release: int, *, unsigned: bool) -> Expr:

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from ..analysis.patterns import accumulated
+from ..catalog.functions import is_computed
 from ..ir.affine import AffineMap
 from ..ir.payload import INIT, INPUT, Expr, Value, walk
 from ..ir.reason import Refusal
@@ -50,10 +51,11 @@ def _cuts(op: StructuredOp) -> list[Sequence[Expr]]:
 def _with_computed(plan: Plan, op: StructuredOp, cut: Sequence[Expr]) -> Results | None:
     """Computes the nodes of a cut into tensors, and converts the op that reads those in their place."""
     wanted = [node for node in dict.fromkeys(cut) if node.args]
-    if not wanted:
+    nodes = walk(wanted)
+    if not wanted or not all(is_computed(node) for node in nodes if node.args):
         return None
     tensors: dict[Expr, Operand] = {}
-    for node in walk(wanted):
+    for node in nodes:
         tensors[node] = op.operand_of(node) or _computed(plan, op, node, [tensors[arg] for arg in node.args])
     reads = {node: Expr(INPUT, node.type, position=len(op.inputs) + index) for index, node in enumerate(wanted)}
 

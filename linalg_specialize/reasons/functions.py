@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from ..catalog.functions import FUNCTIONS
+from ..catalog.functions import FUNCTIONS, is_computed
 from ..ir.payload import Expr, operations
-from ..ir.scalar_ops import CONVERSIONS
 from ..ir.structured import StructuredOp
 from ..ir.types import element_class
 from ..records import NamedTuple
@@ -49,9 +48,9 @@ def lack_of(node: Expr) -> Lack | None:
     if node.op in _LOOK_ALIKES:
         resembles, difference = _LOOK_ALIKES[node.op]
         return Lack(f"{node} {difference}", resembles)
-    kind = element_class(node.type)
-    if node.op in CONVERSIONS or any(function.ops.get(kind) == node.op for function in FUNCTIONS.values()):
+    if is_computed(node):
         return None
+    kind = element_class(node.type)
     if kind == "bool" and node.op == FUNCTIONS["add"].ops["int"]:
         return Lack(f"{node} wraps around on i1, where linalg.add is {FUNCTIONS['add'].ops[kind]}", "linalg.add")
     is_computed_on_other_types = any(node.op in function.ops.values() for function in FUNCTIONS.values())

@@ -29,14 +29,14 @@ class Risk(NamedTuple):
 
 
 def risk(what: str, terms: Sequence[Term], loops: Sequence[Loop], effects: int) -> Risk:
-    """The risk of these terms, over all iterations.
+    """The risk of these terms, over all iterations, in whatever order.
 
     Loops that the terms do not depend on only repeat the risk, so they matter only for being empty.
     """
-    binding = bindings(terms, loops)[0]
+    binding = bindings(terms, loops, iteration=ZERO)[0]
     used = loops_in(index for term in binding.arguments for index in term.indices)
     # Unused loops come first in a binding, so the others are numbered anew without them.
-    cases = bindings(binding.arguments, [loop for loop in binding.loops if loop in used])[0]
+    cases = bindings(binding.arguments, [loop for loop in binding.loops if loop in used], iteration=ZERO)[0]
     sizes = frozenset(factor for loop in loops for factor in _factors(loop.extent) if not is_below(ZERO, factor))
     return Risk(what, (cases.body, cases.indices, binding.indices), Occasion(sizes, effects), cases.arguments)
 
