@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 
 import linalg_specialize
 
+from ..unreported import output_of
 from .canonicalization import canonicalized, casts_to_hide, with_casts_hidden
 from .execution import ROUNDING_CHANGED, Pair, Verdict, run_pairs
 from .litter import litter
@@ -164,7 +165,7 @@ def _rewrite(outcome: Outcome) -> None:
     try:
         first = linalg_specialize.specialize(case.text, **case.options, verify=True)
         outcome.output = first.text
-        second = linalg_specialize.specialize(first.text, **case.options) if outcome.rewritten else first
+        second = output_of(first.text, **case.options) if outcome.rewritten else first.text
     except Exception as error:
         place = traceback.extract_tb(error.__traceback__)[-1]
         outcome.fail(f"the {'second' if outcome.output else 'first'} run raises {error!r} in {place.name}")
@@ -172,7 +173,7 @@ def _rewrite(outcome: Outcome) -> None:
     ops = first.report.ops
     outcome.results = [op.result for op in ops]
     outcome.fastmath = frozenset(flag for op in ops for flag in op.fastmath)
-    if second.text != first.text:
+    if second != first.text:
         outcome.fail("a second run changes the output")
     elif outcome.rewritten != any(outcome.results):
         outcome.fail(f"the report says {outcome.results}, and the text disagrees")

@@ -6,6 +6,7 @@ from linalg_specialize import specialize
 
 from .. import corpus
 from ..unit.whole_file import ops_by_grammar, ops_by_scanner
+from ..unreported import output_of
 from .differential import Case, describe, judge
 from .mlir import MlirError, opt, opt_each
 
@@ -53,10 +54,10 @@ def test_raised_chains_compute_the_same():
 @pytest.mark.parametrize(("emit", "target"), [("named", 22), ("best", 24)])
 def test_rewritten_networks_verify(emit, target):
     texts = {
-        corpus.name(path): specialize(corpus.read(path), emit=emit, target=target, split_payloads=True).text
+        corpus.name(path): output_of(corpus.read(path), emit=emit, target=target, split_payloads=True)
         for path in corpus.MODELS + corpus.VARIANTS
     }
-    texts = {name: specialize(text, retarget=True, target=target).text for name, text in texts.items()}
+    texts = {name: output_of(text, retarget=True, target=target) for name, text in texts.items()}
     assert not {name: each for name, each in opt_each(target, texts).items() if isinstance(each, MlirError)}
 
 

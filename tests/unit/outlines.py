@@ -1,21 +1,11 @@
 """Outlines small inputs, and proves each output."""
 
 from linalg_specialize import specialize
-from linalg_specialize.options.choices import options_from
-from linalg_specialize.stages import Stages
-from linalg_specialize.syntax.source import source_of
 
 
 def outlined(text, outline="all", **options):
     """No op is rewritten, unless the options ask for that."""
     return specialize(text, outline=outline, **({"verify": True, "skip": "*"} | options))
-
-
-def unexplained(text, outline):
-    """The output alone, which spares the search for near misses."""
-    pieces = []
-    Stages(source_of(text, "<string>"), options_from({"outline": outline, "skip": "*"})).run(pieces.append)
-    return b"".join(pieces).decode()
 
 
 def names_in(text, outline="all", **options):

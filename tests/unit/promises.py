@@ -7,6 +7,8 @@ from contextlib import suppress
 
 from linalg_specialize import Result, SpecializeError, parse, specialize
 
+from ..unreported import output_of
+
 MODES = [
     {"emit": "named", "target": 22},
     {"emit": "category", "target": 22},
@@ -55,7 +57,7 @@ def assert_promises(text: str, mode: dict) -> Result | None:
         assert "This is a bug" not in error.message, str(error)
         return None
     assert all((op.result is None) != (op.reason is None) for op in result.report.ops)
-    assert specialize(result.text, **mode).text == result.text
+    assert output_of(result.text, **mode) == result.text
     if not mode.get("strip_comments") and not mode.get("raise_"):  # those remove text that is no linalg op's
         # `parse` also reads the forms that this mode leaves alone, and may find one of those malformed.
         with suppress(SpecializeError):

@@ -79,15 +79,7 @@ UNEQUAL = {
     "dropped before the op that needs it": ([SAME_SIZE, SUM], [SUM], "needs two extents to be equal"),
     "moved behind the division that it guards": ([NONZERO, DIVIDE], [DIVIDE, NONZERO], "divide by zero"),
     "taken to show the factors of products that may wrap around": (
-        *(
-            [
-                *FOURFOLD,
-                "w = u[i] <- addf(u[i], v[i])",
-                '"test.use"(%w) : (tensor<?xf32>) -> ()',
-                f"%r = arith.addi %{each}, %c1 : index",
-            ]
-            for each in "nm"
-        ),
+        *([*FOURFOLD, *USED_SUM, f"%r = arith.addi %{each}, %c1 : index"] for each in "nm"),
         "not shown to be equal",
     ),
     "moved behind a write": ([NONZERO, CLEAR], [CLEAR, NONZERO], "later than the first"),

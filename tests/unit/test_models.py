@@ -5,6 +5,7 @@ import pytest
 from linalg_specialize import specialize
 
 from .. import corpus
+from ..unreported import output_of
 from .networks import GENERIC, rewritten
 from .promises import assert_lossless
 
@@ -34,7 +35,7 @@ def test_each_generic_is_reported_at_its_place_and_the_rest_is_kept(path):
     assert len(result.report.ops) == len(GENERIC.findall(text))
     assert all(GENERIC.match(lines[op.line - 1], op.column - 1) for op in result.report.ops)
     assert all(op.function and (op.result or op.reason.message) for op in result.report.ops)
-    assert specialize(result.text, **options).text == result.text
+    assert output_of(result.text, **options) == result.text
 
 
 @pytest.mark.parametrize("name", ["torch-resnet50", "tosa-mobilenetv2-int8.generalized"])

@@ -9,7 +9,8 @@ from ..formulas.mutants import SQUARE, mutants_of
 from ..formulas.plain import CONSTANTS, STOCK
 from ..formulas.samples import SIGMOID, attention, function, pointwise
 from ..formulas.tags import promised
-from .outlines import misses_in, names_in, outlined, own, unexplained
+from ..unreported import output_of
+from .outlines import misses_in, names_in, outlined, own
 
 
 @pytest.mark.parametrize("name", STOCK)
@@ -20,7 +21,7 @@ def test_a_mutant_gets_no_tag_unless_another_layout_or_constant_makes_it_true(na
     arguments = {tensor: list(elements.values()) for tensor, elements in values.items()}
     mutants = mutants_of(formula)
     for mutant in mutants:
-        output = unexplained(lowered(mutant, axes=SQUARE, is_fused=True), name)
+        output = output_of(lowered(mutant, axes=SQUARE, is_fused=True), outline=name, skip="*")
         if "composite.name" in output:
             computed = list(mutant.evaluated(values | CONSTANTS, extents).values())
             assert promised(formula, output, arguments) == pytest.approx(computed, rel=1e-7), mutant.text

@@ -9,7 +9,7 @@ from linalg_specialize.outlining.matching import Match, Matcher
 from ..formulas.lowering import lowered
 from ..formulas.mutants import SQUARE
 from ..formulas.plain import CONSTANTS, STOCK
-from .outlines import unexplained
+from ..unreported import output_of
 
 OTHER = "it computes something else"
 UNFIT = "its tensors do not fit the layout"
@@ -36,7 +36,9 @@ def change_matches(monkeypatch, change):
 
 
 def is_tagged(name, text=None):
-    return "composite.name" in unexplained(text or lowered(STOCK[name], axes=SQUARE, is_fused=True), name)
+    return "composite.name" in output_of(
+        text or lowered(STOCK[name], axes=SQUARE, is_fused=True), outline=name, skip="*"
+    )
 
 
 @pytest.mark.parametrize("name", ["rms_norm", "layer_norm", "attention"])
