@@ -184,6 +184,8 @@ def _extracted(op: Op) -> Sequence[Variable]:
     """The tensors that an op, or its region, takes single elements of."""
     if op.name == "tensor.extract":
         return op.operands[:1]
+    if op.site.kernel and not op.site.kernel.has_extracts:
+        return ()
     step = op.step_if(Linalg) or op.step_if(Pad) or op.step_if(Generate)
     nodes = step.op.nodes if isinstance(step, Linalg) else walk([step.body]) if step else ()
     return [op.variable(node.value) for node in nodes if node.value and node.op != CAPTURE]

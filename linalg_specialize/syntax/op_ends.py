@@ -13,16 +13,16 @@ from .source import Source
 from .tokens import BLANK, VALUE, WORD, WORD_END
 
 
-def _plain_group(opener: bytes, closer: bytes, depth: int = 3) -> bytes:
+def _plain_group(opener: bytes, closer: bytes, depth: int) -> bytes:
     """Brackets with no comment and no long string within. The parser checks that those of other kinds match."""
     text = rb'[^%b%b"/]{0,4096}+' % (opener, closer)
     inner = rb'"[^"\\\n]{0,64}+"' + (b"|" + _plain_group(opener, closer, depth - 1) if depth > 1 else b"")
     return rb"%b%b(?>%b|(?:(?:%b)%b){1,256}%b)" % (opener, text, closer, inner, text, closer)
 
 
-_BRACES = _plain_group(rb"\{", rb"\}")
-_PARENTHESES = _plain_group(rb"\(", rb"\)")
-_SQUARE_BRACKETS = _plain_group(rb"\[", rb"\]")
+_BRACES = _plain_group(rb"\{", rb"\}", depth=2)
+_PARENTHESES = _plain_group(rb"\(", rb"\)", depth=1)
+_SQUARE_BRACKETS = _plain_group(rb"\[", rb"\]", depth=1)
 _CLAUSE = rb"(?:ins|outs|attrs|indexing_maps|kind|permutation|dimensions?)" + WORD_END
 # The group `more` starts a part that is not plain. `{-#` opens a file's resources.
 _LINALG_PARTS = re.compile(
