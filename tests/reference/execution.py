@@ -160,6 +160,7 @@ def _in_child(work: Callable[[], str]) -> str | None:
         status = 1
         try:
             faulthandler.disable()
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # where a failed cf.assert prints its message
             signal.signal(signal.SIGALRM, signal.SIG_DFL)
             signal.alarm(_HANG_SECONDS)
             os.write(writer, work().encode())
