@@ -68,6 +68,10 @@ class Folds:
             self.watch(op)
         return self.waiting
 
+    def forget(self) -> None:
+        """An op that has gone no longer waits."""
+        vars(self).pop("waiting", None)
+
     def watch(self, op: Op) -> None:
         if _is_casting_copy(op):
             value, init = _operands(op)
@@ -102,7 +106,7 @@ class Folds:
             yield folds.TRANSPOSE_OF_TRANSPOSE
         if op.name == "tensor.dim" and any(map(_splits_in_two, _shaped_by(op.operands[0]))):
             yield folds.DIM_OF_EXPANSION
-        if op.name == "linalg.softmax" and len(set(map(_may_become_static, op.operands))) > 1:
+        if op.name == "linalg.softmax" and _may_differ_in_type(*op.operands):
             yield folds.SOFTMAX_OF_CAST
         if op.name.endswith("_shape"):
             yield from self._of_reshape(op)
@@ -221,6 +225,15 @@ def _shape_sources(tensor: Variable) -> Iterator[Variable]:
 
 def _is_cast(tensor: Variable) -> bool:
     return tensor.definer is not None and tensor.definer.name == "tensor.cast"
+
+
+def _may_differ_in_type(source: Variable, init: Variable) -> bool:
+    """Whether an axis may become static in only one of them. An empty tensor with the sizes of the other follows it."""
+    if init.definer and init.definer.name == "tensor.empty":
+        askers = [size.definer for size in init.definer.operands]
+        if all(op and op.name == "tensor.dim" and op.operands[0] is source for op in askers):
+            return False
+    return _may_become_static(source) or _may_become_static(init)
 
 
 def _may_become_static(tensor: Variable, depth: int = 0) -> bool:

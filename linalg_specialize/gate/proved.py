@@ -148,6 +148,10 @@ class Attempt:
         self.reason = reason  # why the rule gave up, if it says
         self.objection = objection  # why the prover refused the rule's last replacement
 
+    @property
+    def is_kept_by_a_fold(self) -> bool:
+        return self.reason is not None and self.reason.code == "fold"
+
 
 def attempt(rule: Rule, view: View, options: Options) -> Attempt:
     """The first of the rule's replacements that is proved."""

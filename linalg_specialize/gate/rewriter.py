@@ -42,7 +42,7 @@ class Rewriter:
         self._size = 0
 
     def start_graph(self, graph: Graph, memory: Memory) -> None:
-        self._folds = Folds(graph, memory)
+        self.folds = Folds(graph, memory)
         self.memory, self.history, self.helpers = memory, History(), Twins(memory)
 
     def propose(self, rule: Rule, ops: Sequence[Op]) -> Proposal:
@@ -69,12 +69,12 @@ class Rewriter:
             earlier = (each for operand in old.operands if operand.definer for each in operand.definer.operands)
             if any(self.memory.is_stale_at(each, old.site.start) for each in (*old.operands, *earlier)):
                 return Reason("operands", "it reads a tensor whose buffer may have been written since it was made")
-        if not (proved.may_arm_a_fold or (proved.moves_a_result and old.results[0] in self._folds.waiting)):
+        if not (proved.may_arm_a_fold or (proved.moves_a_result and old.results[0] in self.folds.waiting)):
             return None
         with _tentative_ops(window, proved) as ops:
             # An op that is only spelled anew arms nothing that the user's did not.
             for op in (op for op in ops if op.name != old.name or len(window.ops) > 1):
-                for fold in self._folds.armed_by(op):
+                for fold in self.folds.armed_by(op):
                     readers = self.options.readers if fold.is_silent else ()
                     if release := next((each for each in (self.options.target, *readers) if each in fold.releases), 0):
                         return Reason(
@@ -120,7 +120,7 @@ class Rewriter:
         self.history.proofs[site] = (*self.history.proofs.get(site, ()), proved)
         self._erase(old)
         for op in new_ops if proved.may_arm_a_fold else ():
-            self._folds.watch(op)
+            self.folds.watch(op)
         return new_ops
 
     def merge_twins(self) -> None:

@@ -41,26 +41,24 @@ class Pipeline:
         rewriter.start_graph(graph, Memory(graph.linalg_sites, graph.gaps))
         self._stays = {}
         chosen = [site.original for site in graph.linalg_sites if site.original and is_chosen(site, options)]
-        for op in chosen:
-            if len(op.results) < 2:
-                self._rewrite_alone(op)
-        several = self._rewrite_with_several_results([op for op in reversed(chosen) if len(op.results) > 1])
+        left = [op for op in chosen if len(op.results) > 1 or not self._rewrite_alone(op)]
+        waiting = self._rewrite_waiting([op for op in reversed(left) if len(op.results) > 1 or self._fears_a_fold(op)])
         self._read_through_reshapes()
-        near_softmaxes = self._raise(graph, several) if options.raise_ and options.emit != "generic" else {}
+        near_softmaxes = self._raise(graph, waiting) if options.raise_ and options.emit != "generic" else {}
         rewriter.merge_twins()
         return Fates(rewriter.history, self._stays, near_softmaxes)
 
-    def _raise(self, graph: Graph, several: list[Op]) -> dict[Site, Attempt]:
+    def _raise(self, graph: Graph, waiting: list[Op]) -> dict[Site, Attempt]:
         """Raising and tidying each make work for the other, so they take turns. Returns the near softmaxes."""
         from .raising import Raiser  # most runs never raise, and start-up counts
 
         raiser = Raiser(self._rewriter)
         raiser.raise_all(graph)
         while True:
-            remaining = self._rewrite_with_several_results(several)  # raising may have taken a result's last use
+            remaining = self._rewrite_waiting(waiting)  # raising may have taken a use away
             rewired = self._read_through_reshapes()
-            if remaining != several:
-                several = remaining
+            if remaining != waiting:
+                waiting = remaining
                 raiser.raise_all(graph)
             elif rewired:
                 raiser.revisit(rewired)
@@ -70,11 +68,22 @@ class Pipeline:
             else:
                 return raiser.near_softmaxes
 
-    def _rewrite_with_several_results(self, ops: list[Op]) -> list[Op]:
-        """Each rewrite may leave a result of another op unused, so it goes on until none helps. Returns the rest."""
-        while len(remaining := [op for op in ops if not op.is_erased and not self._rewrite_alone(op)]) < len(ops):
+    def _rewrite_waiting(self, ops: list[Op]) -> list[Op]:
+        """Goes on until no rewrite helps, and returns the rest.
+
+        Each may leave a result of another op unused, or take away the neighbour that a fold would break.
+        """
+        while True:
+            if any(map(self._fears_a_fold, ops)):
+                self._rewriter.folds.forget()
+            remaining = [op for op in ops if not op.is_erased and not self._rewrite_alone(op)]
+            if len(remaining) == len(ops):
+                return remaining
             ops = remaining
-        return remaining
+
+    def _fears_a_fold(self, op: Op) -> bool:
+        stay = self._stays.get(op.site)
+        return isinstance(stay, Attempt) and stay.is_kept_by_a_fold
 
     def _rewrite_alone(self, op: Op) -> bool:
         if op.is_erased:

@@ -83,6 +83,8 @@ class Raiser:
             return False
         rule = raise_softmax_with_new_init if takes_sizes_from_its_chain(chain, self.traits) else raise_softmax
         proposal = self._rewriter.propose(rule, chain)
+        if proposal.attempt.is_kept_by_a_fold:
+            proposal = self._rewriter.propose(raise_softmax_with_new_init, chain)
         self.near_softmaxes[op.site] = proposal.attempt
         if proposal.attempt.proved and not still_bufferizes(proposal, self._rewriter.memory):
             proposal = self._rewriter.propose(raise_softmax_and_copy, chain)

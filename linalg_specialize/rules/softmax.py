@@ -6,6 +6,7 @@ This only guesses at the input and the axis. The prover knows what a softmax is.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import islice
 
 from ..catalog.entry import Call
 from ..catalog.ops import OPS, SOFTMAX
@@ -77,7 +78,7 @@ def _inputs(steps: tuple[Step, ...]) -> list[Value]:
     """What the first maximum reads, and the views before that. Those shaped like the result come first."""
     definers = {result: step for step in steps for result in step.results}
     peaks = (step.op for step in steps if isinstance(step, Linalg) and step.op.reduction_loops)
-    views = [value for value in next(peaks).inputs if value.type.rank][:1]
+    views = [value for peak in islice(peaks, 1) for value in peak.inputs if value.type.rank][:1]
     while views and isinstance(step := definers.get(views[-1]), Reshape | Linalg):
         views.append(step.operands[0])
     shape = steps[-1].results[0].type.shape

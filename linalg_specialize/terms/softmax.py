@@ -61,7 +61,9 @@ def as_softmax(algebra: Algebra, quotient: Term, loops: Sequence[Loop]) -> Term 
 
 
 def _as_difference(term: Term) -> list[Sequence[Term]]:
-    """Each `a` and `b` of which it is `a - b`. An identity makes `-x + -b` of `-x - b`."""
+    """Each `a` and `b` of which it is `a - b`. Identities make `-x + -b` of `-x - b`, and 0 of `c - c`."""
+    if term.node.constant and term.node.constant.value == 0:
+        return [(term, term)]
     if _is_plain(term, "arith.addf"):
         orders = (term.arguments, term.arguments[::-1])
         return [(first, *second.arguments) for first, second in orders if _is_plain(second, "arith.negf")]

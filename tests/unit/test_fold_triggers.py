@@ -40,3 +40,30 @@ def test_no_fill_is_named_where_a_pad_may_be_inserted_with_strides(stride, resul
 def test_of_two_casts_of_an_argument_only_one_is_a_copy_if_the_first_narrows():
     assert codes('t = o[i] <- trunci(w[i], "i8")', 'r = w[i] <- extsi(t[i], "i32")') == ["linalg.copy", "fold"]
     assert codes('t = w[i] <- extsi(x[i], "i32")', 'r = o[i] <- trunci(t[i], "i8")') == ["linalg.copy"] * 2
+
+
+def test_an_op_is_tried_again_once_raising_has_taken_the_trigger_away():
+    lines = ['t = o[i] <- trunci(w[i], "i8")', f"%c = linalg.copy ins(%t : {NARROW}) outs(%w : {WIDE}) -> {WIDE}"]
+    text = program(f"{ARGUMENTS}; z: tensor<i32>", *lines, "r = z[()] <- addi(out, c[I])")
+    assert specialize(text).report.ops[0].reason.code == "fold"
+    raised = specialize(text, raise_=True, verify=True).text
+    assert "linalg.generic" not in raised
+    assert specialize(raised, raise_=True).text == raised
+
+
+def test_a_softmax_gets_its_sizes_from_its_input_if_an_axis_may_become_static():
+    text = program(
+        "given: tensor<3x?xf32>; e: tensor<?xf32>",
+        "%x = tensor.cast %given : tensor<3x?xf32> to tensor<?x?xf32>",
+        "%three = arith.constant 3 : index",
+        "%z = tensor.empty(%three, %three) : tensor<?x?xf32>",
+        "low = e[i] <- f32('0xFF800000')",
+        "peak = low[i] <- maximumf(out, x[i, J])",
+        "power = z[i, j] <- exp(subf(x[i, j], peak[i]))",
+        "zero = e[i] <- f32('0.0')",
+        "total = zero[i] <- addf(out, power[i, J])",
+        "r = z[i, j] <- divf(power[i, j], total[i])",
+    )
+    raised = specialize(text, raise_=True, verify=True).text
+    assert "linalg.softmax" in raised and raised.count("tensor.dim %x") == 2
+    assert "linalg.softmax" not in specialize(text, raise_=True, one_to_one=True).text

@@ -2,6 +2,8 @@
 
 from itertools import pairwise
 
+import pytest
+
 from linalg_specialize import specialize
 from linalg_specialize.graph.nodes import Site
 
@@ -87,3 +89,28 @@ def test_the_report_walks_a_chain_of_folded_ops_once(monkeypatch):
     *folded, last = specialize(program("x z: tensor<4x4x4xf32>", *lines), raise_=True).report.ops
     assert [op.into for op in folded] == [{"line": last.line, "column": last.column}] * 99
     assert len(asked) < 10 * len(lines)
+
+
+@pytest.mark.parametrize("zero", ["0.0", "-0.0"])
+def test_a_softmax_of_one_constant_is_verified(zero):
+    text = program(
+        "z: tensor<3x1xf32>; e: tensor<3xf32>",
+        "x = z[i, j] <- f32('2.0')",
+        "low = e[i] <- f32('0xFF800000')",
+        "peak = low[i] <- maximumf(out, x[i, J])",
+        "power = z[i, j] <- exp(subf(x[i, j], peak[i]))",
+        f"zero = e[i] <- f32('{zero}')",
+        "total = zero[i] <- addf(out, power[i, J])",
+        "r = z[i, j] <- divf(power[i, j], total[i])",
+    )
+    assert "linalg.softmax" in specialize(text, raise_=True, one_to_one=True, verify=True).text
+
+
+def test_a_chain_that_loses_its_maximum_is_no_softmax():
+    text = program(
+        "x z: tensor<3x3xf32>; e f: tensor<3xf32>",
+        "peak = e[i] <- maximumf(out, mulf(x[i, J], x[i, J]))",
+        "power = z[i, j] <- exp(subf(x[i, j], peak[i]))",
+        "r = z[i, j] <- divf(power[i, j], f[i])",
+    )
+    assert "linalg.softmax" not in specialize(text, raise_=True, verify=True).text
