@@ -106,7 +106,7 @@ class Folds:
             yield folds.TRANSPOSE_OF_TRANSPOSE
         if op.name == "tensor.dim" and any(map(_splits_in_two, _shaped_by(op.operands[0]))):
             yield folds.DIM_OF_EXPANSION
-        if op.name == "linalg.softmax" and _may_differ_in_type(*op.operands):
+        if (softmax := op.step_if(Softmax)) and _may_differ_in_type(*map(op.variable, softmax.operands)):
             yield folds.SOFTMAX_OF_CAST
         if op.name.endswith("_shape"):
             yield from self._of_reshape(op)
@@ -233,7 +233,7 @@ def _may_differ_in_type(source: Variable, init: Variable) -> bool:
         askers = [size.definer for size in init.definer.operands]
         if all(op and op.name == "tensor.dim" and op.operands[0] is source for op in askers):
             return False
-    return _may_become_static(source) or _may_become_static(init)
+    return source is not init and (_may_become_static(source) or _may_become_static(init))
 
 
 def _may_become_static(tensor: Variable, depth: int = 0) -> bool:

@@ -67,3 +67,16 @@ def test_a_softmax_gets_its_sizes_from_its_input_if_an_axis_may_become_static():
     raised = specialize(text, raise_=True, verify=True).text
     assert "linalg.softmax" in raised and raised.count("tensor.dim %x") == 2
     assert "linalg.softmax" not in specialize(text, raise_=True, one_to_one=True).text
+
+
+def test_a_softmax_may_write_over_its_input():
+    text = program(
+        "x: tensor<?x?xf32>; e: tensor<?xf32>",
+        "low = e[i] <- f32('0xFF800000')",
+        "peak = low[i] <- maximumf(out, x[i, J])",
+        "power = x[i, j] <- exp(subf(x[i, j], peak[i]))",
+        "zero = e[i] <- f32('0.0')",
+        "total = zero[i] <- addf(out, power[i, J])",
+        "r = x[i, j] <- divf(power[i, j], total[i])",
+    )
+    assert "linalg.softmax" in specialize(text, raise_=True, verify=True).text
