@@ -120,9 +120,12 @@ class Proved:
         printer = Printer(
             self._release, operands, spellings, [text for _, text in style.carried], is_quoted=old.is_quoted
         )
-        aliases = tuple([name for name in old.names if not name.startswith(b"%")])
-        text = _template(step.printed(printer), len(operands), aliases)
+        text = _template(step.printed(printer), len(operands), self._aliases)
         return AddedKernel(step, operands, style, text, is_main=is_main)
+
+    @cached_property
+    def _aliases(self) -> tuple[bytes, ...]:
+        return tuple(name for name in self.view.style.names if not name.startswith(b"%"))
 
     def _spellings(self) -> Spellings:
         """A result is spelled as the user spelled the type of its output."""
