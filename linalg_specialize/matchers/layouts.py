@@ -99,7 +99,13 @@ def layouts(op: StructuredOp, release: int, *, keeps_order: bool) -> Iterator[La
 
 def _by_cost(least: Cost, group: Iterator[Layout]) -> Iterator[tuple[Cost, Layout | None]]:
     yield least, None  # so a group is searched only once all cheaper layouts have been tried
-    yield from sorted(((layout.cost, layout) for layout in group), key=itemgetter(0))
+    dearer = []
+    for layout in group:
+        if layout.cost == least:
+            yield least, layout  # nothing beats it, so the rest of the search may be spared
+        else:
+            dearer.append((layout.cost, layout))
+    yield from sorted(dearer, key=itemgetter(0))
 
 
 def _groups(op: StructuredOp, release: int, *, keeps_order: bool) -> Iterator[_Group]:
@@ -160,10 +166,10 @@ class _Search:
             for chosen in permutations(spelling.window_axes, len(self._windows)):
                 placed = dict(zip(chosen, self._windows))
                 choices = self._choices(spelling, placed)
-                if all(choices.values()):
+                empty = _slots_in(chain(*spelling.operands)).difference(*choices.values())
+                if all(choices.values()) and self._may_be_natural(spelling, empty):
                     wanted = zip(self._roles, spelling.operands)
                     transposed = [role.must_be_transposed(axes, choices) for role, axes in wanted]
-                    empty = _slots_in(chain(*spelling.operands)).difference(*choices.values())
                     least = self._cost(entry, spelling, transposed, len(empty))
                     yield least, self._layouts(entry, spelling, placed, release)
 
@@ -211,6 +217,11 @@ class _Search:
         """The orders of the loops within the slots that are worth a try."""
         found = [tuple([tuple(sorted(loops, key=order.index)) for loops in slots.values()]) for order in self._orders]
         return [dict(zip(slots, ordered)) for ordered in dict.fromkeys(found)]
+
+    def _may_be_natural(self, spelling: _Spelling, empty: set[int]) -> bool:
+        """A contraction is a convolution only if nothing but the windows is empty."""
+        windows = {axis.window for axis in spelling.window_axes}
+        return bool(self._windows) or not windows or empty <= windows
 
     def _is_natural(self, entry: OpDef, window_axes: Sequence[Subscript], slots: Slots) -> bool:
         """Whether a back end would recognise the op in this layout."""
@@ -272,13 +283,14 @@ def _slots_in(axes: Iterable[Subscript]) -> set[int]:
     return {slot for axis in axes for slot in (axis.loop, axis.window) if slot is not None}
 
 
-def _spellings(entry: OpDef, release: int) -> Iterator[_Spelling]:
+@cache
+def _spellings(entry: OpDef, release: int) -> list[_Spelling]:
     """The formula's own axes, and then each other choice of maps that the release takes."""
     formula = entry.formula
     own: list[Sequence[Subscript]] = [axes for name, axes in formula.inputs.items() if name not in formula.scalars]
-    yield _Spelling([*own, formula.output], None)
+    spellings = [_Spelling([*own, formula.output], None)]
     if not entry.map_choices or not entry.takes_maps(release):
-        return
+        return spellings
     for choice in product(entry.map_choices.lhs.split(), entry.map_choices.rhs.split()):
         operands: list[Sequence[Subscript]] = [
             tuple(Subscript(entry.loops.index(name)) for name in names) for names in choice
@@ -286,4 +298,5 @@ def _spellings(entry: OpDef, release: int) -> Iterator[_Spelling]:
         if operands != own:
             operands.append(formula.output)
             maps = tuple(AffineMap.of(len(entry.loops), (axis.loop for axis in axes)) for axes in operands)
-            yield _Spelling(operands, maps)
+            spellings.append(_Spelling(operands, maps))
+    return spellings
