@@ -30,15 +30,24 @@ _LOWERING = (
     "--reconcile-unrealized-casts",
 )
 
-# No pass lowers linalg.softmax, a pack or an unpack. This script has MLIR decompose them.
-_DECOMPOSITION = """
+# No pass lowers linalg.softmax, a pack or an unpack. These steps of a script have MLIR decompose them.
+_SCRIPT = """
 module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+STEPS
+    transform.yield
+  }
+}
+"""
+DECOMPOSE_SOFTMAX = """
     %all = transform.structured.match ops{["linalg.softmax"]} in %root : (!transform.any_op) -> !transform.any_op
     transform.foreach %all : !transform.any_op {
     ^bb0(%softmax: !transform.any_op):
       %parts = transform.structured.decompose_interface %softmax : (!transform.any_op) -> !transform.any_op
     }
+"""
+# Only releases 21 and 22 take this spelling.
+_DECOMPOSE_PACKS = """
     %packs = transform.structured.match ops{["linalg.pack"]} in %root
       : (!transform.any_op) -> !transform.op<"linalg.pack">
     transform.foreach %packs : !transform.op<"linalg.pack"> {
@@ -56,9 +65,6 @@ module attributes {transform.with_named_sequence} {
         -> (!transform.op<"tensor.empty">, !transform.op<"linalg.transpose">, !transform.op<"tensor.collapse_shape">,
             !transform.op<"tensor.extract_slice">)
     }
-    transform.yield
-  }
-}
 """
 
 # gcc 12's runtime has no bf16. The result travels in the low half of a float register.
@@ -148,10 +154,10 @@ def compile_entries(entries: Mapping[str, str], folder: Path) -> dict[str, Path 
     return compile_entries(dict(items[:half]), folder) | compile_entries(dict(items[half:]), folder)
 
 
-def softmax_decomposition(folder: Path) -> tuple[str, str]:
-    """The flags that decompose each linalg.softmax and each pack, by a script that is written to the folder."""
+def decomposition(folder: Path, steps: str = DECOMPOSE_SOFTMAX + _DECOMPOSE_PACKS) -> tuple[str, str]:
+    """The flags that take these steps, by a script that is written to the folder."""
     script = folder / "decomposition.mlir"
-    script.write_text(_DECOMPOSITION)
+    script.write_text(_SCRIPT.replace("STEPS", steps))
     return f"--transform-preload-library=transform-library-paths={script}", "--transform-interpreter"
 
 
@@ -160,7 +166,7 @@ def _build(source: str, folder: Path) -> Path:
     place = Path(tempfile.mkdtemp(dir=folder))
     code, library = place / "code.o", place / "code.so"
     source = _TENSOR_PACK.sub("linalg.", source)
-    lowered = opt(COMPILER_RELEASE, source, *softmax_decomposition(place), *_LOWERING)
+    lowered = opt(COMPILER_RELEASE, source, *decomposition(place), *_LOWERING)
     llvm_ir = _run(lowered, translate, "--mlir-to-llvmir")
     llvm_ir = _FLOAT_TO_INTEGER.sub(r"= call \3 @llvm.\1.sat(\2)", llvm_ir)
     _run(llvm_ir, llc, "-O0", "--fp-contract=off", "-filetype=obj", "-relocation-model=pic", "-o", code)

@@ -10,7 +10,7 @@ import pytest
 from linalg_specialize import specialize
 
 from ..canonicalization import canonicalized
-from ..compilation import softmax_decomposition
+from ..compilation import DECOMPOSE_SOFTMAX, decomposition
 from ..execution import Pair, run_pairs
 from ..mlir import COMPILER_RELEASE, GENERALIZE, RELEASES, MlirError, functions, opt_each
 from .folds import FOLDS, Symptom
@@ -36,7 +36,7 @@ def outputs(name: str, release: int) -> list[str]:
 def damages(tmp_path_factory: pytest.TempPathFactory) -> Damages:
     """What canonicalization does to each text. The generics, as they are written, say what it must compute."""
     generics = opt_each(COMPILER_RELEASE, {name: fold.text(False) for name, fold in FOLDS.items()}, GENERALIZE)
-    decompose = softmax_decomposition(tmp_path_factory.mktemp("scripts"))
+    decompose = decomposition(tmp_path_factory.mktemp("scripts"), DECOMPOSE_SOFTMAX)
     found, pairs = {}, {}
     for release in RELEASES:
         names = {
