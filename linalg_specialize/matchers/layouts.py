@@ -166,8 +166,10 @@ class _Search:
             for chosen in permutations(spelling.window_axes, len(self._windows)):
                 placed = dict(zip(chosen, self._windows))
                 choices = self._choices(spelling, placed)
+                if not all(choices.values()):
+                    continue
                 empty = _slots_in(chain(*spelling.operands)).difference(*choices.values())
-                if all(choices.values()) and self._may_be_natural(spelling, empty):
+                if self._may_be_natural(spelling, empty):
                     wanted = zip(self._roles, spelling.operands)
                     transposed = [role.must_be_transposed(axes, choices) for role, axes in wanted]
                     least = self._cost(entry, spelling, transposed, len(empty))
