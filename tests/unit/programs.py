@@ -127,3 +127,15 @@ def _scalar_op(name, values, words, suffix):
         case "mixed":
             return f"{op} {operands} : {first}, {last}", first
     return f"{op} {operands} : {last}", last
+
+
+def softmax_lines(init, maximum="maximumf", lowest="0xFF800000", zero="0.0"):
+    """`r` is the softmax of the rows of `x`. `e` is the init of the reductions."""
+    return [
+        f"low = e[i] <- f32('{lowest}')",
+        f"peak = low[i] <- {maximum}(out, x[i, J])",
+        f"power = {init}[i, j] <- exp(subf(x[i, j], peak[i]))",
+        f"zero = e[i] <- f32('{zero}')",
+        "total = zero[i] <- addf(out, power[i, J])",
+        f"r = {init}[i, j] <- divf(power[i, j], total[i])",
+    ]

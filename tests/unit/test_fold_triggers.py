@@ -4,7 +4,7 @@ import pytest
 
 from linalg_specialize import specialize
 
-from .programs import program
+from .programs import program, softmax_lines
 
 NARROW, WIDE = "tensor<4xi8>", "tensor<4xi32>"
 ARGUMENTS = f"x o: {NARROW}; w: {WIDE}; s: i8; n: i32; p: i1; k: index"
@@ -57,12 +57,7 @@ def test_a_softmax_gets_its_sizes_from_its_input_if_an_axis_may_become_static():
         "%x = tensor.cast %given : tensor<3x?xf32> to tensor<?x?xf32>",
         "%three = arith.constant 3 : index",
         "%z = tensor.empty(%three, %three) : tensor<?x?xf32>",
-        "low = e[i] <- f32('0xFF800000')",
-        "peak = low[i] <- maximumf(out, x[i, J])",
-        "power = z[i, j] <- exp(subf(x[i, j], peak[i]))",
-        "zero = e[i] <- f32('0.0')",
-        "total = zero[i] <- addf(out, power[i, J])",
-        "r = z[i, j] <- divf(power[i, j], total[i])",
+        *softmax_lines("z"),
     )
     raised = specialize(text, raise_=True, verify=True).text
     assert "linalg.softmax" in raised and raised.count("tensor.dim %x") == 2
@@ -72,11 +67,6 @@ def test_a_softmax_gets_its_sizes_from_its_input_if_an_axis_may_become_static():
 def test_a_softmax_may_write_over_its_input():
     text = program(
         "x: tensor<?x?xf32>; e: tensor<?xf32>",
-        "low = e[i] <- f32('0xFF800000')",
-        "peak = low[i] <- maximumf(out, x[i, J])",
-        "power = x[i, j] <- exp(subf(x[i, j], peak[i]))",
-        "zero = e[i] <- f32('0.0')",
-        "total = zero[i] <- addf(out, power[i, J])",
-        "r = x[i, j] <- divf(power[i, j], total[i])",
+        *softmax_lines("x"),
     )
     assert "linalg.softmax" in specialize(text, raise_=True, verify=True).text

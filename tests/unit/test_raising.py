@@ -7,7 +7,7 @@ import pytest
 from linalg_specialize import specialize
 from linalg_specialize.graph.nodes import Site
 
-from .programs import program
+from .programs import program, softmax_lines
 
 SHARED_WITH_A_RESHAPE = """
 func.func @f(%a: tensor<4x4xf32>, %c: tensor<4x4xf32>) -> (tensor<4x4xf32>, tensor<16xf32>) {
@@ -50,12 +50,7 @@ def test_added_ops_that_raising_made_alike_are_shared():
 def test_a_softmax_whose_maximum_starts_at_nan_is_verified_under_fast_math_too():
     text = program(
         "x z: tensor<3x5xf32>; e: tensor<3xf32>",
-        "nan = e[i] <- f32('0x7FC00000')",
-        "peak = nan[i] <- maxnumf(out, x[i, J])",
-        "power = z[i, j] <- exp(subf(x[i, j], peak[i]))",
-        "zero = e[i] <- f32('0.0')",
-        "total = zero[i] <- addf(out, power[i, J])",
-        "r = z[i, j] <- divf(power[i, j], total[i])",
+        *softmax_lines("z", "maxnumf", lowest="0x7FC00000"),
     )
     assert "linalg.softmax" in specialize(text, raise_=True, fastmath=["nnan", "nsz"], verify=True).text
 
@@ -96,12 +91,7 @@ def test_a_softmax_of_one_constant_is_verified(zero):
     text = program(
         "z: tensor<3x1xf32>; e: tensor<3xf32>",
         "x = z[i, j] <- f32('2.0')",
-        "low = e[i] <- f32('0xFF800000')",
-        "peak = low[i] <- maximumf(out, x[i, J])",
-        "power = z[i, j] <- exp(subf(x[i, j], peak[i]))",
-        f"zero = e[i] <- f32('{zero}')",
-        "total = zero[i] <- addf(out, power[i, J])",
-        "r = z[i, j] <- divf(power[i, j], total[i])",
+        *softmax_lines("z", zero=zero),
     )
     assert "linalg.softmax" in specialize(text, raise_=True, one_to_one=True, verify=True).text
 
